@@ -1,0 +1,1 @@
+"""Fast, explainable Naive Bayes text classification for Chinese and English."""

@@ -1,0 +1,18 @@
+"""The errors raised for bad input. A message gives the value, the cause and the fix."""
+
+from collections.abc import Iterable
+
+
+class BayesError(ValueError):
+    """Base of every error raised for bad input."""
+
+
+class NotFittedError(BayesError, AttributeError):
+    """A classifier was used before it was trained. AttributeError keeps `hasattr` working."""
+
+
+def listing(values: Iterable[object], most: int = 8) -> str:
+    """Quote the first few values for a message."""
+    shown = [repr(value) for value in values]
+    more = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(text if len(text) <= 40 else text[:39] + "…" for text in shown[:most]) + more
