@@ -1,0 +1,139 @@
+"""Small Arrow helpers.
+
+`pa.array`, `pa.scalar` and `to_numpy` import pandas where it is installed, which takes longer
+than reading most files, so values cross into and out of Arrow as buffers.
+"""
+
+import json
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+
+def from_numpy(values: np.ndarray) -> pa.Array:
+    data = np.packbits(values, bitorder="little") if values.dtype == bool else values
+    kind = pa.from_numpy_dtype(values.dtype)
+    return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(data)])
+
+
+def flags(mask: pa.Array) -> np.ndarray:
+    """A boolean array in NumPy, with null as False."""
+    known = pc.and_kleene(mask, mask.is_valid())
+    return np.from_dlpack(known.cast(pa.uint8())).view(bool)
+
+
+def cut(
+    data: bytes | memoryview, ends: Sequence[int] | np.ndarray, kind: pa.DataType = None
+) -> pa.Array:
+    """UTF-8 bytes as the strings that end at these offsets, without a copy."""
+    offsets = np.zeros(len(ends) + 1, np.int32)
+    offsets[1:] = ends
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(kind or pa.string(), len(ends), buffers)
+
+
+def strings(values: Sequence[str | None]) -> pa.Array:
+    encoded = [value.encode(errors="replace") if value else b"" for value in values]
+    array = cut(b"".join(encoded), np.fromiter(map(len, encoded), np.int64).cumsum())
+    if None in values:
+        array = nullify(array, np.array([value is None for value in values]))
+    return array
+
+
+def scalar(value: str) -> pa.Scalar:
+    return strings([value])[0]
+
+
+def nullify(array: pa.Array, where: np.ndarray) -> pa.Array:
+    return pc.if_else(from_numpy(where), pa.nulls(1, array.type)[0], array)
+
+
+def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """A column as one array of plain values."""
+    if isinstance(column, pa.ChunkedArray):
+        chunks = column.chunks or [pa.nulls(0, column.type)]
+        column = chunks[0] if len(chunks) == 1 else pa.concat_arrays(chunks)
+    return column.dictionary_decode() if pa.types.is_dictionary(column.type) else column
+
+
+def empty_table(schema: pa.Schema) -> pa.Table:
+    return pa.Table.from_arrays([pa.nulls(0, field.type) for field in schema], schema=schema)
+
+
+def is_number(kind: pa.DataType) -> bool:
+    return pa.types.is_integer(kind) or pa.types.is_floating(kind)
+
+
+def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """Any column as strings: lists and records as JSON, and null as null."""
+    array = whole(column)
+    if isinstance(array, pa.JsonArray):
+        return array.storage
+    if not isinstance(array, pa.ExtensionArray) and not pa.types.is_duration(array.type):
+        try:
+            text = array.cast(pa.string())
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            pass
+        else:
+            timed = pa.types.is_temporal(array.type)
+            return pc.replace_substring_regex(text, r"\.0+($|[Z+-])", r"\1") if timed else text
+    show = to_json if pa.types.is_nested(array.type) else str
+    return strings([None if value is None else show(value) for value in array.to_pylist()])
+
+
+def to_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def is_blank(column: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    array = whole(column)
+    if array.type not in (pa.string(), pa.large_string()):
+        return flags(array.is_null(nan_is_null=True))
+    filled = pc.and_not(pc.binary_length(array).cast(pa.bool_()), pc.utf8_is_space(array))
+    return ~flags(filled)
+
+
+def blank_rows(table: pa.Table) -> np.ndarray:
+    blank = np.ones(len(table), bool)
+    for column in table.columns:
+        if blank.any():
+            blank &= is_blank(column)
+    return blank
+
+
+def shared_schema(schemas: Sequence[pa.Schema]) -> pa.Schema:
+    """Every column of these schemas. One whose types disagree becomes text."""
+    kinds: dict[str, set[pa.DataType]] = {}
+    for schema in schemas:
+        for field in schema:
+            kinds.setdefault(field.name, set()).add(field.type)
+    return pa.schema({name: shared_type(found) for name, found in kinds.items()})
+
+
+def shared_type(kinds: set[pa.DataType]) -> pa.DataType:
+    kinds = kinds - {pa.null()}
+    if len(kinds) == 1:
+        return kinds.pop()
+    if kinds and all(map(pa.types.is_signed_integer, kinds)):
+        return pa.int64()
+    return pa.string()
+
+
+def convert(column: pa.Array | pa.ChunkedArray, kind: pa.DataType) -> pa.Array | pa.ChunkedArray:
+    if column.type == kind:
+        return column
+    if column.null_count == len(column):
+        return pa.nulls(len(column), kind)
+    return as_text(column) if kind == pa.string() else column.cast(kind)
+
+
+def conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    """The table with the columns, order and types of a `shared_schema`."""
+    if table.schema == schema:
+        return table
+    columns = dict(zip(table.column_names, table.columns, strict=True))
+    missing = pa.nulls(len(table))
+    arrays = [convert(columns.get(field.name, missing), field.type) for field in schema]
+    return pa.Table.from_arrays(arrays, schema=schema)

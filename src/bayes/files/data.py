@@ -1,0 +1,69 @@
+"""`bayes.read`: a whole input in memory."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from bayes.files.inputs import PathLike
+from bayes.files.options import ReadOptions
+from bayes.files.source import Source
+from bayes.labels import label_key
+
+
+@dataclass(frozen=True, repr=False)
+class Data:
+    """The rows of an input. A missing text is "" and a missing label is None."""
+
+    texts: list[str]
+    labels: list[Any] | None
+    table: pa.Table
+    notes: list[str]
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __repr__(self) -> str:
+        kind = "unlabelled" if self.labels is None else "labelled"
+        return f"<Data: {len(self):,} {kind} texts, columns {self.table.column_names}>"
+
+
+def read(
+    *paths: PathLike,
+    text: str | Sequence[str] | None = None,
+    label: str | None = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    map: str | None = None,
+) -> Data:
+    """Read texts, and labels if there are any, from files, globs, folders or `LABEL=FILE`.
+
+    `text` and `label` name columns, and `sheet` a sheet, where the reader cannot tell. `map`
+    renames labels and leaves rows out, as in "1-2=negative,4-5=positive,3=".
+    """
+    names = [text] if isinstance(text, str | int) else text or []
+    options = ReadOptions(
+        text=tuple(str(name) for name in names),
+        label=None if label is None else str(label),
+        sheet=None if sheet is None else str(sheet),
+        encoding=encoding,
+        map=map,
+    )
+    source = Source(paths, options, labelled=None)
+    batches = list(source.batches())
+    texts = [text or "" for batch in batches for text in batch.texts.to_pylist()]
+    labels = [x for batch in batches if batch.labels is not None for x in batch.labels.to_pylist()]
+    table = pa.concat_tables(batch.table for batch in batches)
+    return Data(texts, _merged(labels) if source.has_labels else None, table, source.notes)
+
+
+def _merged(labels: list[Any]) -> list[Any]:
+    """Each label in its commonest spelling."""
+    commonest: dict[str | None, Any] = {}
+    spellings = {
+        label: commonest.setdefault(label_key(label), label)
+        for label, _ in Counter(labels).most_common()
+    }
+    return [spellings[label] for label in labels]

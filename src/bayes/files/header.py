@@ -1,0 +1,75 @@
+"""Find the header among a table's first rows, below any title."""
+
+from collections.abc import Sequence
+from itertools import chain
+from statistics import mode
+
+from bayes.files.names import LABEL_NAMES, LABEL_WORDS, OTHER_NAMES, TEXT_NAMES, name_key
+from bayes.files.shapes import column_shapes, is_name, is_number
+
+Rows = list[list[str]]
+
+_SEARCHED_ROWS = 30
+_TEXT_NAMES = frozenset(chain(*TEXT_NAMES))
+_NAMES = _TEXT_NAMES.union(*LABEL_NAMES, OTHER_NAMES)
+
+
+def filled(row: Sequence[str]) -> list[str]:
+    return [cell.strip() for cell in row if cell.strip()]
+
+
+def named_header(rows: Rows, wanted: Sequence[str]) -> int | None:
+    """The row that holds the most usual column names, or those that the user asked for."""
+    asked = {name_key(name) for name in wanted if not name.isdecimal()}
+    width = _usual_width(rows)
+    best, most = None, 0
+    for at, row in enumerate(rows[:_SEARCHED_ROWS]):
+        cells = filled(row)
+        keys = set(map(name_key, cells))
+        score = len(keys & _NAMES) + 2 * len(keys & asked)
+        if score <= most:
+            continue
+        above = [other for other in rows[:at] if filled(other)]
+        # A lone name may be a short text or a label, so it needs more to go on.
+        at_top = not above or not filled(rows[at - 1])
+        if len(cells) == 1:
+            alone = width == 1 or len(row) > 1 == len(filled(row[1:]))  # beside a pandas index
+            fits = alone and bool(keys & (_TEXT_NAMES | asked)) and (at_top or len(above) == 1)
+        else:
+            at_top = at_top or all(len(filled(other)) < len(cells) for other in above)
+            fits = score > 1 or (at_top and 2 * len(cells) > width and _could_head(rows[at:]))
+        if fits:
+            best, most = at, score
+    return best
+
+
+def shaped_header(rows: Rows) -> int | None:
+    """The first full row, if its cells are unlike the columns below them."""
+    width = _usual_width(rows)
+    full = (at for at, row in enumerate(rows) if len(filled(row)) >= max(2, width - 1))
+    at = next(full, _SEARCHED_ROWS)
+    if at >= _SEARCHED_ROWS:
+        return None
+    if filled(rows[at]) == [str(number) for number in range(len(filled(rows[at])))]:
+        return at  # pandas numbers columns that have no names
+    if not _could_head(rows[at:]) or not all(map(is_name, rows[at])):
+        return None
+    for cell, below in zip(rows[at], column_shapes(rows[at + 1 :], len(rows[at])), strict=True):
+        closed_set = len(below.counts) > 1 and min(below.counts.values()) > 1 and below.short
+        much_longer = not below.short and below.length >= 4 * len(cell)
+        if cell.strip() and (below.numeric or below.usual_labels or closed_set or much_longer):
+            return at
+    return None
+
+
+def _could_head(rows: Rows) -> bool:
+    """Whether no cell of the first row is a value: a number, a label or a repeat from below."""
+    for at, cell in enumerate(map(str.strip, rows[0])):
+        repeated = sum(row[at].strip() == cell for row in rows[1:] if row != rows[0] and row[at:])
+        if cell and (is_number(cell) or name_key(cell) in LABEL_WORDS or repeated):
+            return False
+    return True
+
+
+def _usual_width(rows: Rows) -> int:
+    return mode([count for row in reversed(rows) if (count := len(filled(row)))] or [0])

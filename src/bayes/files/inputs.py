@@ -1,0 +1,168 @@
+"""From the paths that a user types to the files that they mean."""
+
+import glob
+import gzip
+import os
+import re
+import shutil
+import sys
+import tempfile
+import weakref
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+from bayes.errors import BayesError, listing
+
+PathLike = str | os.PathLike[str]
+
+_CLUTTER = re.compile(r"\.|~\$|.*~$|(__MACOSX|_SUCCESS|thumbs\.db|desktop\.ini)$", re.I)
+_ABOUT = re.compile(r"(readme|licen[cs]e)(\.|$)", re.I)
+
+
+@dataclass(eq=False)
+class Input:
+    """One file to read, and what reading it has shown so far."""
+
+    path: Path
+    name: str  # as messages show it
+    encoding: str | None = None
+    label: str | None = None  # from LABEL=FILE
+    folder: str | None = None  # the folder that it was found in, if a folder was given
+    spooled: bool = False
+    fraction_read: float = 0.0
+    notes: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.name.lower().removesuffix(".gz")).suffix
+
+    @property
+    def stem(self) -> str:
+        return Path(re.sub(r"(?i)\.gz$", "", self.name)).stem
+
+    @property
+    def size(self) -> int:
+        with self._explained():
+            return self.path.stat().st_size
+
+    def note(self, kind: str, message: str) -> None:
+        """Keep the first note of each kind, however often the file is read."""
+        self.notes.setdefault(kind, f"{self.name}: {message}")
+
+    def error(self, message: str, line: int | None = None) -> BayesError:
+        return BayesError(f"{self.name}{f', line {line}' if line else ''}: {message}")
+
+    def blocks(self, size: int) -> Iterator[bytes]:
+        """The file's bytes, unpacked if it is gzipped."""
+        with self._explained(), self.path.open("rb") as raw:
+            total = max(self.size, 1)
+            stream = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
+            while block := stream.read(size):
+                self.fraction_read = min(raw.tell() / total, 1.0)
+                yield block
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise self.error(f"the gzip data is damaged ({error}). Fetch it again.") from error
+        except OSError as error:
+            raise self.error(f"cannot read it: {error.strerror or error}.") from error
+
+
+def find_inputs(paths: Sequence[PathLike], notes: list[str]) -> list[Input]:
+    """Expand files, globs, folders, `-` and `LABEL=FILE`. A file named twice is read once."""
+    found: dict[object, Input] = {}
+    for argument in paths:
+        if not isinstance(argument, str | os.PathLike):
+            raise BayesError(f"Expected the path of a file, not a {type(argument).__name__}.")
+        label, pattern = None, os.fspath(argument)
+        if "=" in pattern and not _matches(pattern):
+            label, pattern = pattern.split("=", 1)
+            if not label.strip():
+                raise BayesError(f"{argument} has no label before '='. Write LABEL=FILE.")
+        if not (matches := _matches(pattern)):
+            raise BayesError(f"Cannot find {pattern!r}. Check the name and the current folder.")
+        for path in matches:
+            for file in _folder(path, notes) if path.is_dir() else [open_input(path)]:
+                file.label = label
+                found.setdefault((file.path.absolute(), label), file)
+    if not found:
+        raise BayesError("No file was given. Name a file, a folder, or - for standard input.")
+    return list(found.values())
+
+
+def open_input(path: Path) -> Input:
+    """A file that can be read many times. Standard input and pipes are copied to disk."""
+    try:
+        if str(path) == "-":
+            return _spool(sys.stdin.buffer, "standard input")
+        if path.is_file():
+            return Input(path, _printable(path))
+        with path.open("rb") as pipe:
+            return _spool(pipe, _printable(path))
+    except OSError as error:
+        raise BayesError(f"Cannot read {path}: {error.strerror or error}.") from error
+
+
+def refuse_overwrite(output: PathLike | int, inputs: Iterable[PathLike]) -> None:
+    """Refuse an output (a path or an open descriptor) that is an input, under any name."""
+    target = output if isinstance(output, int) else Path(output).expanduser()
+    for path in inputs:
+        try:
+            same = os.path.samefile(target, Path(path).expanduser())  # noqa: PTH121
+        except OSError:
+            continue
+        if same:
+            raise BayesError(f"The output would overwrite the input {path}. Give it another name.")
+
+
+def _matches(pattern: str) -> list[Path]:
+    pattern = os.path.expanduser(pattern)  # noqa: PTH111
+    if pattern == "-" or os.path.exists(pattern):  # noqa: PTH110
+        return [Path(pattern)]
+    paths = map(Path, glob.glob(pattern, recursive=True) if "\0" not in pattern else [])  # noqa: PTH207
+    return _ordered(path for path in paths if not _CLUTTER.match(path.name))
+
+
+def _folder(root: Path, notes: list[str]) -> list[Input]:
+    """The files of a folder's subfolders if it has several, else its own."""
+    own: list[Input] = []
+    nested: list[Input] = []
+    for path in _ordered(root.rglob("*")):
+        parts = path.relative_to(root).parts
+        if path.is_file() and not any(map(_CLUTTER.match, parts)) and not _ABOUT.match(path.name):
+            folder = parts[0] if parts[1:] else root.resolve().name
+            file = Input(path, _printable(path), folder=_printable(folder))
+            (nested if parts[1:] else own).append(file)
+    by_class = not own or len({file.folder for file in nested}) > 1
+    taken, left = (nested, own) if by_class else (own, nested)
+    if not taken:
+        raise BayesError(f"The folder {root} has no files to read.")
+    if left:
+        names = listing(str(file.path.relative_to(root)) for file in left)
+        notes.append(f"{root}: read its {'subfolders' if by_class else 'own files'}, not {names}.")
+    return taken
+
+
+def _ordered(paths: Iterable[Path]) -> list[Path]:
+    """In a file manager's order: 2.txt before 10.txt."""
+    return sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), str(path)))
+
+
+def _printable(path: PathLike) -> str:
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
+def _spool(stream: BinaryIO, name: str) -> Input:
+    descriptor, path = tempfile.mkstemp(prefix="bayes-")
+    file = Input(Path(path), name, spooled=True)
+    weakref.finalize(file, file.path.unlink, missing_ok=True)
+    with os.fdopen(descriptor, "wb") as copy:
+        shutil.copyfileobj(stream, copy)
+    return file

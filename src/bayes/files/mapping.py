@@ -1,0 +1,55 @@
+"""The rules of --map, such as 1-2=negative,4-5=positive,3=."""
+
+import re
+
+from bayes.errors import BayesError
+from bayes.labels import label_key
+
+_NUMBER = r"(-?\d+(?:\.\d+)?)"
+_RANGE = re.compile(rf"{_NUMBER} ?(?:-|–|~|\.\.) ?{_NUMBER}")
+_RATING = re.compile(rf"{_NUMBER} ?(?:星|分|stars?)?")
+
+
+class LabelMap:
+    """New names by label or by range of numbers. An empty name leaves the rows out."""
+
+    def __init__(self, rules: str) -> None:
+        self.rules = rules
+        self._names: dict[str, str] = {}
+        self._ranges: list[tuple[float, float, str]] = []
+        waiting = []  # 1,2=negative names two labels
+        for rule in filter(str.strip, re.split("[,，;；]", rules)):
+            old, *new = re.split("[=＝]", rule)
+            if not (key := label_key(old)) or len(new) > 1:
+                raise self._error(f"{rule!r} is not OLD=NEW")
+            waiting.append(key)
+            while new and waiting:
+                self._add(waiting.pop(), new[0].strip())
+        if waiting or not self._names:
+            raise self._error(f"{waiting[0]!r} has no '='" if waiting else "it has no rules")
+
+    def get(self, label: object) -> str | None:
+        """The new name, "" to leave the row out, or None if no rule names this label."""
+        key = label_key(label) or ""
+        if key in self._names:
+            return self._names[key]
+        if number := _RATING.fullmatch(key):
+            value = float(number[1])
+            return next((new for low, high, new in self._ranges if low <= value <= high), None)
+        return None
+
+    def _add(self, key: str, new: str) -> None:
+        clashes = [self._names.get(key, new)]
+        if span := _RANGE.fullmatch(key) or re.fullmatch(_NUMBER, key):
+            low, high = float(span[1]), float(span.groups()[-1])
+            if low > high:
+                raise self._error(f"the range {key!r} runs backwards")
+            clashes += [name for start, end, name in self._ranges if start <= high and low <= end]
+            self._ranges.append((low, high, new))
+        if any(name != new for name in clashes):
+            raise self._error(f"{key!r} falls under two rules")
+        self._names[key] = new
+
+    def _error(self, cause: str) -> BayesError:
+        example = "Write it like 1-2=negative,4-5=positive,3= (which leaves out 3)."
+        return BayesError(f"Cannot use --map {self.rules!r}: {cause}. {example}")

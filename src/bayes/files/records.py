@@ -1,0 +1,95 @@
+"""Split delimited text into rows so that a stray quote swallows nothing.
+
+This is the careful path, for samples and untidy chunks. Tidy chunks go to PyArrow.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
+_BREAK = r"(?:\r\n?|\n)"
+
+
+class Record(NamedTuple):
+    cells: list[str]
+    end: int  # offset of the next record
+    quoted: int = 0  # cells in proper quotes
+    strays: int = 0  # cells whose opening quote was taken as text
+
+
+@dataclass
+class Dialect:
+    """How a file writes its rows."""
+
+    separator: str
+    quotes: bool = True
+    padded: bool = False  # a space follows each separator
+    spill: int | None = None  # the column whose text may hold bare separators
+    patterns: list[str | None] = field(default_factory=list)  # of each column's values, if regular
+
+    def seam(self, column: int) -> str | None:
+        """A pattern for what lies between this column's cell in one row and in the next."""
+        others = self.patterns[column + 1 :], self.patterns[:column]
+        if not any(others[0] + others[1]) and (self.separator != "\t" or len(self.patterns) < 2):
+            return None
+        mark = re.escape(self.separator) + " ?" * self.padded
+        anything = rf"[^{re.escape(self.separator)}\r\n]*"
+        after = "".join(mark + (pattern or anything) for pattern in others[0])
+        before = "".join((pattern or anything) + mark for pattern in others[1])
+        return after + _BREAK + before
+
+    def swallows_rows(self, cell: str, column: int) -> bool:
+        """Whether a quoted cell is really several rows between two stray quotes."""
+        if self.separator not in cell or column >= len(self.patterns):
+            return False
+        breaks = len(re.findall(r"[\r\n]+", cell))
+        if not breaks or not (seam := self.seam(column)):
+            return False
+        numbered_list = re.search(r"\b1[,;][^\n]{0,500}\n2[,;]", cell)
+        return not numbered_list and 2 * len(re.findall(seam, cell)) >= breaks
+
+    def records(self, text: str, *, final: bool = True) -> Iterator[Record]:
+        """Yield each row. Unless `final`, stop before one whose quote may close in later text."""
+        mark = re.escape(self.separator)
+        space = " *" * self.padded
+        after = rf"({mark}|{_BREAK}|\Z)"
+        opening = rf'{space}"((?:[^"]++|"")*+)'
+        quoted_cell, open_cell = re.compile(rf'{opening}" *{after}'), re.compile(rf"{opening}\Z")
+        bare_cell = re.compile(rf"{space}([^{mark}\r\n]*){after}")
+        at = 0
+        while at < len(text) and (line := _LINE.match(text, at)):
+            if not self.padded and not (self.quotes and '"' in line[1]):
+                at = line.end()
+                yield Record(line[1].split(self.separator), at)
+                continue
+            cells: list[str] = []
+            quoted = strays = 0
+            while True:
+                match = quoted_cell.match(text, at) if self.quotes else None
+                if match and not self.swallows_rows(match[1], len(cells)):
+                    cells.append(match[1].replace('""', '"'))
+                    quoted += 1
+                elif self.quotes and not final and open_cell.match(text, at):
+                    return
+                else:
+                    match = bare_cell.match(text, at)
+                    assert match  # it matches anywhere
+                    cells.append(match[1])
+                    strays += match[1].startswith('"')
+                at = match.end()
+                if match[2] != self.separator:
+                    break
+            yield Record(cells, at, quoted, strays)
+
+    def fit(self, cells: list[str], width: int) -> list[str]:
+        """Put a row's surplus back into its text, or drop it if it is blank."""
+        surplus = len(cells) - width
+        if surplus <= 0:
+            return cells
+        if self.spill is not None and (self.spill == width - 1 or cells[-1].strip()):
+            end = self.spill + surplus + 1
+            text = (self.separator + " " * self.padded).join(cells[self.spill : end])
+            return [*cells[: self.spill], text, *cells[end:]]
+        return cells if "".join(cells[width:]).strip() else cells[:width]

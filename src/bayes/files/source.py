@@ -1,0 +1,133 @@
+"""The one reader behind every command: any input as batches of texts and labels."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bayes.errors import listing
+from bayes.files import arrays
+from bayes.files.formats import open_parts
+from bayes.files.inputs import PathLike, find_inputs
+from bayes.files.labelling import Labeller
+from bayes.files.mapping import LabelMap
+from bayes.files.options import ReadOptions
+from bayes.files.plan import Plan, make_plans
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some rows of one file."""
+
+    table: pa.Table  # every column, as typed
+    texts: pa.Array  # strings; blank or null where missing
+    labels: pa.Array | None  # null where blank
+    rows: np.ndarray  # the numbers that a spreadsheet shows beside these rows
+    file: str
+
+
+class Source:
+    """Files, globs, folders, `-` or `LABEL=FILE`, read as one table as often as needed.
+
+    With `labelled` True, labels are required; with False they are ignored; with None they are
+    taken if the files clearly have them.
+    """
+
+    def __init__(
+        self,
+        paths: Sequence[PathLike],
+        options: ReadOptions = ReadOptions(),  # noqa: B008
+        *,
+        labelled: bool | None,
+    ) -> None:
+        self._map = None if options.map is None else LabelMap(options.map)
+        self._notes: list[str] = []
+        self._map_notes: list[str] = []
+        paths = [paths] if isinstance(paths, str | os.PathLike) else paths
+        self._files = find_inputs(paths, self._notes)
+        for file in self._files:
+            file.encoding = options.encoding
+        self._plans = make_plans(open_parts(self._files, options, labelled), options, labelled)
+        self.schema = arrays.shared_schema([plan.schema for plan in self._plans])
+        self.paths = [file.path for file in self._files if not file.spooled]
+        self.columns: list[str] = self.schema.names
+        self.text_columns = self._plans[0].text
+        self.label_column = next((plan.label for plan in self._plans if plan.label), None)
+        self.has_labels = self.label_column is not None
+        self.fraction_read = 0.0
+        self._notes += dict.fromkeys(filter(None, map(_describe, self._plans)))
+        # Only in a list of texts is a blank line a row, whose answer keeps the others in line.
+        self._keep_blank = labelled is False and len(self.columns) == 1
+        kinds = {plan.schema.field(plan.label).type for plan in self._plans if plan.label}
+        self._label_type = arrays.shared_type({_label_type(kind) for kind in kinds})
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should know about the reading. Complete after a full pass."""
+        of_files = [note for file in self._files for note in file.notes.values()]
+        return self._notes + of_files + self._map_notes
+
+    def batches(self) -> Iterator[Batch]:
+        """Yield all rows in order. An input with no rows gives one empty batch."""
+        labeller = Labeller(self._map)
+        sizes = np.array([plan.part.file.size + 1 for plan in self._plans])
+        shares, done, count = sizes / sizes.sum(), 0.0, 0
+        for plan, share in zip(self._plans, shares.tolist(), strict=True):
+            for table, rows in plan.part.tables():
+                self.fraction_read = min(done + share * plan.part.file.fraction_read, 1.0)
+                batch = self._batch(plan, table, rows, labeller)
+                if len(batch.rows):
+                    count += 1
+                    yield batch
+            done += share
+        self.fraction_read, self._map_notes = 1.0, labeller.notes()
+        if not count:
+            plan = self._plans[0]
+            nothing = arrays.empty_table(plan.part.schema)
+            yield self._batch(plan, nothing, np.empty(0, np.int64), labeller)
+
+    def _batch(self, plan: Plan, table: pa.Table, rows: np.ndarray, labeller: Labeller) -> Batch:
+        if not self._keep_blank and (blank := arrays.blank_rows(table)).any():
+            table, rows = table.filter(arrays.from_numpy(~blank)), rows[~blank]
+        columns = table.columns
+        if plan.fixed_label:
+            columns.append(pa.repeat(arrays.scalar(plan.fixed_label), len(table)))
+        table = pa.Table.from_arrays(columns, schema=plan.schema)
+        labels = None
+        if self.has_labels:
+            column = arrays.whole(table[plan.label]) if plan.label else pa.nulls(len(table))
+            labels, keep = labeller(arrays.convert(column, self._label_type), rows, plan.part.file)
+            if keep is not None:
+                mask = arrays.from_numpy(keep)
+                table, labels, rows = table.filter(mask), labels.filter(mask), rows[keep]
+        texts = _join([arrays.as_text(table[name]) for name in plan.text])
+        return Batch(arrays.conform(table, self.schema), texts, labels, rows, plan.part.file.name)
+
+
+def _join(columns: list[pa.Array]) -> pa.Array:
+    if len(columns) == 1:
+        return columns[0]
+    joined = pc.binary_join_element_wise(*columns, arrays.scalar(" "), null_handling="replace")
+    return pc.ascii_trim(joined, " ")
+
+
+def _label_type(kind: pa.DataType) -> pa.DataType:
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    return kind if arrays.is_number(kind) or kind == pa.bool_() else pa.string()
+
+
+def _describe(plan: Plan) -> str | None:
+    if plan.fixed_label and not plan.part.file.label:
+        return "Took each file's name, or its folder's, as the label of its texts."
+    if len(plan.part.schema) == 1:
+        return None
+
+    def show(names: list[str]) -> str:
+        numbers = [plan.schema.names.index(name) + 1 for name in names]
+        return "column " + listing(names if plan.part.named else numbers)
+
+    label = f" and the label from {show([plan.label])}" if plan.label else ""
+    return f"Took the text from {show(plan.text)}{'' if plan.fixed_label else label}."
