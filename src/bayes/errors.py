@@ -11,6 +11,10 @@ class NotFittedError(BayesError, AttributeError):
     """A classifier was used before it was trained. AttributeError keeps `hasattr` working."""
 
 
+class BayesWarning(UserWarning):
+    """Something that training did and the user should know, also kept in `Classifier.notes_`."""
+
+
 def listing(values: Iterable[object], most: int = 8) -> str:
     """Quote the first few values for a message."""
     shown = [repr(value) for value in values]

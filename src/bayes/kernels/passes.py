@@ -1,0 +1,116 @@
+"""Passes of the walk over a batch of texts: to count, to encode, to score and to explain.
+
+All begin with the same arguments. data: uint8 and offsets: int64[texts + 1], as in Arrow;
+table: the folding table; roles: the units with a role; mode; scratch: see `scratch_size`.
+"""
+
+from numpy import ndarray
+
+from bayes.kernels.index import look_up
+from bayes.kernels.jit import kernel, uint64
+from bayes.kernels.linear import (
+    BLANK,
+    EVIDENCE,
+    EXTRA,
+    GIST,
+    KNOWN_WORDS,
+    REASON,
+    WORDS,
+    add_scores,
+    length,
+)
+from bayes.kernels.walk import GIST_SHIFT, LOW, cut_units, list_features, walk
+
+
+@kernel
+def list_entries(
+    data: ndarray,
+    offsets: ndarray,
+    table: ndarray,
+    roles: ndarray,
+    mode: int,
+    scratch: ndarray,
+    classes: ndarray,
+    entries: ndarray,
+    sizes: ndarray,
+    digests: ndarray,
+) -> int:
+    """Write `key | class` for each distinct feature of each text, while `entries` has room.
+
+    sizes and digests receive each text's number of features and digest. Returns the texts done.
+    """
+    total = 0
+    for row in range(len(classes)):
+        count, digest = walk(data, offsets[row], offsets[row + 1], table, roles, mode, scratch)
+        if total + count > len(entries):
+            return row
+        label, out = uint64(classes[row]), entries[total:]
+        for at in range(count):
+            out[at] = scratch[at] & ~LOW | label
+        sizes[row], digests[row] = count, digest
+        total += count
+    return len(classes)
+
+
+@kernel
+def encode(
+    data: ndarray,
+    offsets: ndarray,
+    table: ndarray,
+    roles: ndarray,
+    mode: int,
+    scratch: ndarray,
+    index: ndarray,
+    cells: ndarray,
+    ends: ndarray,
+) -> None:
+    """Write each text's known features. cells: [all features + 1]. ends: [texts + 1]."""
+    ends[0] = 0
+    for row in range(len(offsets) - 1):
+        count, _ = walk(data, offsets[row], offsets[row + 1], table, roles, mode, scratch)
+        ends[row + 1] = ends[row] + look_up(scratch, count, index, cells[ends[row] :])[0]
+
+
+@kernel
+def score(
+    data: ndarray,
+    offsets: ndarray,
+    table: ndarray,
+    roles: ndarray,
+    mode: int,
+    scratch: ndarray,
+    index: ndarray,
+    scale: ndarray,
+    floor: float,
+    starts: ndarray,
+    classes: ndarray,
+    values: ndarray,
+    answers: ndarray,
+) -> None:
+    """Add each text's scores to its row of `answers`, and record how much of it is known."""
+    for row in range(len(answers)):
+        count, digest = walk(data, offsets[row], offsets[row + 1], table, roles, mode, scratch)
+        known, words, known_words, evidence = look_up(scratch, count, index, scratch)
+        cells, answer = scratch[:known], answers[row]
+        add_scores(cells, 1 / length(cells, scale, floor), starts, classes, values, answer[:-EXTRA])
+        answer[WORDS], answer[GIST] = words, digest >> GIST_SHIFT
+        answer[KNOWN_WORDS] = max(answer[KNOWN_WORDS], known_words)
+        answer[EVIDENCE] += evidence
+        if not count:
+            answer[REASON] = BLANK
+
+
+@kernel
+def trace(
+    chars: ndarray,
+    roles: ndarray,
+    mode: int,
+    units: ndarray,
+    stems: ndarray,
+    spans: ndarray,
+    keys: ndarray,
+    owners: ndarray,
+) -> tuple[int, int]:
+    """Walk one folded text, keeping where each feature stands. Returns the units and the keys."""
+    count = cut_units(chars, len(chars), units, stems, spans)
+    return count, list_features(units, stems, count, roles, mode, keys, owners)[0]

@@ -1,0 +1,60 @@
+"""From counts to log-ratios and feature scales."""
+
+import math
+
+from numpy import ndarray
+
+from bayes.kernels.jit import float32, int64, kernel, uint64
+from bayes.kernels.linear import position
+from bayes.kernels.walk import LOW, LOW_BITS
+
+
+@kernel
+def weigh(
+    entries: ndarray,
+    counts: ndarray,
+    starts: ndarray,
+    ratios: ndarray,
+    shares: ndarray,
+    factors: ndarray,
+    least: ndarray,
+    frequency: ndarray,
+    spread: ndarray,
+) -> None:
+    """For each feature, write its rows and its factor × √(deviation of its log-ratios).
+
+    ratios: float32[entries]. shares: each class's share of all counts. factors, least: for each
+    kind, its factor and the rows that a feature needs; one with fewer gets zeros.
+    """
+    for feature in range(len(frequency)):
+        rows, mean, square = 0, float32(0), float32(0)
+        for at in range(uint64(starts[feature]), uint64(starts[feature + 1])):
+            share = shares[entries[at] & LOW]
+            rows += counts[at]
+            mean += share * ratios[at]
+            square += share * ratios[at] * ratios[at]
+        kind = entries[uint64(starts[feature])] >> uint64(LOW_BITS) & uint64(7)
+        known = rows >= least[kind]
+        deviation = math.sqrt(max(square - mean * mean, float32(0)))
+        frequency[feature] = rows * known
+        spread[feature] = factors[kind] * math.sqrt(deviation) * known
+
+
+@kernel
+def leave_out(
+    cells: ndarray,
+    offsets: ndarray,
+    classes: ndarray,
+    copies: ndarray,
+    entries: ndarray,
+    starts: ndarray,
+    counts: ndarray,
+) -> None:
+    """Take encoded rows, each with its class and number of copies, out of `counts`."""
+    for row in range(len(classes)):
+        for cell in cells[offsets[row] : offsets[row + 1]]:
+            at, stop = int64(starts[position(cell)]), int64(starts[position(cell) + uint64(1)])
+            while at < stop - 1 and int64(entries[at] & LOW) < classes[row]:
+                at += 1
+            if int64(entries[at] & LOW) == classes[row]:
+                counts[at] = max(counts[at] - copies[row], 0)

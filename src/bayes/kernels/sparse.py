@@ -1,0 +1,143 @@
+"""Sparse features × classes tables, as sorted entries (`key | class`) with a value each."""
+
+from numpy import ndarray
+
+from bayes.kernels.jit import int64, kernel, uint64
+from bayes.kernels.walk import LOW, LOW_BITS, WORD
+
+
+@kernel
+def tally(entries: ndarray, counts: ndarray) -> int:
+    """Count sorted entries in place. Returns the number of distinct ones."""
+    last, run = -1, 0
+    previous = uint64(0)
+    for at in range(len(entries)):
+        entry = entries[at]
+        fresh = (entry != previous) | (at == 0)
+        last += fresh
+        run = 1 if fresh else run + 1
+        entries[uint64(last)], counts[uint64(last)] = entry, run
+        previous = entry
+    return last + 1
+
+
+@kernel
+def add(
+    left: ndarray,
+    left_values: ndarray,
+    right: ndarray,
+    right_values: ndarray,
+    entries: ndarray,
+    values: ndarray,
+) -> int:
+    """Add two tables, dropping what comes to zero. Returns the number of entries."""
+    i = j = count = uint64(0)
+    while int64(i) < len(left) and int64(j) < len(right):
+        from_left, from_right = left[i] <= right[j], right[j] <= left[i]
+        value = left_values[i] * from_left + right_values[j] * from_right
+        entries[count], values[count] = min(left[i], right[j]), value
+        count += uint64(value != 0)
+        i += uint64(from_left)
+        j += uint64(from_right)
+    rest, rest_values = (left[i:], left_values[i:])
+    if int64(j) < len(right):
+        rest, rest_values = (right[j:], right_values[j:])
+    for at in range(len(rest)):
+        entries[count + uint64(at)], values[count + uint64(at)] = rest[at], rest_values[at]
+    return int64(count) + len(rest)
+
+
+@kernel
+def find_starts(entries: ndarray, starts: ndarray) -> int:
+    """Write where each feature's entries start, then their end. Returns the number of features."""
+    count = uint64(len(entries) > 0)
+    starts[0] = 0
+    for at in range(1, len(entries)):
+        starts[count] = at
+        count += uint64(entries[at] ^ entries[at - 1] > LOW)
+    starts[count] = len(entries)
+    return int64(count)
+
+
+@kernel
+def drop_singles(entries: ndarray, counts: ndarray, kept: ndarray, kept_counts: ndarray) -> int:
+    """Copy all but the features seen once; words stay. Returns the number of entries kept."""
+    count = uint64(0)
+    last = len(entries) - 1
+    for at in range(len(entries)):
+        entry = entries[at]
+        kept[count], kept_counts[count] = entry, counts[at]
+        before = (at > 0) & (entries[uint64(max(at - 1, 0))] ^ entry <= LOW)
+        after = (at < last) & (entries[uint64(min(at + 1, last))] ^ entry <= LOW)
+        word = int64(entry >> uint64(LOW_BITS)) & 7 == WORD
+        count += uint64((counts[at] > 1) | before | after | word)
+    return int64(count)
+
+
+@kernel
+def spread(
+    keys: ndarray,
+    entries: ndarray,
+    values: ndarray,
+    width: int,
+    starts: ndarray,
+    classes: ndarray,
+    out: ndarray,
+) -> int:
+    """Lay a table out as one row for each key, filling in the rows that are a quarter full.
+
+    starts: [keys + 1]. With an empty `out` only `starts` is written. Returns the size of `out`.
+    """
+    at = size = 0
+    for feature in range(len(keys)):
+        while at < len(entries) and entries[at] < keys[feature]:
+            at += 1
+        first = at
+        while at < len(entries) and entries[at] & ~LOW == keys[feature]:
+            at += 1
+        full = at - first > max(width // 4, 1)
+        starts[feature] = size
+        if len(out):
+            for entry in range(first, at):
+                slot = size + (int64(entries[entry] & LOW) if full else entry - first)
+                classes[slot], out[slot] = entries[entry] & LOW, values[entry]
+            for column in range(width if full else 0):
+                classes[size + column] = column
+        size += width if full else at - first
+    starts[len(keys)] = size
+    return size
+
+
+@kernel
+def contrast(keys: ndarray, entries: ndarray, values: ndarray, out: ndarray) -> None:
+    """For two classes: add class 1's value, less class 0's, to each key's place in `out`."""
+    at = feature = uint64(0)
+    while int64(at) < len(entries) and int64(feature) < len(keys):
+        key = entries[at] & ~LOW
+        sign = 2 * int64(entries[at] & LOW) - 1
+        out[feature] += values[at] * (sign * (key == keys[feature]))
+        ahead = key > keys[feature]
+        feature += uint64(ahead)
+        at += uint64(not ahead)
+
+
+@kernel
+def rescale(keys: ndarray, factors: ndarray, entries: ndarray, values: ndarray) -> None:
+    """Multiply each value by its key's factor, or by zero if its key is not among `keys`."""
+    feature = 0
+    for at in range(len(entries) if len(keys) else 0):
+        key = entries[at] & ~LOW
+        while feature < len(keys) - 1 and keys[uint64(feature)] < key:
+            feature += 1
+        values[at] *= factors[uint64(feature)] if keys[uint64(feature)] == key else 0
+
+
+@kernel
+def gather(data: ndarray, offsets: ndarray, rows: ndarray, out: ndarray) -> None:
+    """Copy the chosen rows of a ragged array, one after another."""
+    size = 0
+    for row in rows:
+        source, target = data[offsets[row] : offsets[row + 1]], out[size:]
+        for at in range(len(source)):
+            target[at] = source[at]
+        size += len(source)

@@ -1,0 +1,1 @@
+"""From users' texts to the buffers that the kernels walk."""

@@ -1,0 +1,149 @@
+"""Texts as one UTF-8 buffer and offsets, the layout that Arrow uses."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, pairwise
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from bayes.columns import as_arrow, as_column, is_missing
+from bayes.errors import BayesError
+from bayes.kernels.fold import SEPARATOR
+from bayes.kernels.sparse import gather
+
+LONGEST_TEXT = 32 << 20
+_MOST_ROWS = 1 << 16
+
+
+def offsets_of(lengths: np.ndarray) -> np.ndarray:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def check_length(size: int) -> int:
+    if size > LONGEST_TEXT:
+        raise BayesError(
+            f"A text of {size / 2**20:,.0f} MB is over the limit of {LONGEST_TEXT >> 20} MB. "
+            "Split it into parts."
+        )
+    return size
+
+
+@dataclass(frozen=True)
+class Texts:
+    """`tokens` says whether they were lists of tokens, and is None if all were missing."""
+
+    data: np.ndarray
+    offsets: np.ndarray
+    tokens: bool | None = False
+
+    def __post_init__(self) -> None:
+        self.data.flags.writeable = False  # Numba would compile again for a writable buffer
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Texts, (self.bytes, self.offsets - self.offsets[0], self.tokens)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def bytes(self) -> np.ndarray:
+        return self.data[self.offsets[0] : self.offsets[-1]]
+
+    @property
+    def longest(self) -> int:
+        return check_length(int(np.diff(self.offsets).max(initial=0)))
+
+    def slice(self, start: int, stop: int) -> "Texts":
+        return Texts(self.data, self.offsets[start : stop + 1], self.tokens)
+
+    def take(self, rows: np.ndarray) -> "Texts":
+        offsets = offsets_of(self.offsets[rows + 1] - self.offsets[rows])
+        data = np.empty(offsets[-1], np.uint8)
+        gather(self.data, self.offsets, np.ascontiguousarray(rows), data)
+        return Texts(data, offsets, self.tokens)
+
+    def cuts(self, size: int) -> list[tuple[int, int]]:
+        """Row ranges of about `size` bytes each."""
+        marks = np.searchsorted(self.offsets, np.arange(self.offsets[0], self.offsets[-1], size))
+        return list(
+            pairwise(sorted({*marks.tolist(), *range(0, len(self), _MOST_ROWS), len(self)}))
+        )
+
+    @staticmethod
+    def join(parts: Sequence["Texts"]) -> "Texts":
+        lengths = np.concatenate([np.diff(part.offsets) for part in parts])
+        data = np.concatenate([part.bytes for part in parts])
+        return Texts(data, offsets_of(lengths), any(part.tokens for part in parts))
+
+
+def encode_text(text: Any) -> tuple[bytes, bool | None]:
+    """One text's bytes, and whether it was a list of tokens (None if it is missing or blank)."""
+    if hasattr(text, "as_py"):
+        text = text.as_py()
+    elif isinstance(text, np.ndarray | np.generic):
+        text = text.tolist()
+    if is_missing(text):
+        return b"", None
+    tokens = isinstance(text, list | tuple)
+    if tokens and all(isinstance(token, str | int) for token in text):
+        text = chr(SEPARATOR).join(map(str, text))
+    elif not isinstance(text, str | Number):  # a spreadsheet reads the review "666" as a number
+        raise BayesError(
+            f"A text must be a string or a list of string tokens, not {repr(text)[:60]}."
+            + (" Decode it first." if isinstance(text, bytes) else "")
+        )
+    encoded = str(text).encode(errors="surrogatepass")  # folding drops lone surrogates
+    return encoded, tokens if encoded else None
+
+
+def from_list(texts: Sequence[Any]) -> Texts:
+    tokens: bool | None = False
+    try:
+        encoded = list(map(str.encode, texts))
+    except (TypeError, UnicodeEncodeError):
+        pairs = list(map(encode_text, texts))
+        encoded, kinds = [pair[0] for pair in pairs], {pair[1] for pair in pairs} - {None}
+        if len(kinds) > 1:
+            raise BayesError("Some texts are strings and some are lists of tokens.") from None
+        tokens = kinds.pop() if kinds else None
+    offsets = offsets_of(np.fromiter(map(len, encoded), np.int64, len(encoded)))
+    return Texts(
+        np.frombuffer(b"".join(encoded), np.uint8), offsets, tokens if offsets[-1] else None
+    )
+
+
+def _from_arrow(array: Any) -> Texts:
+    import pyarrow as pa
+
+    if pa.types.is_nested(array.type) or "binary" in str(array.type):
+        return from_list(array.to_pylist())
+    if array.type not in (pa.string(), pa.large_string()):
+        array = array.cast(pa.large_string())
+    if array.null_count:
+        array = array.fill_null("")
+    _, offsets, data = array.buffers()
+    width = np.int32 if array.type == pa.string() else np.int64
+    offsets = np.frombuffer(offsets, width, array.offset + len(array) + 1)[array.offset :]
+    tokens = False if offsets[-1] > offsets[0] else None
+    return Texts(np.frombuffer(data or b"", np.uint8), offsets.astype(np.int64), tokens)
+
+
+def pieces(texts: Any, size: int) -> Iterator[Texts]:
+    """Any column of texts as consecutive pieces of about `size` bytes. Arrow data is not copied."""
+    if isinstance(texts, Texts):
+        yield from (texts.slice(*cut) for cut in texts.cuts(size))
+        return
+    texts = as_column(texts, "texts")
+    if (column := as_arrow(texts)) is not None:
+        for chunk in filter(len, column.chunks):
+            yield from pieces(_from_arrow(chunk), size)
+        return
+    rest, rows = iter(texts.to_numpy() if hasattr(texts, "iloc") else texts), 256
+    while some := list(islice(rest, rows)):
+        piece = from_list(some)
+        yield from pieces(piece, size) if len(piece.data) > 2 * size else [piece]
+        rows = min(max(size * len(some) // (len(piece.data) + 1), 1), _MOST_ROWS)

@@ -1,0 +1,20 @@
+"""Chinese words, from rjieba."""
+
+import functools
+import re
+from collections.abc import Callable
+
+HAN = re.compile("[\u3007\u3400-\u9fff\U00020000-\U00033fff]")
+
+
+@functools.lru_cache(maxsize=4)
+def segmenter(dictionary: tuple[str, ...] = ()) -> Callable[[str], list[str]]:
+    """A function that cuts folded text into words and loses no character."""
+    import rjieba  # loading its dictionary takes a while
+
+    if not dictionary:
+        return rjieba.cut
+    cutter = rjieba.Jieba()
+    for word in sorted(dictionary, key=len):
+        cutter.add_word(word, None, None)
+    return cutter.cut
