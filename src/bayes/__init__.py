@@ -1,1 +1,59 @@
 """Fast, explainable Naive Bayes text classification for Chinese and English."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from bayes.errors import BayesError, BayesWarning
+
+if TYPE_CHECKING:
+    from bayes import cluster as cluster
+    from bayes.classifier import Classifier, load, merge
+    from bayes.evaluation.audit import audit
+    from bayes.evaluation.folds import cross_validate
+    from bayes.files import read
+    from bayes.model.answers import Prediction
+    from bayes.ready import sentiment, sentiment_model
+    from bayes.textbook import ClassNaiveBayes
+
+__version__ = "1.0.0"
+__all__ = [
+    "BayesError",
+    "BayesWarning",
+    "ClassNaiveBayes",
+    "Classifier",
+    "Prediction",
+    "audit",
+    "cross_validate",
+    "load",
+    "merge",
+    "read",
+    "sentiment",
+    "sentiment_model",
+]
+
+# Imported on first use, because Numba and PyArrow take most of a second.
+_HOMES = {
+    "ClassNaiveBayes": "textbook",
+    "Classifier": "classifier",
+    "Prediction": "model.answers",
+    "audit": "evaluation.audit",
+    "cross_validate": "evaluation.folds",
+    "load": "classifier",
+    "merge": "classifier",
+    "read": "files",
+    "sentiment": "ready",
+    "sentiment_model": "ready",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "cluster":
+        return import_module("bayes.cluster")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'bayes' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"bayes.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "cluster"]

@@ -36,3 +36,12 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         raise
     except OSError as error:
         raise BayesError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Fail now, not after the long work whose result goes there."""
+    target = Path(path).expanduser()
+    if target.is_dir():
+        raise BayesError(f"Cannot write {path}: it is a folder. Name a file.")
+    if not target.parent.is_dir():
+        raise BayesError(f"Cannot write {path}: there is no folder {target.parent}.")

@@ -1,0 +1,342 @@
+"""The public class."""
+
+import inspect
+import io
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from bayes import settings
+from bayes.atomic import atomic_write
+from bayes.columns import in_step
+from bayes.errors import BayesError, BayesWarning, NotFittedError
+from bayes.kernels.linear import BEST, EXTRA
+from bayes.model import compression, metrics, storage, thresholds, training, updates
+from bayes.model.answers import Prediction, Predictions, Tally
+from bayes.model.classes import Label, check_classes, plain_label
+from bayes.model.counts import MAX_FEATURES
+from bayes.model.explanation import Explanation, explain
+from bayes.model.intake import Batches, Intake
+from bayes.model.rows import RowStore, Sample
+from bayes.model.scoring import Scorer, check_policy, class_shifts
+from bayes.model.state import Estimate, Model
+from bayes.model.summary import summary
+from bayes.model.unlabelled import train_with_unlabelled
+from bayes.parallel import Progress, unwatched
+
+
+class Classifier:
+    """Sorts texts into classes. docs/python.md describes each setting.
+
+    Settings are stored untouched and checked in `fit`, as scikit-learn expects. `class_weight`,
+    `min_confidence` and `threads` may also be changed on a trained model.
+    """
+
+    _model: Model
+    notes_: list[str]
+
+    def __init__(
+        self,
+        *,
+        method: str = "nbsvm",
+        tokenizer: str = "auto",
+        stopwords: str | os.PathLike[str] | Iterable[str] | None = None,
+        dictionary: str | os.PathLike[str] | Iterable[str] | None = None,
+        class_weight: str | Mapping[Any, float] | None = None,
+        min_confidence: float | None = None,
+        max_features: int = MAX_FEATURES,
+        threads: int | None = None,
+    ) -> None:
+        self.method = method
+        self.tokenizer = tokenizer
+        self.stopwords = stopwords
+        self.dictionary = dictionary
+        self.class_weight = class_weight
+        self.min_confidence = min_confidence
+        self.max_features = max_features
+        self.threads = threads
+
+    # Training
+
+    def fit(
+        self,
+        texts: Any,
+        labels: Any,
+        *,
+        unlabelled: Any = None,
+        max_false_positive: Mapping[Any, float] | None = None,
+    ) -> Self:
+        """Train from nothing. `unlabelled` texts help when labels are few, and
+        `max_false_positive={"spam": 0.005}` caps how often other texts are called spam.
+        """
+        return self.fit_batches(
+            in_step(texts, labels), unlabelled=unlabelled, max_false_positive=max_false_positive
+        )
+
+    def fit_batches(
+        self,
+        batches: Batches,
+        *,
+        unlabelled: Any = None,
+        max_false_positive: Mapping[Any, float] | None = None,
+        progress: Progress = unwatched,
+    ) -> Self:
+        """`fit` on (texts, labels) batches. `progress` hears how far the work after reading is."""
+        with self._store(self.method == "nbsvm" or unlabelled is not None) as store:
+            everything = Sample(400_000, 4e7) if max_false_positive else None
+            intake = self.intake(store=store, sample=everything)
+            corpus = intake.read(batches, self._threads).finish()
+            check_classes(corpus.labels, corpus.counts.rows.sum())
+            caps = thresholds.check_caps(max_false_positive or {}, corpus.labels)
+            start = training.untrained(corpus, int(self.max_features))
+            shifts = class_shifts(replace(start, counts=corpus.counts), self.class_weight)
+            if unlabelled is None:
+                enough = np.inf if caps else training.ENOUGH
+                model, left_out = training.train(corpus, start, self._threads, enough, progress)
+            else:
+                model, left_out = train_with_unlabelled(
+                    corpus, start, unlabelled, self.method, self._threads, progress
+                )
+        needs = thresholds.thresholds(caps, corpus.labels, left_out, shifts)
+        return self.adopt(replace(model, thresholds=needs) if needs else model, corpus.notes)
+
+    def partial_fit(
+        self, texts: Any, labels: Any, classes: Any = None, *, new_classes: bool = False
+    ) -> Self:
+        """Add rows, words and classes, without the earlier rows.
+
+        `classes` names labels still to come. `new_classes` accepts labels that look like the
+        model's own under other names.
+        """
+        return self.partial_fit_batches(in_step(texts, labels), classes, new_classes=new_classes)
+
+    def partial_fit_batches(
+        self,
+        batches: Batches,
+        classes: Any = None,
+        *,
+        new_classes: bool = False,
+        progress: Progress = unwatched,
+    ) -> Self:
+        """`partial_fit` on (texts, labels) batches."""
+        model = vars(self).get("_model")
+        named = [
+            label
+            for label in map(plain_label, [] if classes is None else classes)
+            if label is not None
+        ]
+        with self._store((model.method if model else self.method) == "nbsvm") as store:
+            if model:
+                intake = Intake(model.walker, model.budget, [*model.labels, *named], store)
+            else:
+                intake = self.intake(known=named, store=store)
+            corpus = intake.read(batches, self._threads).finish()
+            if model and not new_classes and not named:
+                updates.check_labels(model, corpus)
+            start = model or training.untrained(corpus, int(self.max_features))
+            model, notes = updates.learn(start, corpus, self._threads, progress)
+        return self.adopt(model, corpus.notes + notes)
+
+    def forget(self, texts: Any, labels: Any, *, method: str | None = None) -> Self:
+        """Take rows out of the counts again. `method="nb"` drops a refinement to do so."""
+        return self.forget_batches(in_step(texts, labels), method=method)
+
+    def forget_batches(self, batches: Batches, *, method: str | None = None) -> Self:
+        """`forget` on (texts, labels) batches."""
+        model = updates.exact_counts(self.model_, "forget rows", method)
+        corpus = (
+            Intake(model.walker, model.budget, model.labels).read(batches, self._threads).finish()
+        )
+        model, notes = updates.forget(model, corpus)
+        self.method = "nb"
+        return self.adopt(model, corpus.notes + notes)
+
+    def intake(self, **options: Any) -> Intake:
+        """Check the settings, and start the pass over training rows. For this package's use."""
+        settings.check_training(self.method, self.max_features)
+        check_policy(self.class_weight, self.min_confidence)
+        walker, notes = settings.make_walker(self.tokenizer, self.stopwords, self.dictionary)
+        return Intake(walker, int(self.max_features), notes=notes, fresh=True, **options)
+
+    def adopt(self, model: Model, notes: list[str]) -> Self:
+        """Take on a trained model, and pass on its notes. For this package's use."""
+        self._model, self.notes_ = model, notes
+        for note in notes:
+            warnings.warn(note, BayesWarning, stacklevel=4)
+        return self
+
+    @staticmethod
+    def _store(needed: bool) -> RowStore | nullcontext[None]:
+        return RowStore() if needed else nullcontext()
+
+    @property
+    def _threads(self) -> int | None:
+        return settings.check_threads(self.threads)
+
+    # Answers
+
+    @cached_property
+    def _scorer(self) -> Scorer:
+        return Scorer(self.model_, self.class_weight, self.min_confidence)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        vars(self).pop("_scorer", None)
+
+    def classify(self, text: Any) -> Prediction:
+        """One text's label, or None and the reason."""
+        return self._scorer.one(text)
+
+    def classify_many(self, texts: Any) -> Predictions:
+        scorer = self._scorer
+        return scorer.wrap(scorer.gather(texts, lambda answers: answers, self._threads))
+
+    def classify_stream(self, texts: Any) -> Iterator[Predictions]:
+        """`classify_many`, a few thousand texts at a time, so that memory stays bounded."""
+        return self._scorer.each_piece(texts, self._scorer.wrap, self._threads)
+
+    def tally(self) -> Tally:
+        """Something to add a stream's predictions to, for their counts and estimated shares."""
+        return Tally(self._scorer.labels, self._scorer.priors)
+
+    def predict(self, texts: Any) -> np.ndarray:
+        """A class for every text, even one without evidence."""
+        best = self._scorer.gather(
+            texts, lambda answers: answers[:, BEST].astype(np.int32), self._threads
+        )
+        return self.classes_[best]
+
+    def predict_proba(self, texts: Any) -> np.ndarray:
+        """[texts, classes], in the order of `classes_`."""
+        return self._scorer.gather(texts, lambda answers: answers[:, :-EXTRA], self._threads)
+
+    def explain(self, text: Any) -> Explanation:
+        return explain(self._scorer, text)
+
+    def evaluate(self, texts: Any, labels: Any) -> metrics.Evaluation:
+        return self.evaluate_batches(in_step(texts, labels))
+
+    def evaluate_batches(self, batches: Batches) -> metrics.Evaluation:
+        """`evaluate` on (texts, labels) batches."""
+        return metrics.evaluate(self._scorer, batches, self._threads)
+
+    def score(self, texts: Any, labels: Any) -> float:
+        """The accuracy of `predict`."""
+        return self.evaluate(texts, labels).accuracy
+
+    # What was learned
+
+    @property
+    def model_(self) -> Model:
+        if "_model" not in vars(self):
+            raise NotFittedError("This classifier is not trained. Call fit, or use bayes.load.")
+        return self._model
+
+    @property
+    def classes_(self) -> np.ndarray:
+        labels: tuple[Label, ...] = self.model_.labels
+        numeric = len(set(map(type, labels))) == 1 and not isinstance(labels[0], str)
+        return np.array(labels, None if numeric else object)
+
+    @property
+    def estimate_(self) -> Estimate | None:
+        """The accuracy on training texts that were held out."""
+        return self.model_.estimate
+
+    def info(self) -> dict[str, Any]:
+        """Classes, sizes, settings, estimated accuracy and telling phrases, ready for JSON."""
+        return summary(self.model_, self._policy)
+
+    # Files
+
+    @property
+    def _policy(self) -> storage.Policy:
+        check_policy(self.class_weight, self.min_confidence)
+        return storage.plain_policy(self.class_weight, self.min_confidence)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        with atomic_write(path) as file:
+            storage.write(file, self.model_, self._policy)
+
+    def compress(self, size: str | int = "5MB") -> "Classifier":
+        """A pruned and quantised copy whose file is at most `size`. It cannot forget or merge."""
+        model = compression.compress(self.model_, compression.parse_size(size), self._policy)
+        return from_model(model, **self._policy)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {name: value for name, value in vars(self).items() if name != "_scorer"}
+        if "_model" in state:
+            storage.write(file := io.BytesIO(), self._model, storage.plain_policy(None, None))
+            state["_model"] = file.getvalue()
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "_model" in state:
+            self._model = storage.read(io.BytesIO(state["_model"]), "The pickled model")[0]
+
+    # scikit-learn's protocol
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _DEFAULTS}
+
+    def set_params(self, **params: Any) -> Self:
+        if unknown := params.keys() - _DEFAULTS.keys():
+            raise BayesError(f"There is no setting {min(unknown)!r}, only {', '.join(_DEFAULTS)}.")
+        for name, value in params.items():
+            setattr(self, name, value)
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_model" in vars(self)
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags
+
+        inputs = InputTags(one_d_array=True, two_d_array=False, string=True, allow_nan=True)
+        return Tags("classifier", TargetTags(True), None, ClassifierTags(), input_tags=inputs)
+
+    def __repr__(self) -> str:
+        shown = {name: repr(value) for name, value in self.get_params().items()}
+        changed = [f"{n}={v:.60}" for n, v in shown.items() if v != repr(_DEFAULTS[n])]
+        return f"Classifier({', '.join(changed)})"
+
+
+_DEFAULTS = {name: p.default for name, p in inspect.signature(Classifier).parameters.items()}
+
+
+def from_model(model: Model, notes: Iterable[str] = (), **policy: Any) -> Classifier:
+    """A classifier with the settings that the model was trained with."""
+    walker = model.walker
+    return Classifier(
+        method=model.method,
+        tokenizer="words" if walker.tokenizer == "words" else "auto",
+        stopwords=list(walker.stopwords) or None,
+        dictionary=list(walker.dictionary) or None,
+        max_features=model.budget,
+        **policy,
+    ).adopt(model, list(notes))
+
+
+def load(path: str | os.PathLike[str]) -> Classifier:
+    """Open a model that `Classifier.save` or `bayes train` wrote."""
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            model, policy = storage.read(file, path)
+    except OSError as error:
+        raise BayesError(f"Cannot open the model {path}: {error.strerror}.") from error
+    return from_model(model, **policy)
+
+
+def merge(classifiers: Iterable[Classifier], *, method: str | None = None) -> Classifier:
+    """A new model with the summed counts of several. `method="nb"` drops their refinements."""
+    classifiers = list(classifiers)
+    model, notes = updates.merge([each.model_ for each in classifiers], method)
+    return from_model(model, notes, **classifiers[0]._policy)

@@ -1,0 +1,1 @@
+"""Out-of-sample looks at a labelled set: cross-validation, and an audit of its labels."""

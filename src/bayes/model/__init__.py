@@ -1,0 +1,1 @@
+"""Counts, the weights made from them, and the file that holds both."""

@@ -1,0 +1,130 @@
+"""Labels as class numbers."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from bayes.columns import as_arrow, is_missing
+from bayes.errors import BayesError, listing
+from bayes.labels import label_key
+from bayes.model.sparse import MOST_CLASSES
+
+Label: TypeAlias = str | int | float | bool
+WRONG_COLUMN = "This is likely the wrong column: choose the labels with --label."
+
+
+def plain_label(value: Any) -> Label | None:
+    """A label as a built-in value, or None if it is missing or blank."""
+    value = value.item() if isinstance(value, np.generic) else value
+    value = value.as_py() if hasattr(value, "as_py") else value
+    if is_missing(value) or label_key(value) is None:
+        return None
+    if isinstance(value, list | tuple | set | np.ndarray):
+        raise BayesError(f"A row has several labels, {value!r:.60}. Each text takes one label.")
+    if not isinstance(value, str | int | float):
+        raise BayesError(f"A label must be a string, a number or a bool, not {value!r:.60}.")
+    return value.strip() if isinstance(value, str) else value
+
+
+def _order(label: Label) -> tuple[bool, Any]:
+    """NumPy's order, on which scikit-learn's scorers rely."""
+    return isinstance(label, str), label
+
+
+def _distinct(labels: Any) -> tuple[list[Any], np.ndarray]:
+    """The distinct values of a column, and each row's place among them."""
+    if (column := as_arrow(labels)) is not None and not column.type.num_fields:
+        coded = column.combine_chunks()
+        coded = coded.dictionary_decode() if hasattr(coded, "dictionary") else coded
+        coded = coded.dictionary_encode("encode")
+        return coded.dictionary.to_pylist(), np.from_dlpack(coded.indices)
+    values = labels.tolist() if hasattr(labels, "tolist") else list(labels)
+    try:
+        places = {value: place for place, value in enumerate(dict.fromkeys(values))}
+    except TypeError:  # a list is not hashable; plain_label names it
+        return values, np.arange(len(values))
+    return list(places), np.fromiter(map(places.__getitem__, values), np.int32, len(values))
+
+
+class LabelBook:
+    """Numbers the classes as they appear, and remembers how each is spelled."""
+
+    def __init__(self, known: Iterable[Label] = ()) -> None:
+        self._numbers: dict[str | None, int] = {}
+        self.spellings: list[Counter[Label]] = []
+        for label in known:
+            self.note(label, 2**62)  # a model's own spelling stays
+
+    def __len__(self) -> int:
+        return len(self.spellings)
+
+    def note(self, label: Label, times: int) -> int:
+        number = self._numbers.setdefault(label_key(label), len(self))
+        if number == MOST_CLASSES:
+            raise BayesError(f"There are more than {MOST_CLASSES:,} labels. {WRONG_COLUMN}")
+        if number == len(self):
+            self.spellings.append(Counter())
+        self.spellings[number][label] += times
+        return number
+
+    def encode(self, labels: Any) -> np.ndarray:
+        """Each row's class number, or -1 where the label is missing."""
+        values, places = _distinct(labels)
+        times = np.bincount(places, minlength=len(values))
+        numbers = np.full(len(values), -1, np.int32)
+        present = [
+            (at, label) for at, label in enumerate(map(plain_label, values)) if label is not None
+        ]
+        for at, label in sorted(present, key=lambda pair: _order(pair[1])):
+            numbers[at] = self.note(label, int(times[at]))
+        return numbers[places]
+
+    def absorb(self, other: "LabelBook") -> np.ndarray:
+        """Take in another book's labels. Returns their numbers here."""
+        numbers = np.empty(len(other), np.int32)
+        for at, spellings in enumerate(other.spellings):
+            for label, times in spellings.items():
+                numbers[at] = self.note(label, times)
+        return numbers
+
+    @property
+    def labels(self) -> list[Label]:
+        """The commonest spelling of each class."""
+        return [max(each, key=lambda label: (each[label], repr(label))) for each in self.spellings]
+
+    def arrange(self, used: np.ndarray) -> tuple[tuple[Label, ...], np.ndarray]:
+        """The used labels in their final order, and each class number's place in it."""
+        labels = self.labels
+        order = sorted(np.flatnonzero(used).tolist(), key=lambda number: _order(labels[number]))
+        places = np.zeros(len(labels), np.int32)
+        places[order] = np.arange(len(order))
+        return tuple(labels[number] for number in order), places
+
+
+def check_classes(labels: Sequence[Label], rows: int) -> None:
+    """Refuse labels that nothing can be learned from."""
+    if not labels:
+        raise BayesError("There are no rows with a text and a label.")
+    if len(labels) == 1:
+        raise BayesError(
+            f"Every row has the label {labels[0]!r}. Training needs two classes or more."
+        )
+    if rows >= 20 and len(labels) > 0.8 * rows:
+        raise BayesError(f"{rows:,} rows have {len(labels):,} different labels. {WRONG_COLUMN}")
+
+
+def class_number(labels: Sequence[Label], label: Any) -> int:
+    """Find a label that the user named."""
+    keys = list(map(label_key, labels))
+    if label_key(label) not in keys:
+        raise BayesError(f"{label!r} is not one of the labels, which are {listing(labels)}.")
+    return keys.index(label_key(label))
+
+
+def nothing_in_common(found: Sequence[Label], known: Sequence[Label]) -> str:
+    return (
+        f"The data's labels ({listing(found)}) have nothing in common with the model's "
+        f"({listing(known)}). Rename them with --map, as in --map '{found[0]}={known[0]}'"
+    )

@@ -1,0 +1,110 @@
+"""A model with the user's policy: the one path from texts to answers."""
+
+from collections.abc import Callable, Iterator, Mapping
+from numbers import Real
+from typing import Any, TypeVar
+
+import numpy as np
+
+from bayes.errors import BayesError
+from bayes.kernels.linear import EXTRA, decide
+from bayes.kernels.passes import score
+from bayes.kernels.walk import scratch_size
+from bayes.model.answers import Prediction, Predictions, prediction
+from bayes.model.classes import class_number
+from bayes.model.state import Model
+from bayes.parallel import in_threads
+from bayes.text.buffers import Texts, from_list, pieces
+
+Result = TypeVar("Result")
+
+_PIECE = 1 << 17
+_WELL_TRAINED = 0.8  # the coverage from which unknown words mean a foreign text
+_SHORT = 256  # bytes
+
+
+def check_policy(class_weight: Any, min_confidence: Any) -> None:
+    weights = class_weight.values() if isinstance(class_weight, Mapping) else None
+    if not (
+        all(isinstance(weight, Real) and 0 < float(weight) < np.inf for weight in weights)
+        if weights is not None
+        else class_weight in (None, "balanced")
+    ):
+        raise BayesError(
+            "class_weight must be None, 'balanced' or a dict of positive weights, "
+            f"not {class_weight!r}."
+        )
+    if min_confidence is not None and not (
+        isinstance(min_confidence, Real) and 0 <= float(min_confidence) <= 1
+    ):
+        raise BayesError(f"The minimum confidence must be from 0 to 1, not {min_confidence!r}.")
+
+
+def class_shifts(model: Model, class_weight: Any) -> np.ndarray:
+    """What `class_weight` adds to each class's log-odds."""
+    if class_weight == "balanced":
+        return -np.log((model.rows + 1) / (model.rows + 1).mean())
+    shifts = np.zeros(len(model.labels))
+    for label, weight in (class_weight or {}).items():
+        shifts[class_number(model.labels, label)] = np.log(weight)
+    return shifts
+
+
+class Scorer:
+    def __init__(self, model: Model, class_weight: Any = None, min_confidence: Any = None) -> None:
+        check_policy(class_weight, min_confidence)
+        if len(model.labels) < 2:
+            raise BayesError(
+                f"The model has seen only the label {model.labels[0]!r}. Teach it a second class."
+            )
+        self.model, self.labels, self.walker = model, model.labels, model.walker
+        shifts = class_shifts(model, class_weight)
+        self.bias = sum((layer.bias for layer in model.layers), shifts)
+        weighted = (model.rows + 1) * np.exp(shifts)
+        self.priors = weighted / weighted.sum()
+        coverage = max(layer.coverage for layer in model.layers)
+        self._policy = np.concatenate([
+            self.bias,
+            [model.thresholds.get(number, 0.0) for number in range(len(self.labels))],
+            [0.5 if coverage >= _WELL_TRAINED else 0.0, min_confidence or 0.0],
+            model.fillers,
+        ])  # fmt: skip
+        self._layers = [layer.arguments for layer in model.layers]
+        self._width = len(self.labels) + EXTRA
+        self._plain = self.walker.tokenizer == "auto" and not self.walker.segments
+        self._short_offsets = np.column_stack([np.zeros(_SHORT, np.int64), np.arange(_SHORT)])
+
+    def _answer(self, walked: tuple[Any, ...], rows: int) -> np.ndarray:
+        answers = np.zeros((rows, self._width))
+        for layer in self._layers:
+            score(*walked, *layer, answers)
+        decide(answers, self._policy)
+        return answers
+
+    def answers(self, texts: Texts) -> np.ndarray:
+        return self._answer(self.walker.arguments(self.walker.prepare(texts)), len(texts))
+
+    def wrap(self, answers: np.ndarray) -> Predictions:
+        return Predictions(self.labels, answers, self.priors)
+
+    def each_piece(
+        self, texts: Any, keep: Callable[[np.ndarray], Result], threads: int | None
+    ) -> Iterator[Result]:
+        """What `keep` takes from each piece's answers, in order."""
+        return in_threads(lambda piece: keep(self.answers(piece)), pieces(texts, _PIECE), threads)
+
+    def gather(
+        self, texts: Any, keep: Callable[[np.ndarray], np.ndarray], threads: int | None
+    ) -> np.ndarray:
+        nothing = keep(np.empty((0, self._width)))
+        return np.concatenate([nothing, *self.each_piece(texts, keep, threads)])
+
+    def one(self, text: Any) -> Prediction:
+        if self._plain and type(text) is str:
+            data = text.encode("utf-8", "surrogatepass")
+            if (size := len(data)) < _SHORT:  # the same kernels, without building a batch
+                scratch = np.empty(scratch_size(size), np.uint64)
+                offsets = self._short_offsets[size]
+                walked = np.frombuffer(data, np.uint8), offsets, *self.walker.rules, scratch
+                return prediction(self.labels, self._answer(walked, 1).tolist()[0])
+        return prediction(self.labels, self.answers(from_list([text])).tolist()[0])

@@ -1,0 +1,157 @@
+"""Change a model without its old data: learn, forget and merge."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from bayes.errors import BayesError, listing
+from bayes.model.calibration import Head
+from bayes.model.classes import nothing_in_common
+from bayes.model.counts import align, count
+from bayes.model.intake import Corpus
+from bayes.model.phrases import Phrases
+from bayes.model.state import Model
+from bayes.model.training import ENOUGH, train
+from bayes.parallel import Progress
+from bayes.text.buffers import from_list
+from bayes.text.phrases import FEWEST_ROWS
+
+_MOST_LOPSIDED = 0.05
+_NO_REFINEMENT = (
+    "The refinement {}, so the model now uses method nb. "
+    "Train on all the rows together to get nbsvm."
+)
+_THRESHOLD_NOTE = "The false-positive threshold was kept, but its bound is no longer proven."
+
+
+def _lopsided(old: np.ndarray, new: np.ndarray) -> float:
+    """The share of the new rows by which their mix of classes is off, beyond chance."""
+    expected = old / old.sum() * new.sum()
+    return float(
+        np.maximum(np.abs(new - expected) - 2 * np.sqrt(expected), 0).sum() / 2 / new.sum()
+    )
+
+
+def check_labels(model: Model, corpus: Corpus) -> None:
+    """Refuse labels that look like the model's own under other names."""
+    found = [label for label, rows in zip(corpus.labels, corpus.counts.rows, strict=True) if rows]
+    foreign = len(corpus.labels) == len(model.labels) + len(found)
+    if foreign and (model.base or len(found) == len(model.labels) > 1):
+        raise BayesError(
+            f"{nothing_in_common(found, model.labels)}, or add them as new classes with "
+            "--new-classes (in Python, new_classes=True)."
+        )
+
+
+def learn(
+    model: Model, corpus: Corpus, threads: int | None, progress: Progress
+) -> tuple[Model, list[str]]:
+    """Add a corpus whose labels include the model's. Returns the new model and notes."""
+    notes = [_THRESHOLD_NOTE] if model.thresholds else []
+    refined, added = bool(model.refinement), corpus.counts.rows
+    if new := [label for label in corpus.labels if label not in model.labels]:
+        notes.append(f"New classes: {listing(new)}.")
+        model = model.relabel(corpus.labels, align(corpus.labels, model.labels)[1][1])
+    enough = ENOUGH
+    if not model.heads and not model.base and not (len(added) > 1 and added.all()):
+        notes += [_NO_REFINEMENT.format("needs rows of every class")] if corpus.store else []
+        corpus = replace(corpus, store=None)
+    if model.heads:
+        old = model.counts.rows
+        lopsided, share = _lopsided(old, added), added.sum() / (old + added).sum()
+        if lopsided * share > _MOST_LOPSIDED or not old.all():
+            model = model.as_nb()
+        if refined and not model.refinement:
+            cause = "cannot cover a new class" if new else "would be skewed by this mix of classes"
+            notes.append(_NO_REFINEMENT.format(cause))
+        if not model.refinement:
+            corpus = replace(corpus, store=None)
+        if lopsided > _MOST_LOPSIDED or share < 0.05:
+            enough = 0  # such rows would tilt the head, or teach it nothing
+    return train(corpus, model, threads, enough, progress)[0], notes
+
+
+def exact_counts(model: Model, job: str, method: str | None) -> Model:
+    """The model as plain counts, or an error that says why it cannot do `job`."""
+    if method not in (None, "nb"):
+        raise BayesError(f"method must be 'nb' here, not {method!r}.")
+    if not model.exact:
+        raise BayesError(
+            f"Cannot {job}: the model's counts are not exact, because it was compressed, pruned "
+            "to max_features or trained on unlabelled rows. Train a new model instead."
+        )
+    if model.refinement and method != "nb":
+        raise BayesError(
+            f"Cannot {job} with a model refined by nbsvm. --method nb (in Python, method='nb') "
+            "drops the refinement and goes ahead."
+        )
+    return model.as_nb()
+
+
+def forget(model: Model, corpus: Corpus) -> tuple[Model, list[str]]:
+    if unknown := [label for label in corpus.labels if label not in model.labels]:
+        raise BayesError(f"Cannot forget rows labelled {listing(unknown)}: there is no such class.")
+    counts = model.counts + corpus.counts * -1
+    table = counts.table
+    if (
+        (counts.rows < 0).any()
+        or (table.values < 0).any()
+        or (table.values > counts.rows[table.classes]).any()
+    ):
+        raise BayesError("Cannot forget these rows: the model was not trained on all of them.")
+    left = np.flatnonzero(counts.rows)
+    if len(left) < 2:
+        raise BayesError("Cannot forget these rows: fewer than two classes would be left.")
+
+    def still_common(text: str, number: int) -> bool:
+        """A phrase is in no more rows than its rarest feature is, so all must be known."""
+        walker = model.walker
+        words = walker.prepare(from_list([text.split() if walker.tokenizer == "tokens" else text]))
+        keys = count(walker, words, np.zeros(1, np.int32))[1].keys
+        was, now = (each.select(keys) for each in (model.counts.table, table))
+        common = [
+            (own := each[each.classes == number]).keys[own.values >= FEWEST_ROWS]
+            for each in (was, now)
+        ]
+        return bool(len(common[1])) and len(common[0]) == len(common[1])
+
+    listed = model.phrases.listed(model.walker.dictionary)
+    phrases = Phrases(tuple(each for each in listed if still_common(each.text, each.number)))
+    places = np.where(counts.rows > 0, np.cumsum(counts.rows > 0) - 1, 0)
+    head = model.heads["nb"]
+    return model.changed(
+        labels=tuple(model.labels[number] for number in left),
+        counts=counts.relabel(places, len(left)),
+        heads={"nb": replace(head, bias=head.bias[left])},
+        phrases=phrases.relabel(places),
+        thresholds={int(places[k]): need for k, need in model.thresholds.items() if k in left},
+    ), [_THRESHOLD_NOTE] if model.thresholds else []
+
+
+def merge(models: Sequence[Model], method: str | None) -> tuple[Model, list[str]]:
+    if not models:
+        raise BayesError("There are no models to merge.")
+    models = [exact_counts(model, "merge", method) for model in models]
+    for setting in ("tokenizer", "stopwords", "dictionary"):
+        if len({getattr(model.walker, setting) for model in models}) > 1:
+            raise BayesError(
+                f"Cannot merge models that differ in their {setting}: they count different "
+                "features. Train them with the same text settings."
+            )
+    labels, places = align(*(model.labels for model in models))
+    total, *others = (model.relabel(labels, own) for model, own in zip(models, places, strict=True))
+    for other in others:
+        counts = total.counts + other.counts
+        head: Head = total.heads["nb"].toward(
+            other.heads["nb"], other.rows.sum() / counts.rows.sum()
+        )
+        total = total.changed(
+            counts=counts,
+            heads={"nb": head},
+            phrases=total.phrases + other.phrases,
+            thresholds=other.thresholds | total.thresholds,
+            budget=max(total.budget, other.budget),
+        )
+    notes = [_THRESHOLD_NOTE] if total.thresholds else []
+    return replace(total, counts=total.counts.within(total.budget)), notes

@@ -1,0 +1,80 @@
+"""The features that carry weight, and texts encoded as positions among them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bayes.kernels import index, passes, sparse
+from bayes.kernels.walk import WORD
+from bayes.model.counts import Counts
+from bayes.model.rows import Rows
+from bayes.model.sparse import Sparse, kinds_of
+from bayes.text.walker import Walker
+
+MOST_FEATURES = (1 << index.POSITION_BITS) - 2
+# With this many counts, features seen once add nothing to accuracy and most of the time.
+_LARGE = 1_500_000
+
+
+def aligned_zeros(size: int, dtype: type) -> np.ndarray:
+    """Zeros that begin on a cache line, so that no bucket or row straddles two."""
+    memory: np.ndarray = np.zeros(size + 64, dtype)
+    return memory[-memory.ctypes.data % 64 // memory.itemsize :][:size]
+
+
+def build_index(keys: np.ndarray) -> np.ndarray:
+    slots = aligned_zeros((len(keys) // 3 + 1) * index.BUCKET, np.uint64)
+    index.fill(keys, slots)
+    return slots
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    """Rows as cells (see `kernels.index.look_up`), without their texts."""
+
+    cells: np.ndarray
+    offsets: np.ndarray
+    classes: np.ndarray
+    digests: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    table: Sparse  # these features' counts
+    least: np.ndarray  # [kinds]: the rows that a feature needs
+
+    @staticmethod
+    def of(counts: Counts, keys: np.ndarray | None = None) -> "Vocabulary":
+        """All the features that matter, or just `keys`."""
+        table, least = counts.table, np.ones(8, np.int64)
+        if len(table) > _LARGE:
+            least[np.arange(8) != WORD] = 2
+        if keys is not None:
+            return Vocabulary(table.select(keys), least)
+        if len(table) > _LARGE:
+            entries, values = np.empty_like(table.entries), np.empty_like(table.values)
+            size = sparse.drop_singles(table.entries, table.values, entries, values)
+            table = Sparse(entries[:size], values[:size])
+        return Vocabulary(table, least)
+
+    @cached_property
+    def keys(self) -> np.ndarray:
+        return self.table.keys
+
+    @cached_property
+    def kinds(self) -> np.ndarray:
+        return kinds_of(self.keys)
+
+    @cached_property
+    def classes(self) -> np.ndarray:
+        return self.table.classes
+
+    @cached_property
+    def index(self) -> np.ndarray:
+        return build_index(self.keys)
+
+    def encode(self, walker: Walker, rows: Rows) -> Encoded:
+        cells, ends = np.empty(rows.sizes.sum() + 1, np.uint32), np.empty(len(rows) + 1, np.int64)
+        passes.encode(*walker.arguments(rows.texts), self.index, cells, ends)
+        return Encoded(cells[: ends[-1]], ends, rows.classes, rows.digests)

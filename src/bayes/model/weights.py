@@ -1,0 +1,78 @@
+"""What scoring needs, worked out in advance so that every method shares one scorer."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from bayes.kernels import linear, passes, sparse
+from bayes.kernels.walk import LOW
+from bayes.model.sparse import Sparse
+from bayes.model.vocabulary import build_index
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """A text's scores are bias + Σ amount × table row / √(floor + Σ (amount × scale)²)."""
+
+    keys: np.ndarray
+    scale: np.ndarray
+    table: Sparse  # float32
+    bias: np.ndarray
+    floor: float
+    coverage: float  # the share of a new text's words that should be among the keys
+    built_index: np.ndarray | None = field(default=None, repr=False)  # if training has one
+
+    def __mul__(self, slope: float) -> "Weights":
+        return replace(self, table=self.table * slope, bias=self.bias * slope)
+
+    def minimal_table(self) -> Sparse:
+        """The table; with two classes, as one weight a feature."""
+        return (
+            Sparse(self.keys | np.uint64(1), self._rows[2]) if len(self.bias) == 2 else self.table
+        )
+
+    def relabel(self, places: np.ndarray, classes: int) -> "Weights":
+        """Make room for more classes, which score as the average of the present ones."""
+        table, bias = self.table, np.zeros(classes)
+        if len(self.bias) == 2 < classes:
+            half = self.minimal_table() * 0.5
+            table = half + Sparse(half.entries & ~LOW, -half.values)
+        bias[places] = self.bias - self.bias.mean()
+        return replace(self, table=table.relabel(places), bias=bias)
+
+    @cached_property
+    def _rows(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The table as `kernels.linear.add_scores` reads it."""
+        listed = self.keys, self.table.entries, self.table.values
+        starts, classes = np.empty(0, np.int32), np.empty(0, np.uint16)
+        if len(self.bias) == 2:
+            values = np.zeros(len(self.keys), np.float32)
+            sparse.contrast(*listed, values)
+            return starts, classes, values
+        starts = np.empty(len(self.keys) + 1, np.int32)
+        size = sparse.spread(*listed, len(self.bias), starts, classes, np.empty(0, np.float32))
+        classes, values = np.empty(size, np.uint16), np.zeros(size, np.float32)
+        sparse.spread(*listed, len(self.bias), starts, classes, values)
+        return starts, classes, values
+
+    @cached_property
+    def arguments(self) -> tuple[Any, ...]:
+        """Its part of the arguments of `kernels.passes.score`."""
+        index = build_index(self.keys) if self.built_index is None else self.built_index
+        return index, self.scale, self.floor, *self._rows
+
+    def scores(self, walked: tuple[Any, ...]) -> np.ndarray:
+        """[texts, classes], given `Walker.arguments`."""
+        answers = np.zeros((len(walked[1]) - 1, len(self.bias) + linear.EXTRA))
+        passes.score(*walked, *self.arguments, answers)
+        return answers[:, : -linear.EXTRA] + self.bias
+
+    def lean(self, keys: np.ndarray, toward: int, against: int) -> np.ndarray:
+        """For each of some sorted keys, one class's weight less another's."""
+        rows = self.table.select(keys)
+        signs = (rows.classes == toward).astype(float) - (rows.classes == against)
+        return np.bincount(
+            np.searchsorted(keys, rows.entries & ~LOW), rows.values * signs, len(keys)
+        )
