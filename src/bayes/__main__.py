@@ -1,0 +1,3 @@
+from bayes.cli import main
+
+main()

@@ -1,0 +1,67 @@
+"""The command line: one thin module for each verb, imported only when it is used."""
+
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from bayes import __version__
+from bayes.cli.output import note
+from bayes.errors import BayesError, BayesWarning
+
+VERBS = {
+    "classify": "Label texts typed on the command line.",
+    "predict": "Label every row of a file.",
+    "train": "Train a model on labelled texts.",
+    "evaluate": "Measure accuracy on labelled texts.",
+    "explain": "Show why a text gets its label.",
+    "info": "Show what a model is and knows.",
+    "report": "Write an HTML report on a file.",
+    "serve": "Start the web page and the HTTP API.",
+    "learn": "Add labelled texts to a model.",
+    "forget": "Take labelled texts out of a model.",
+    "merge": "Add models together.",
+    "audit": "Find wrong labels, repeats and leaks.",
+    "compress": "Make a model small for shipping.",
+}
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command and return its exit status."""
+    app = App(
+        name="bayes",
+        help="Sort Chinese and English texts into classes. Without -m, commands use the "
+        "ready-made sentiment model.",
+        version=__version__,
+        default_parameter=Parameter(negative=(), json_list=False, json_dict=False),
+        result_action="return_value",
+        suppress_keyboard_interrupt=False,
+    )
+    for place, (verb, summary) in enumerate(VERBS.items()):
+        app.command(f"bayes.cli.{verb}:{verb}", name=verb, help=summary, sort_key=place)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", BayesWarning)  # commands print them as notes
+            app(list(arguments), exit_on_error=False, print_error=False, verbose=False)
+        sys.stdout.flush()
+    except (BayesError, CycloptsError) as error:
+        note(f"Error: {error}")
+        return 2
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # silences the last flush
+    except OSError as error:
+        note(f"Error: {error}")
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def main() -> None:
+    for stream in sys.stdout, sys.stderr:
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # removes drafts, as Ctrl-C does
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,94 @@
+"""bayes audit"""
+
+from dataclasses import replace
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from bayes.cli import options
+from bayes.cli.options import ORDINARY, USUAL, Data, Reading, Threads, Training
+from bayes.cli.output import inert, note, progress_bar
+
+_EXAMPLES = 5
+
+
+def audit(
+    data: Data,
+    /,
+    *,
+    output: Annotated[str | None, Parameter(name=["--output", "-o"])] = None,
+    test: str | None = None,
+    threads: Threads = None,
+    training: Training = USUAL,
+    reading: Reading = ORDINARY,
+) -> None:
+    """Rank rows by how likely their label is wrong, and report repeats, conflicts and leaks.
+
+    Parameters
+    ----------
+    output
+        A .csv, .tsv, .jsonl, .parquet or .xlsx file for the suspects. Default: standard output.
+    test
+        A test file, to check for texts that are also in the data.
+    """
+    import numpy as np
+    import pyarrow as pa
+
+    from bayes.evaluation.audit import TINY_CLASS, inspect
+    from bayes.evaluation.folds import Labelled
+    from bayes.files import TableWriter, with_columns
+
+    source = options.open_data(data, reading)
+    tested = options.open_data([test], replace(reading, map=None), labelled=False) if test else None
+    writer = TableWriter(
+        output, [*source.paths, *(tested.paths if tested else []), *training.files]
+    )
+    batches = list(source.batches())
+    test_texts = pa.chunked_array([batch.texts for batch in tested.batches()]) if tested else None
+    with progress_bar("Auditing") as progress:
+        labelled = Labelled.read((batch.texts, batch.labels) for batch in batches)
+        found = inspect(labelled, training.classifier(threads=threads), test_texts, progress)
+
+    numbers = np.concatenate([batch.rows for batch in batches])
+    files = np.repeat(
+        np.array([batch.file for batch in batches], object), [len(b.rows) for b in batches]
+    )
+    several = len({batch.file for batch in batches}) > 1
+    chosen = np.array([suspect.row for suspect in found.suspects], int)
+    columns = {"file": pa.array(files[chosen], pa.string())} if several else {}
+    columns |= {
+        "row": pa.array(numbers[chosen]),
+        "suggested": pa.array([str(suspect.suggested) for suspect in found.suspects], pa.string()),
+        "confidence": pa.array(
+            [min(round(s.confidence, 4), 0.9999) for s in found.suspects], pa.float64()
+        ),
+    }
+    with writer:
+        writer.write(with_columns(pa.concat_tables(b.table for b in batches).take(chosen), columns))
+
+    def examples(groups: list[list[int]]) -> str:
+        places = [
+            " = ".join(
+                f"{files[row]}:{numbers[row]}" if several else str(numbers[row])
+                for row in group[:3]
+            )
+            for group in groups[:_EXAMPLES]
+        ]
+        return f"{len(groups):,}" + (f" (rows {'; '.join(places)})" if groups else "")
+
+    tiny = ", ".join(f"{label} ({rows})" for label, rows in found.tiny_classes.items())
+    lines = [
+        f"Suspect labels: {len(chosen):,} of {found.rows:,} rows, the most doubtful first",
+        f"Repeated texts: {examples(found.repeats)}",
+        f"Texts with conflicting labels: {examples(found.conflicts)}",
+        f"Tiny classes, under {TINY_CLASS} rows: {tiny or 'none'}",
+    ]
+    if test_texts is not None:
+        lines.append(
+            f"Overlap: {len(found.overlap):,} of {len(test_texts):,} test texts are in the data"
+        )
+    note(*source.notes)
+    if output:
+        print(inert("\n".join(lines)))
+    else:
+        note(*lines)

@@ -1,0 +1,38 @@
+"""bayes classify"""
+
+from dataclasses import asdict
+
+from bayes.cli.options import Json, MinConfidence, ModelPath, Top, open_model
+from bayes.cli.output import one_line, print_json
+
+
+def classify(
+    texts: list[str],
+    /,
+    *,
+    model: ModelPath = None,
+    min_confidence: MinConfidence = None,
+    top: Top = 1,
+    json: Json = False,
+) -> None:
+    """Label texts typed on the command line.
+
+    Parameters
+    ----------
+    texts
+        One or more texts, each in quotes if it has spaces.
+    """
+    answers = list(zip(texts, open_model(model, min_confidence).classify_many(texts), strict=True))
+    if json:
+        print_json([
+            {"text": text, **asdict(answer), **({"top": answer.top(top)} if top != 1 else {})}
+            for text, answer in answers
+        ])  # fmt: skip
+        return
+    for text, answer in answers:
+        cells = [
+            cell
+            for label, p in answer.top(top)
+            for cell in (label, f"{min(max(p, 0.001), 0.999):.3f}")
+        ]
+        print(*map(one_line, [*(["?", answer.reason] if answer.reason else cells), text]), sep="\t")

@@ -1,0 +1,48 @@
+"""bayes explain"""
+
+from dataclasses import asdict
+
+from bayes.cli.options import Json, MinConfidence, ModelPath, open_model
+from bayes.cli.output import inert, print_json, print_table
+
+_MOST_SPANS = 20
+
+
+def explain(
+    text: str,
+    /,
+    *,
+    model: ModelPath = None,
+    min_confidence: MinConfidence = None,
+    json: Json = False,
+) -> None:
+    """Show which parts of a text speak for its label, and which against.
+
+    Parameters
+    ----------
+    text
+        The text, in quotes if it has spaces.
+    """
+    why = open_model(model, min_confidence).explain(text)
+    if json:
+        print_json(asdict(why) | {"log_odds": why.log_odds})
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    coloured = Text()
+    for piece, weight, strength in why.parts():
+        colour = "blue" if weight > 0 else "dark_orange underline"
+        coloured.append(
+            inert(piece),
+            "" if strength < 0.1 else colour if strength < 0.5 else f"bold reverse {colour}",
+        )
+    print(inert(why.summary))
+    Console(soft_wrap=True).print(coloured)
+    ranked = sorted(why.spans, key=lambda span: -abs(span.weight))
+    rows = [(span.text, span.weight) for span in ranked[:_MOST_SPANS]]
+    if rest := ranked[_MOST_SPANS:]:
+        rows.append((f"({len(rest):,} more)", sum(span.weight for span in rest)))
+    rows += [("(bias)", why.bias), ("(log-odds)", why.log_odds)]
+    print()
+    print_table(["span", f"for {why.label}"], ([name, f"{weight:+.2f}"] for name, weight in rows))

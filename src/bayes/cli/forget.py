@@ -1,0 +1,34 @@
+"""bayes forget"""
+
+from bayes.cli import options
+from bayes.cli.options import (
+    ORDINARY,
+    Data,
+    DropRefinement,
+    ModelOutput,
+    ModelPath,
+    Reading,
+    Threads,
+)
+from bayes.cli.output import note, progress_bar
+from bayes.cli.results import save
+
+
+def forget(
+    data: Data,
+    /,
+    *,
+    model: ModelPath = None,
+    output: ModelOutput,
+    method: DropRefinement = None,
+    threads: Threads = None,
+    reading: Reading = ORDINARY,
+) -> None:
+    """Take rows that a model was trained on out of its counts."""
+    source = options.open_data(data, reading)
+    options.check_model_output(output, source.paths)
+    classifier = options.open_model(model, threads=threads)
+    with progress_bar("Forgetting") as progress:
+        classifier.forget_batches(options.labelled_batches(source, progress), method=method)
+    note(*source.notes)
+    save(classifier, output)

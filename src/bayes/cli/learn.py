@@ -1,0 +1,36 @@
+"""bayes learn"""
+
+from bayes.cli import options
+from bayes.cli.options import ORDINARY, Data, ModelOutput, ModelPath, Reading, Test, Threads
+from bayes.cli.output import note, progress_bar
+from bayes.cli.results import print_accuracy, save
+
+
+def learn(
+    data: Data,
+    /,
+    *,
+    model: ModelPath = None,
+    output: ModelOutput,
+    new_classes: bool = False,
+    test: Test = None,
+    threads: Threads = None,
+    reading: Reading = ORDINARY,
+) -> None:
+    """Add rows, words and classes to a model, without its old data.
+
+    Parameters
+    ----------
+    new_classes
+        Accept labels that have nothing in common with the model's.
+    """
+    source = options.open_data(data, reading)
+    tested = options.open_data([test], reading) if test else None
+    options.check_model_output(output, [*source.paths, *(tested.paths if tested else [])])
+    classifier = options.open_model(model, threads=threads)
+    with progress_bar("Learning") as progress:
+        batches = options.labelled_batches(source, progress)
+        classifier.partial_fit_batches(batches, new_classes=new_classes)
+    note(*source.notes)
+    save(classifier, output)
+    print_accuracy(classifier, tested)

@@ -1,0 +1,64 @@
+"""Results on standard output; notes and progress on standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from bayes.parallel import Progress, unwatched
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def inert(value: object) -> str:
+    """Users' text without the characters that would command a terminal."""
+    return _CONTROL.sub("\ufffd", str(value).replace("\r\n", "\n"))
+
+
+def one_line(value: object) -> str:
+    return inert(" ".join(str(value).split()))
+
+
+def note(*notes: str) -> None:
+    for text in notes:
+        print(inert(text), file=sys.stderr)
+
+
+def print_json(value: Any) -> None:
+    text = json.dumps(value, ensure_ascii=False, indent=2)
+    try:
+        text.encode(sys.stdout.encoding or "ascii")
+    except UnicodeEncodeError:  # JSON's own escapes stay valid where Python's would not
+        text = json.dumps(value, indent=2)
+    print(text)
+
+
+def print_table(header: Sequence[object], rows: Iterable[Sequence[object]], words: int = 1) -> None:
+    """Columns are numbers, set to the right, but for the first; with `words=2`, the last too."""
+    from rich.cells import cell_len
+
+    lines = [list(map(one_line, row)) for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    left = {0, len(header) - 1} if words == 2 else {0}
+    for line in lines:
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
+        cells = [
+            c + g if at in left else g + c for at, (c, g) in enumerate(zip(line, gaps, strict=True))
+        ]
+        print("  ".join(cells).rstrip())
+
+
+@contextmanager
+def progress_bar(title: str, shown: bool = True) -> Iterator[Progress]:
+    """A bar on a terminal, gone when the work ends."""
+    if not (shown and sys.stderr.isatty()):
+        yield unwatched
+        return
+    from rich import console, progress
+
+    terminal = console.Console(stderr=True)
+    with progress.Progress(console=terminal, transient=True, redirect_stdout=False) as bars:
+        task = bars.add_task(title, total=None)
+        yield lambda done: bars.update(task, total=1.001, completed=done)

@@ -1,0 +1,67 @@
+"""bayes predict"""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from bayes.cli import options
+from bayes.cli.options import ORDINARY, MinConfidence, ModelPath, Reading, Threads, Top
+from bayes.cli.output import note, one_line, progress_bar
+
+if TYPE_CHECKING:
+    from bayes.model.answers import Tally
+
+_MOST_SHOWN = 20
+
+
+def predict(
+    files: list[str],
+    /,
+    *,
+    model: ModelPath = None,
+    output: Annotated[str | None, Parameter(name=["--output", "-o"])] = None,
+    min_confidence: MinConfidence = None,
+    top: Top = 1,
+    threads: Threads = None,
+    reading: Reading = ORDINARY,
+) -> None:
+    """Write every row and column, plus predicted, confidence and note.
+
+    Parameters
+    ----------
+    files
+        Files, folders or globs; - is standard input.
+    output
+        A .csv, .tsv, .jsonl, .parquet or .xlsx file. Default: CSV on standard output.
+    """
+    from bayes.files import TableWriter, with_columns
+    from bayes.labelling import Labeller
+
+    source = options.open_data(files, reading, labelled=False)
+    writer = TableWriter(output, [*source.paths, *filter(None, [model])])
+    labeller = Labeller(options.open_model(model, min_confidence, threads), top)
+    with writer, progress_bar("Labelling", bool(output) or not sys.stdout.isatty()) as progress:
+        for batch in source.batches():
+            writer.write(with_columns(batch.table, labeller.columns(batch.texts)))
+            progress(source.fraction_read)
+    note(*source.notes, *summary(labeller.tally, output))
+
+
+def summary(tally: "Tally", output: str | None) -> list[str]:
+    lines = [f"Labelled {tally.rows:,} rows" + (f" into {output}." if output else ".")]
+    if tally.rows > tally.unanswered:
+        shares, ranked = tally.shares, sorted(tally.counts.items(), key=lambda pair: -pair[1])
+        lines += [
+            f"  {one_line(label)}: {rows:,} ({rows / tally.rows:.1%}); "
+            f"estimated true share {shares[label]:.1%}"
+            for label, rows in ranked[:_MOST_SHOWN]
+        ]
+        if others := sum(rows for _, rows in ranked[_MOST_SHOWN:]):
+            lines.append(f"  other labels: {others:,} ({others / tally.rows:.1%})")
+    if tally.unanswered:
+        lines.append(
+            f"  no label: {tally.unanswered:,} ({tally.unanswered / tally.rows:.1%}); "
+            "the note column says why"
+        )
+    return lines

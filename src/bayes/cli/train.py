@@ -1,0 +1,79 @@
+"""bayes train"""
+
+from dataclasses import replace
+
+from bayes.cli import options
+from bayes.cli.options import (
+    ORDINARY,
+    USUAL,
+    Data,
+    MinConfidence,
+    ModelOutput,
+    Reading,
+    Test,
+    Threads,
+    Training,
+)
+from bayes.cli.output import note, progress_bar
+from bayes.cli.results import print_accuracy, save
+from bayes.errors import BayesError
+
+
+def _caps(given: list[str]) -> dict[str, float]:
+    caps = {}
+    for cap in given:
+        label, _, rate = cap.rpartition("=")
+        try:
+            caps[label] = float(rate.removesuffix("%")) / (100 if rate.endswith("%") else 1)
+        except ValueError:
+            label = ""
+        if not label or not 0 < caps[label] < 1:
+            raise BayesError(
+                f"--max-false-positive takes a label and a rate, as in spam=0.5%, not {cap!r}."
+            )
+    return caps
+
+
+def train(
+    data: Data,
+    /,
+    *,
+    output: ModelOutput,
+    test: Test = None,
+    unlabelled: list[str] | None = None,
+    max_false_positive: list[str] | None = None,
+    min_confidence: MinConfidence = None,
+    threads: Threads = None,
+    training: Training = USUAL,
+    reading: Reading = ORDINARY,
+) -> None:
+    """Train a model on labelled texts, save it, and estimate its accuracy.
+
+    Parameters
+    ----------
+    unlabelled
+        A file of texts without labels to learn from too. It helps most when labels are few.
+    max_false_positive
+        Cap how often other texts get a label, as in spam=0.5%.
+    """
+    caps = _caps(max_false_positive or [])
+    source = options.open_data(data, reading)
+    tested = options.open_data([test], reading) if test else None
+    more = unlabelled and options.open_data(
+        unlabelled, replace(reading, label=None, map=None), False
+    )
+    inputs = [path for each in (source, tested, more) if each for path in each.paths]
+    options.check_model_output(output, [*inputs, *training.files])
+    model = training.classifier(min_confidence=min_confidence, threads=threads)
+    with progress_bar("Training") as progress:
+        model.fit_batches(
+            options.labelled_batches(source, lambda done: progress(done / 2)),
+            unlabelled=(text for batch in more.batches() for text in batch.texts.to_pylist())
+            if more
+            else None,
+            max_false_positive=caps,
+            progress=lambda done: progress((1 + done) / 2),
+        )
+    note(*source.notes)
+    save(model, output)
+    print_accuracy(model, tested)
