@@ -42,6 +42,15 @@ def strings(values: Sequence[str | None]) -> pa.Array:
     return array
 
 
+def joined_bytes(array: pa.Array) -> memoryview:
+    """All the strings of an array, end to end."""
+    if not len(array):
+        return memoryview(b"")
+    _, offsets, data = array.buffers()
+    ends = np.frombuffer(offsets, np.int32)[array.offset :]
+    return memoryview(data or b"")[ends[0] : ends[len(array)]]
+
+
 def scalar(value: str) -> pa.Scalar:
     return strings([value])[0]
 
@@ -71,6 +80,8 @@ def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     array = whole(column)
     if isinstance(array, pa.JsonArray):
         return array.storage
+    if pa.types.is_floating(array.type):
+        return nullify(array.cast(pa.string()), is_blank(array))
     if not isinstance(array, pa.ExtensionArray) and not pa.types.is_duration(array.type):
         try:
             text = array.cast(pa.string())
@@ -118,7 +129,7 @@ def shared_type(kinds: set[pa.DataType]) -> pa.DataType:
         return kinds.pop()
     if kinds and all(map(pa.types.is_signed_integer, kinds)):
         return pa.int64()
-    return pa.string()
+    return pa.float64() if kinds and all(map(is_number, kinds)) else pa.string()
 
 
 def convert(column: pa.Array | pa.ChunkedArray, kind: pa.DataType) -> pa.Array | pa.ChunkedArray:
@@ -126,7 +137,7 @@ def convert(column: pa.Array | pa.ChunkedArray, kind: pa.DataType) -> pa.Array |
         return column
     if column.null_count == len(column):
         return pa.nulls(len(column), kind)
-    return as_text(column) if kind == pa.string() else column.cast(kind)
+    return as_text(column) if kind == pa.string() else column.cast(kind, safe=False)
 
 
 def conform(table: pa.Table, schema: pa.Schema) -> pa.Table:

@@ -69,6 +69,7 @@ def _by_name(tiers: Sequence[tuple[str, ...]], shapes: dict[str, Shape]) -> list
     """The columns in the first tier that has any; failing that, those that end in such a name."""
     keys = {name: name_key(name) for name in shapes}
     groups = [[name for name, key in keys.items() if key in tier] for tier in tiers]
-    groups.append([name for name, key in keys.items() if key.endswith(tiers[0])])
+    endings = tuple(word for tier in tiers for word in tier if len(word.encode()) > 3)
+    groups.append([name for name, key in keys.items() if key.endswith(endings)])
     in_use = [[name for name in group if shapes[name].values] for group in groups]
     return next(filter(None, in_use + groups), [])

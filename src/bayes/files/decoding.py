@@ -3,16 +3,19 @@
 import codecs
 import re
 from collections.abc import Iterator
-from itertools import chain, islice, pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from bayes.errors import BayesError
 from bayes.files import limits
+from bayes.files.arrays import cut
 from bayes.files.inputs import Input, PathLike, open_input
 
-_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be gb18030 big5hkscs cp1252".split()  # noqa: SIM905
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be gb18030 big5hkscs cp1252".split()
 _FIX = "Name its encoding with --encoding (such as gb18030 or big5), or save it as UTF-8."
 
 
@@ -20,8 +23,8 @@ def read_lines(path: PathLike, encoding: str | None = None) -> list[str]:
     """The lines of a small text file, without outer spaces or blank lines."""
     file = open_input(Path(path).expanduser())
     file.encoding = encoding
-    lines = (line.decode().strip() for _, chunk in chunks(file) for line in chunk.splitlines())
-    return [line for line in lines if line]
+    found = (line.strip() for _, chunk in chunks(file) for line in lines(chunk).to_pylist())
+    return [line for line in found if line]
 
 
 def chunks(file: Input) -> Iterator[tuple[int, bytes]]:
@@ -41,6 +44,10 @@ def chunks(file: Input) -> Iterator[tuple[int, bytes]]:
         if chunk:
             yield line, chunk
             line += len(line_ends(chunk))
+
+
+def lines(chunk: bytes) -> pa.Array:
+    return pc.ascii_rtrim(cut(chunk, line_ends(chunk)), "\r\n")
 
 
 def line_ends(data: bytes | memoryview) -> np.ndarray:
@@ -78,10 +85,15 @@ def utf8_blocks(file: Input) -> Iterator[bytes]:
 
 
 def head(file: Input) -> str:
-    """The first lines, to judge the format by. The last is cut short only if it is the first."""
-    data = b"".join(islice(utf8_blocks(file), 2))
-    if len(data) > limits.BATCH_BYTES:
-        data = data[: max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1 or None]
+    """The first lines, to judge the format by. If it can, it ends outside a quoted cell."""
+    data = bytearray()
+    for block in utf8_blocks(file):
+        data += block
+        end = max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1
+        enough = len(data) > limits.BATCH_BYTES and end and not data.count(b'"', 0, end) % 2
+        if enough or len(data) > limits.LINE_BYTES:
+            del data[end or len(data) :]
+            break
     return data.decode(errors="ignore")
 
 

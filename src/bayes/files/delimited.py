@@ -1,16 +1,15 @@
 """Stream CSV, TSV and their kin."""
 
-import re
 from collections.abc import Iterator
+from copy import deepcopy
 from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 from bayes.files import limits
-from bayes.files.arrays import cut, strings
+from bayes.files.arrays import flags, from_numpy, strings, whole
 from bayes.files.decoding import chunks, line_ends
 from bayes.files.header import filled
 from bayes.files.inputs import Input
@@ -18,6 +17,7 @@ from bayes.files.layout import Layout
 from bayes.files.names import column_names
 from bayes.files.part import Part, Tables, note_titles, numbered, text_schema
 from bayes.files.records import Dialect
+from bayes.files.tidy import parse_tidy
 
 
 def open_delimited(file: Input, layout: Layout, head: str) -> Part:
@@ -29,11 +29,24 @@ def open_delimited(file: Input, layout: Layout, head: str) -> Part:
 
     def tables() -> Tables:
         row = len(layout.above) + 1
-        for table in _tables(file, layout.dialect, schema, skip):
-            yield numbered(table, row)
+        for table in _tables(file, deepcopy(layout.dialect), schema, skip):
+            table, rows = numbered(table, row)
             row += len(table)
+            if layout.header and (again := _header_rows(table, layout.header)).any():
+                file.note("header", f"skipped the repeated header, first in row {rows[again][0]}.")
+                table, rows = table.filter(from_numpy(~again)), rows[~again]
+            yield table, rows
 
     return Part(file, schema, tables, named=layout.header is not None)
+
+
+def _header_rows(table: pa.Table, header: list[str]) -> np.ndarray:
+    """The rows that repeat the header, as in files joined end to end."""
+    same = np.full(len(table), len(filled(header)) > 1)
+    for column, name in zip(table.columns, header, strict=True):
+        if same.any():
+            same &= flags(pc.is_in(whole(column), strings([name, "\ufeff" + name])))
+    return same
 
 
 def _tables(file: Input, dialect: Dialect, schema: pa.Schema, skip: int) -> Iterator[pa.Table]:
@@ -46,55 +59,11 @@ def _tables(file: Input, dialect: Dialect, schema: pa.Schema, skip: int) -> Iter
         if not (data := rest + chunk):
             continue
         final = not chunk or len(rest) > limits.LINE_BYTES
-        end = _outside_quotes(data) if dialect.quotes and not final else len(data)
-        table = _parse_tidy(memoryview(data)[:end], dialect, schema) if end else None
-        if table is None:
-            table, end = _parse_untidy(file, data, first, dialect, schema, final)
+        tidy = parse_tidy(data, dialect, schema, final)
+        table, end = tidy or _parse_untidy(file, data, first, dialect, schema, final)
         if rest := data[end:]:
             rest_line = first + len(line_ends(data[:end]))
         yield table
-
-
-def _outside_quotes(data: bytes) -> int:
-    """The last line end with an even number of quotes before it."""
-    end, odd = len(data), np.count_nonzero(np.frombuffer(data, np.uint8) == ord('"')) % 2
-    while odd:
-        start = data.rfind(b"\n", 0, data.rfind(b'"', 0, end)) + 1
-        end, odd = start, odd ^ data.count(b'"', start, end) % 2
-    return end
-
-
-def _parse_tidy(data: memoryview, dialect: Dialect, schema: pa.Schema) -> pa.Table | None:
-    """Parse with PyArrow, or give None if there is anything that it would misread."""
-    mark = re.escape(dialect.separator)
-    proper = rf'\A(?:(?:"(?:[^"]|"")*"|[^"{mark}\r\n][^{mark}\r\n]*|)[{mark}\r\n])*\z'
-    raw = cut(data, [len(data)], pa.binary())
-    if dialect.padded or (dialect.quotes and not pc.match_substring_regex(raw, proper)[0].as_py()):
-        return None
-    try:
-        table = pyarrow.csv.read_csv(
-            pa.py_buffer(data),
-            pyarrow.csv.ReadOptions(
-                column_names=schema.names, use_threads=False, block_size=len(data) + 1
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=dialect.separator,
-                quote_char=dialect.quotes and '"',
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-            ),
-            pyarrow.csv.ConvertOptions(column_types=schema, check_utf8=False),
-        )
-    except pa.ArrowInvalid:
-        return None
-    if dialect.quotes and len(line_ends(data)) > len(table):
-        for at, column in enumerate(table.columns):
-            broken = column.filter(pc.match_substring_regex(column, r"[\r\n]"))
-            if len(broken) and (seam := dialect.seam(at)):
-                suspects = broken.filter(pc.match_substring_regex(broken, seam)).to_pylist()
-                if any(dialect.swallows_rows(cell, at) for cell in suspects):
-                    return None
-    return table
 
 
 def _parse_untidy(

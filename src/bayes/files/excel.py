@@ -1,7 +1,11 @@
 """Excel workbooks: choose the sheet, find the table on it, and give every cell as text."""
 
+import fnmatch
+import re
 import zipfile
+import zlib
 from collections.abc import Sequence
+from functools import reduce
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,6 +17,8 @@ from bayes.files.header import Rows, filled, named_header, shaped_header
 from bayes.files.inputs import Input
 from bayes.files.names import column_names, look_up
 from bayes.files.part import Part, in_memory, note_titles
+
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
 
 
 def open_excel(file: Input, sheet: str | None, wanted: Sequence[str]) -> Part:
@@ -43,10 +49,7 @@ def _load(file: Input, sheet: str | None) -> dict[str, pa.Table]:
 
     try:
         if zipfile.is_zipfile(file.path):
-            with zipfile.ZipFile(file.path) as archive:
-                if sum(item.file_size for item in archive.infolist()) > limits.WORKBOOK_BYTES:
-                    limit = f"{limits.WORKBOOK_BYTES >> 20:,} MB"
-                    raise file.error(f"it unpacks to over the limit of {limit}. Save it as CSV.")
+            _check_size(file)
         book = fastexcel.read_excel(file.path.read_bytes())  # by content: extensions often lie
         names = book.sheet_names
         if sheet is not None:
@@ -56,12 +59,44 @@ def _load(file: Input, sheet: str | None) -> dict[str, pa.Table]:
             loaded = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
             if loaded.width and (sheet is not None or loaded.visible == "visible"):
                 tables[name] = pa.Table.from_batches([loaded.to_arrow()])
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, OSError) as error:
+    except (
+        fastexcel.FastExcelError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+        OSError,
+    ) as error:
         raise file.error(
             "it cannot be opened as a workbook: it is damaged, has a password, or is another "
             "kind of file. Save it again as .xlsx or CSV."
         ) from error
     return {name: table for name, table in tables.items() if not blank_rows(table).all()}
+
+
+def _check_size(file: Input) -> None:
+    """The library holds a sheet as a full grid, and ends the process if memory runs out."""
+    with zipfile.ZipFile(file.path) as archive:
+        if sum(item.file_size for item in archive.infolist()) > limits.WORKBOOK_BYTES:
+            limit = f"{limits.WORKBOOK_BYTES >> 20:,} MB"
+            raise file.error(f"it unpacks to over the limit of {limit}. Save it as CSV.")
+        for name in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
+            with archive.open(name) as sheet:
+                declared = _area(
+                    re.findall(rb'<dimension ref="\w+:([A-Z]+)(\d+)', sheet.read(4096))
+                )
+            # The declared range also counts empty cells that only have a format.
+            if declared > limits.SHEET_CELLS < _area(_FILLED_CELL.findall(archive.read(name))):
+                raise file.error(
+                    f"a sheet spans over {limits.SHEET_CELLS:,} cells. Delete stray cells far "
+                    "from the table (Ctrl+End finds them), or save it as CSV."
+                )
+
+
+def _area(cells: list[tuple[bytes, bytes]]) -> int:
+    """The size of the grid from A1 that holds these (column letters, row digits)."""
+    columns = (reduce(lambda n, letter: 26 * n + letter - 64, name, 0) for name, _ in cells)
+    return max(columns, default=0) * max((int(row) for _, row in cells), default=0)
 
 
 def _choose(file: Input, sheets: dict[str, pa.Table], wanted: Sequence[str]) -> str:

@@ -1,5 +1,6 @@
 """Tables as an Excel workbook in which every text is a text cell."""
 
+import io
 import math
 import tempfile
 from collections.abc import Callable, Iterator
@@ -22,7 +23,8 @@ def excel_writer(stream: BinaryIO, schema: pa.Schema) -> Iterator[Callable[[pa.T
         raise BayesError(f"An Excel sheet holds at most {MAX_COLUMNS:,} columns. {_FIX}")
     with tempfile.TemporaryDirectory(prefix="bayes-") as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
-        book = xlsxwriter.Workbook(stream, options)
+        packed = io.BytesIO()  # a zip file that fails on a full disk complains again at exit
+        book = xlsxwriter.Workbook(packed, options)
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
         done = 1
@@ -39,6 +41,7 @@ def excel_writer(stream: BinaryIO, schema: pa.Schema) -> Iterator[Callable[[pa.T
             _write_row(sheet, 0, schema.names)
             yield write
             book.close()
+            stream.write(packed.getbuffer())
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None  # the OSError behind it
         finally:

@@ -6,6 +6,7 @@ from statistics import mode
 
 from bayes.files.names import LABEL_NAMES, LABEL_WORDS, OTHER_NAMES, TEXT_NAMES, name_key
 from bayes.files.shapes import column_shapes, is_name, is_number
+from bayes.labels import label_key
 
 Rows = list[list[str]]
 
@@ -18,15 +19,24 @@ def filled(row: Sequence[str]) -> list[str]:
     return [cell.strip() for cell in row if cell.strip()]
 
 
-def named_header(rows: Rows, wanted: Sequence[str]) -> int | None:
-    """The row that holds the most usual column names, or those that the user asked for."""
+def name_score(row: Sequence[str], wanted: Sequence[str]) -> int:
+    """A point for each usual column name in a row, and two for one that the user asked for."""
+    keys = set(map(name_key, row))
     asked = {name_key(name) for name in wanted if not name.isdecimal()}
+    return len(keys & _NAMES) + 2 * len(keys & asked)
+
+
+def names_text(row: Sequence[str]) -> bool:
+    return any(name_key(cell) in _TEXT_NAMES for cell in row)
+
+
+def named_header(rows: Rows, wanted: Sequence[str]) -> int | None:
+    """The row that holds the most known column names."""
     width = _usual_width(rows)
     best, most = None, 0
     for at, row in enumerate(rows[:_SEARCHED_ROWS]):
         cells = filled(row)
-        keys = set(map(name_key, cells))
-        score = len(keys & _NAMES) + 2 * len(keys & asked)
+        score = name_score(cells, wanted)
         if score <= most:
             continue
         above = [other for other in rows[:at] if filled(other)]
@@ -34,7 +44,7 @@ def named_header(rows: Rows, wanted: Sequence[str]) -> int | None:
         at_top = not above or not filled(rows[at - 1])
         if len(cells) == 1:
             alone = width == 1 or len(row) > 1 == len(filled(row[1:]))  # beside a pandas index
-            fits = alone and bool(keys & (_TEXT_NAMES | asked)) and (at_top or len(above) == 1)
+            fits = alone and (score > 1 or names_text(cells)) and (at_top or len(above) == 1)
         else:
             at_top = at_top or all(len(filled(other)) < len(cells) for other in above)
             fits = score > 1 or (at_top and 2 * len(cells) > width and _could_head(rows[at:]))
@@ -52,7 +62,7 @@ def shaped_header(rows: Rows) -> int | None:
         return None
     if filled(rows[at]) == [str(number) for number in range(len(filled(rows[at])))]:
         return at  # pandas numbers columns that have no names
-    if not _could_head(rows[at:]) or not all(map(is_name, rows[at])):
+    if not _could_head(rows[at:]):
         return None
     for cell, below in zip(rows[at], column_shapes(rows[at + 1 :], len(rows[at])), strict=True):
         closed_set = len(below.counts) > 1 and min(below.counts.values()) > 1 and below.short
@@ -63,10 +73,13 @@ def shaped_header(rows: Rows) -> int | None:
 
 
 def _could_head(rows: Rows) -> bool:
-    """Whether no cell of the first row is a value: a number, a label or a repeat from below."""
+    """Whether no cell of the first row is a value: a number, a label, a sentence or a repeat."""
+    if not all(map(is_name, rows[0])):
+        return False
+    below = [row for row in rows if row != rows[0]]
     for at, cell in enumerate(map(str.strip, rows[0])):
-        repeated = sum(row[at].strip() == cell for row in rows[1:] if row != rows[0] and row[at:])
-        if cell and (is_number(cell) or name_key(cell) in LABEL_WORDS or repeated):
+        repeated = any(row[at].strip() == cell for row in below if at < len(row))
+        if cell and (repeated or is_number(cell) or label_key(cell) in LABEL_WORDS):
             return False
     return True
 

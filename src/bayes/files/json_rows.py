@@ -21,10 +21,9 @@ from bayes.files.arrays import (
     to_json,
     whole,
 )
-from bayes.files.decoding import chunks, utf8_blocks
+from bayes.files.decoding import chunks, lines, utf8_blocks
 from bayes.files.inputs import Input
 from bayes.files.part import Part, Tables, in_memory
-from bayes.files.plain import lines
 
 _KEPT_BYTES = 64 << 20  # a lone file up to this size is parsed only once
 _DECODER = json.JSONDecoder(strict=False)
@@ -70,14 +69,18 @@ def _document(file: Input) -> list[Any]:
             limit = f"{limits.JSON_ARRAY_BYTES >> 20:,} MB"
             raise file.error(f"a JSON array is read whole, up to {limit}. Save it as JSON Lines.")
     value = _loads(file, data.decode(), 1)
-    if isinstance(value, dict):
-        lists = [item for item in value.values() if isinstance(item, list)]
-        tables = [item for item in lists if item and isinstance(item[0], dict)]
-        if len(tables) == 1:  # {"data": [...]}
-            return tables[0]
-        if len(lists) == len(value) and len(set(map(len, lists))) == 1:  # a list for each column
-            return [dict(zip(value, row, strict=True)) for row in zip(*lists, strict=True)]
-    return value if isinstance(value, list) else [value]
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    lists = [item for item in value.values() if isinstance(item, list) and item]
+    if len(tables := [item for item in lists if isinstance(item[0], dict)]) == 1:
+        return tables[0]  # {"data": [...]}
+    if not all(isinstance(item, list | dict) for item in value.values()):
+        return [value]
+    rows: dict[object, dict[str, Any]] = {}  # column by column, as pandas writes them
+    for name, cells in value.items():
+        for at, cell in cells.items() if isinstance(cells, dict) else enumerate(cells):
+            rows.setdefault(at, {})[name] = cell
+    return list(rows.values())
 
 
 def _line_tables(file: Input) -> Tables:

@@ -1,13 +1,12 @@
 """Tell from a text file's first lines whether it is a table, and how that is laid out."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from statistics import mode
 
 from bayes.files import limits
-from bayes.files.header import Rows, filled, named_header, shaped_header
+from bayes.files.header import Rows, filled, name_score, named_header, names_text, shaped_header
 from bayes.files.records import Dialect, Record
 from bayes.files.shapes import Shape, column_shapes
 
@@ -21,7 +20,8 @@ class Layout:
     width: int
     header: list[str] | None
     above: list[Record]  # the header and all that precedes it
-    rank: tuple[float, ...] = ()  # the best separator has the highest
+    shapes: Sequence[Shape] = ()
+    share: float = 1.0  # of the sampled rows that have this width
 
 
 def find_layout(text: str, suffix: str, wanted: Sequence[str], need_labels: bool) -> Layout | None:
@@ -31,15 +31,18 @@ def find_layout(text: str, suffix: str, wanted: Sequence[str], need_labels: bool
     """
     own = {".csv": ",", ".tsv": "\t"}.get(suffix)
     expected = bool(own or wanted or need_labels)
-    tables = [_table(text, mark, wanted, expected) for mark in _SEPARATORS if mark in text]
-    if found := [table for table in tables if table]:
-        return max(found, key=lambda table: table.rank)
+    tables = [_table(text, mark, wanted) for mark in _SEPARATORS if mark in text]
+    ranked = [(_rank(table, wanted, expected, need_labels), table) for table in tables if table]
+    rank, best = max(ranked, key=lambda pair: pair[0], default=((), None))
+    if rank:
+        return best
 
     dialect = Dialect(own or ",", spill=0)
     records = _sample(text, dialect)
-    at = named_header([dialect.fit(record.cells, 1) for record in records], wanted)
+    rows = [dialect.fit(record.cells, 1) for record in records]
+    at = named_header(rows, wanted)
     if at is not None and (own or wanted or not suffix):
-        return Layout(dialect, 1, dialect.fit(records[at].cells, 1), records[: at + 1])
+        return Layout(dialect, 1, rows[at], records[: at + 1])
     # Quotes are CSV's own only if a separator or another quote never stands bare.
     bare = any(len(row.cells) > 1 or ('"' in row.cells[0] and not row.quoted) for row in records)
     return Layout(dialect, 1, None, []) if own and not bare else None
@@ -49,49 +52,63 @@ def _sample(text: str, dialect: Dialect) -> list[Record]:
     return list(islice(dialect.records(text), limits.SAMPLE_ROWS))
 
 
-def _table(text: str, separator: str, wanted: Sequence[str], expected: bool) -> Layout | None:
-    """The table that this separator gives, if it gives a believable one."""
+def _table(text: str, separator: str, wanted: Sequence[str]) -> Layout | None:
+    """The table of two or more columns that this separator gives, believable or not."""
     dialect = _dialect(text, separator)
     records = _sample(text, dialect)
     rows = [record.cells[: limits.COLUMNS + 1] for record in records]
     at = named_header(rows, wanted)
-    named = at is not None and len(rows[at]) > 1
-    if not named:
+    if at is None or len(rows[at]) < 2:
         at = shaped_header(rows)
+    if at is None and len(rows[0]) == 1 and names_text(rows[0]):
+        return None
     header, start = (None, 0) if at is None else (rows[at], at + 1)
     body = [row for row in rows[start:] if filled(row)]
     width = len(header) if header else mode([len(row) for row in body] or [0])
-    if width < 2 and not any(row[1:] for row in body):
+    if width < 2:
         return None
 
+    quoted = sum(record.quoted for record in records)
     overflow = sum(len(dialect.fit(row, 2)) > 2 for row in body)
-    if header:
+    if header:  # one row with a bare comma is a slip, to be named; several are a habit
         may_spill = width == 2 and (overflow > 1 or separator not in _IN_PROSE)
     else:
-        deliberate = separator == "\t" or any(record.quoted for record in records)
-        may_spill = not _is_wide(body, width, deliberate or bool(wanted))
-    if may_spill:
-        dialect.spill = _spill(body)
-        width = 2 if dialect.spill is not None else width
-    body = [dialect.fit(row, width) for row in body]
-    even = [row for row in body if len(row) == width]
-    share = len(even) / len(body) if body else 1.0
+        may_spill = not _is_wide(body, width, separator == "\t" or bool(wanted or quoted))
+    if may_spill and (spill := _spill(body)) is not None:
+        width, dialect.spill = 2, spill
+        dialect.quotes &= overflow <= 5 * quoted
+
+    even = [cells for row in body if len(cells := dialect.fit(row, width)) == width]
     shapes = column_shapes(even, width)
-    proof = 3 if named else _proof(shapes, separator, header is not None)
-    if named and len(set(map(len, body))) > 1 and share < 0.5 and not expected:
-        return None
-    if not named and (width < 2 or share < (0.6 if expected else 0.9) or proof < 2 - expected):
-        return None
-    dialect.patterns = [_pattern(shape) for shape in shapes]
-    rank = (named, round(share, 1), separator not in _IN_PROSE, proof, width)
-    return Layout(dialect, width, header, records[:start], rank)
+    dialect.forms = [set() for _ in shapes]
+    for column, shape in enumerate(shapes):
+        if shape.could_be_labels or shape.numeric:
+            dialect.learn(column, shape.counts)
+    share = len(even) / len(body) if body else 1.0
+    return Layout(dialect, width, header, records[:start], shapes, share)
+
+
+def _rank(
+    table: Layout, wanted: Sequence[str], expected: bool, need_labels: bool
+) -> tuple[float, ...]:
+    """How believable a table is. Empty if the text is better read as one text a line."""
+    header, share = table.header or [], table.share
+    named = name_score(header, wanted) > 1 and (expected or share >= 0.5)
+    proof = 2 if names_text(header) else _proof(table)
+    if not expected:
+        believable = share >= 0.9 and proof == 2
+    else:
+        labelled = need_labels and table.dialect.spill is not None
+        believable = names_text(header) or (share >= 0.6 and (proof > 0 or labelled))
+    rare = table.dialect.separator not in _IN_PROSE
+    return (named, round(share, 1), rare, proof, table.width) if named or believable else ()
 
 
 def _dialect(text: str, separator: str) -> Dialect:
     dialect = Dialect(separator)
     records = _sample(text, dialect)
     if separator in _IN_PROSE:
-        seconds = [row.cells[1] for row in records if filled(row.cells[1:2])]
+        seconds = [row.cells[1] for row in records if filled(row.cells[1:2]) and not row.quoted]
         spaced = sum(cell.startswith(" ") for cell in seconds)
         return replace(dialect, padded=spaced > 0.9 * len(seconds))
     # Tabs and bars are often written with no quoting at all, and then every quote is text.
@@ -117,18 +134,15 @@ def _spill(body: Rows) -> int | None:
     return 0 if last.could_be_labels else None
 
 
-def _proof(shapes: list[Shape], separator: str, has_header: bool) -> int:
+def _proof(table: Layout) -> int:
     """2 if these columns can hardly be pieces of prose, 1 if they look like a table, else 0."""
-    for shape in shapes:
-        coded = len(shape.counts) > 1 and (shape.numeric or shape.usual_labels)
-        if coded or (len(shape.counts) > 1 and shape.repeats and separator not in _IN_PROSE):
+    dialect, shapes = table.dialect, table.shapes
+    rare = dialect.separator not in _IN_PROSE
+    variety = max((len(shape.counts) for shape in shapes), default=0)
+    for shape in [] if dialect.padded else shapes:
+        # A file that is sorted by label shows only one, but in many rows.
+        coded = (shape.numeric or shape.graded) and (len(shape.counts) > 1 or variety > 20)
+        if coded or (rare and shape.repeats and len(shape.counts) < variety):
             return 2
     keyed = any(shape.repeats or (shape.values and not shape.wordiness) for shape in shapes)
-    return int(has_header or keyed or separator not in _IN_PROSE)
-
-
-def _pattern(shape: Shape) -> str | None:
-    """A pattern for a column of labels, numbers or dates, by which a row can be recognised."""
-    forms = {re.sub(r"[0-9]+", r"\\d+", re.escape(value)) for value in shape.counts}
-    regular = shape.could_be_labels or not shape.wordiness
-    return f"(?:{'|'.join(sorted(forms))})" if forms and regular else None
+    return int(bool(table.header) or keyed or rare)

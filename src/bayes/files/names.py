@@ -16,7 +16,7 @@ TEXT_NAMES = _tiers(
     """text texts review reviews comment comments content contents sentence message body tweet
     reviewtext reviewbody reviewcontent commenttext commentcontent feedback
     文本 内容 正文 评论 评语 句子 留言 评价内容 评论内容 文本内容 评论文本 评价文本 反馈内容
-    短信内容 內容 評論 評價內容 評論內容""",
+    用户评论 商品评论 用户评价 商品评价 评论详情 评价详情 短信内容 內容 評論 評價內容 評論內容""",
     "评价 評價 反馈 点评 短评 短信 初评 question query utterance document sms post",
 )
 LABEL_NAMES = _tiers(
@@ -27,10 +27,10 @@ LABEL_NAMES = _tiers(
     类别 分类 星级 评分 打分 评级 评价星级 類別 分類 星級 評分 評價星級""",
 )
 # Not enough to choose a column by, but they show that a row is the header.
-OTHER_NAMES = """id index no date time user name title summary description type tag
-    序号 编号 订单号 日期 时间 用户 用户名 昵称 商品 店铺 标题 类型""".split()  # noqa: SIM905
+OTHER_NAMES = """id index no. date time user name title summary description type tag
+    序号 编号 订单号 日期 时间 用户 用户名 昵称 商品 店铺 标题 类型""".split()
 LABEL_WORDS = """positive negative neutral pos neg neu spam ham true false 0 1 -1
-    好评 差评 中评 正面 负面 中性 积极 消极 正向 负向 好評 差評 中評 負面""".split()  # noqa: SIM905
+    好评 差评 中评 正面 负面 中性 积极 消极 正向 负向 好評 差評 中評 負面""".split()
 
 
 def name_key(name: str) -> str:

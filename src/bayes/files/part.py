@@ -18,6 +18,7 @@ class Part:
     schema: pa.Schema
     tables: Callable[[], Tables]
     named: bool = True  # False if the file has no header, so that the column names are ours
+    summary: str | None = None  # said to the user in place of which columns were taken
 
 
 def text_schema(names: list[str]) -> pa.Schema:

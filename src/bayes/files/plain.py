@@ -7,14 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bayes.files import limits
-from bayes.files.arrays import cut, flags, scalar, strings
-from bayes.files.decoding import chunks, line_ends
+from bayes.files.arrays import flags, scalar, strings
+from bayes.files.decoding import chunks, lines
 from bayes.files.inputs import Input
 from bayes.files.part import Part, Tables, numbered, text_schema
-
-
-def lines(chunk: bytes) -> pa.Array:
-    return pc.ascii_rtrim(cut(chunk, line_ends(chunk)), "\r\n")
 
 
 def open_lines(file: Input) -> Part:
@@ -81,4 +77,6 @@ def open_documents(files: Sequence[Input], labels: Sequence[str | None]) -> Part
             yield numbered(pa.Table.from_arrays(columns, names), first)
             first += len(rows)
 
-    return Part(group, text_schema(names), tables)
+    labelled_by = ", labelled by its folder" if any(labels) and not files[0].label else ""
+    summary = f"Read each of {len(files):,} files as one text{labelled_by}."
+    return Part(group, text_schema(names), tables, summary=summary)

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from bayes.errors import BayesError, listing
 from bayes.files.columns import Choice, choose_columns
-from bayes.files.formats import are_numbered, class_folders, given_labels
+from bayes.files.formats import class_folders, class_stems, given_labels
 from bayes.files.names import LABEL_WORDS, free_name, name_key
 from bayes.files.options import ReadOptions
 from bayes.files.part import Part
@@ -63,15 +63,11 @@ def _classes(
         return None
     if any(choice.labels and choice.sure for choice in choices):
         return None
-    names = class_folders(files) or [file.stem for file in files]
-    if len(set(names)) < 2:
-        return None
-    if all(label_key(name) in LABEL_WORDS for name in names):
-        return names
-    if all(len(part.schema) == 1 and not part.named for part in parts):
-        return names if labelled or not are_numbered(files) else None
-    by_name = labelled and (class_folders(files) or not are_numbered(files))
-    return names if by_name and not any(choice.labels for choice in choices) else None
+    names = class_folders(files) or class_stems(files) or []
+    usual = all(label_key(name) in LABEL_WORDS for name in names)
+    only_lines = all(len(part.schema) == 1 and not part.named for part in parts)
+    last_resort = labelled and not any(choice.labels for choice in choices)
+    return names if usual or only_lines or last_resort else None
 
 
 def _no_labels(part: Part, choice: Choice) -> BayesError:

@@ -4,7 +4,7 @@ This is the careful path, for samples and untidy chunks. Tidy chunks go to PyArr
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -27,28 +27,36 @@ class Dialect:
     quotes: bool = True
     padded: bool = False  # a space follows each separator
     spill: int | None = None  # the column whose text may hold bare separators
-    patterns: list[str | None] = field(default_factory=list)  # of each column's values, if regular
+    # Patterns for each column's values if they are labels, numbers or dates: they betray a row.
+    forms: list[set[str]] = field(default_factory=list)
+
+    def learn(self, column: int, values: Iterable[str]) -> None:
+        short = (value.strip() for value in values if len(value) <= 60 and value.strip())
+        self.forms[column].update(re.sub("[0-9]+", "[0-9]+", re.escape(value)) for value in short)
 
     def seam(self, column: int) -> str | None:
         """A pattern for what lies between this column's cell in one row and in the next."""
-        others = self.patterns[column + 1 :], self.patterns[:column]
-        if not any(others[0] + others[1]) and (self.separator != "\t" or len(self.patterns) < 2):
+        after, before = self.forms[column + 1 :], self.forms[:column]
+        if not any(after + before) and (self.separator != "\t" or not after + before):
             return None
         mark = re.escape(self.separator) + " ?" * self.padded
-        anything = rf"[^{re.escape(self.separator)}\r\n]*"
-        after = "".join(mark + (pattern or anything) for pattern in others[0])
-        before = "".join((pattern or anything) + mark for pattern in others[1])
-        return after + _BREAK + before
+
+        def cell(forms: set[str]) -> str:
+            return f"(?:{'|'.join(forms)})" if forms else rf"[^{self.separator}\r\n]*"
+
+        ending = "".join(mark + cell(forms) for forms in after)
+        return ending + _BREAK + "".join(cell(forms) + mark for forms in before)
 
     def swallows_rows(self, cell: str, column: int) -> bool:
         """Whether a quoted cell is really several rows between two stray quotes."""
-        if self.separator not in cell or column >= len(self.patterns):
-            return False
+        if self.separator not in cell or '"' in cell or column >= len(self.forms):
+            return False  # a quote inside had been doubled, as only a CSV writer does
         breaks = len(re.findall(r"[\r\n]+", cell))
         if not breaks or not (seam := self.seam(column)):
             return False
         numbered_list = re.search(r"\b1[,;][^\n]{0,500}\n2[,;]", cell)
-        return not numbered_list and 2 * len(re.findall(seam, cell)) >= breaks
+        even = cell.count(self.separator) == breaks * (len(self.forms) - 1)
+        return not numbered_list and len(re.findall(seam, cell)) >= (1 if even else breaks / 2)
 
     def records(self, text: str, *, final: bool = True) -> Iterator[Record]:
         """Yield each row. Unless `final`, stop before one whose quote may close in later text."""
@@ -71,7 +79,7 @@ class Dialect:
                 if match and not self.swallows_rows(match[1], len(cells)):
                     cells.append(match[1].replace('""', '"'))
                     quoted += 1
-                elif self.quotes and not final and open_cell.match(text, at):
+                elif not final and self._may_close(open_cell.match(text, at), len(cells)):
                     return
                 else:
                     match = bare_cell.match(text, at)
@@ -82,6 +90,9 @@ class Dialect:
                 if match[2] != self.separator:
                     break
             yield Record(cells, at, quoted, strays)
+
+    def _may_close(self, opened: re.Match[str] | None, column: int) -> bool:
+        return bool(self.quotes and opened and not self.swallows_rows(opened[1][:20_000], column))
 
     def fit(self, cells: list[str], width: int) -> list[str]:
         """Put a row's surplus back into its text, or drop it if it is blank."""

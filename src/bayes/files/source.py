@@ -120,6 +120,8 @@ def _label_type(kind: pa.DataType) -> pa.DataType:
 
 
 def _describe(plan: Plan) -> str | None:
+    if plan.part.summary:
+        return plan.part.summary
     if plan.fixed_label and not plan.part.file.label:
         return "Took each file's name, or its folder's, as the label of its texts."
     if len(plan.part.schema) == 1:

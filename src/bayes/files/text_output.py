@@ -6,7 +6,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bayes.files.arrays import as_text, flags, is_number, nullify, scalar, strings, to_json, whole
+from bayes.files.arrays import (
+    as_text,
+    flags,
+    is_number,
+    joined_bytes,
+    nullify,
+    scalar,
+    strings,
+    to_json,
+    whole,
+)
 
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _PLAIN_NUMBER = r"^\s*[+-]?(\d[\d,]*\.?\d*|\.\d+)([eE][+-]?\d+)?%?\s*$"
@@ -26,7 +36,7 @@ def delimited_rows(table: pa.Table, separator: str, escape: bool) -> memoryview:
             cells = _quoted(_inert(cells) if escape else cells, separator)
         columns.append(cells)
     columns[-1] = _join(columns[-1], "\n")
-    return _bytes(_join(*columns, between=separator))
+    return joined_bytes(_join(*columns, between=separator))
 
 
 def json_lines(table: pa.Table) -> memoryview:
@@ -34,7 +44,7 @@ def json_lines(table: pa.Table) -> memoryview:
     for name, column in zip(table.column_names, table.columns, strict=True):
         values = pc.coalesce(_json_values(whole(column)), scalar("null"))
         pieces += [f"{', ' if pieces else '{'}{to_json(name)}: ", values]
-    return _bytes(_join(*pieces, "}\n"))
+    return joined_bytes(_join(*pieces, "}\n"))
 
 
 def _inert(cells: pa.Array) -> pa.Array:
@@ -61,7 +71,7 @@ def _json_values(array: pa.Array) -> pa.Array:
         return nullify(text, ~flags(pc.is_finite(array.cast(pa.float64()))))
     if is_number(kind) or kind in (pa.bool_(), pa.json_()) or pa.types.is_nested(kind):
         return text
-    codes = np.frombuffer(_bytes(text), np.uint8)
+    codes = np.frombuffer(joined_bytes(text), np.uint8)
     present = np.unique(codes[(codes < 32) | (codes == ord('"')) | (codes == ord("\\"))])
     for character in map(chr, present[::-1]):  # the backslash first
         text = pc.replace_substring(text, character, to_json(character)[1:-1])
@@ -71,12 +81,3 @@ def _json_values(array: pa.Array) -> pa.Array:
 def _join(*pieces: str | pa.Array, between: str = "") -> pa.Array:
     values = [scalar(piece) if isinstance(piece, str) else piece for piece in (*pieces, between)]
     return pc.binary_join_element_wise(*values, null_handling="replace")
-
-
-def _bytes(array: pa.Array) -> memoryview:
-    """All the strings of an array, end to end."""
-    if not len(array):
-        return memoryview(b"")
-    _, offsets, data = array.buffers()
-    ends = np.frombuffer(offsets, np.int32)[array.offset :]
-    return memoryview(data or b"")[ends[0] : ends[len(array)]]

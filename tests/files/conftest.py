@@ -1,0 +1,22 @@
+import pytest
+
+from bayes.files import limits
+
+
+@pytest.fixture
+def make(tmp_path):
+    """Write a file below a temporary folder and give its path."""
+
+    def write(name, content, encoding="utf-8"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+        return path
+
+    return write
+
+
+@pytest.fixture
+def small_batches(monkeypatch):
+    """Make a small file cross many batch boundaries."""
+    monkeypatch.setattr(limits, "BATCH_BYTES", 1024)

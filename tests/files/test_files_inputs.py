@@ -1,0 +1,161 @@
+"""Paths, folders, standard input, encodings and limits."""
+
+import gzip
+import io
+import sys
+
+import pytest
+
+from bayes.errors import BayesError
+from bayes.files import Source, limits, read, read_lines
+
+
+def pairs(*paths):
+    return [
+        pair
+        for batch in Source(paths, labelled=True).batches()
+        for pair in zip(batch.labels.to_pylist(), batch.texts.to_pylist(), strict=True)
+    ]
+
+
+def test_a_label_for_each_file(make):
+    good, bad = make("good.txt", "好,很好\n不错,真的\n"), make("x=y.txt", "差,很差\n")
+    assert pairs(f"0={good}", f"1={bad}") == [
+        ("0", "好,很好"),
+        ("0", "不错,真的"),
+        ("1", "差,很差"),
+    ]
+    assert pairs(good, bad)[1:] == [("good", "不错,真的"), ("x=y", "差,很差")]
+    assert Source([f"0={good}", f"1={bad}"], labelled=True).paths == [good, bad]
+
+
+def test_tables_named_after_their_class(make):
+    files = [
+        make(f"{name}.csv", f"店铺,评论\n甲,{name}一\n甲,{name}二\n") for name in ("pos", "neg")
+    ]
+    assert [label for label, _ in pairs(*files)] == ["pos", "pos", "neg", "neg"]
+
+
+def test_parts_of_one_table_are_not_classes(make):
+    files = [make(f"part{n}.csv", "text\n很好\n") for n in (1, 2)]
+    with pytest.raises(BayesError, match="no labels"):
+        pairs(*files)
+
+
+def test_a_folder_for_each_class(make, tmp_path):
+    for name in ("甲/10.txt", "甲/2.txt", "乙/1.txt"):
+        make(f"d/{name}", f"{name}\n第二行很好用\n", "gbk")
+    for clutter in (".git/x", "甲/.DS_Store", "甲/Thumbs.db", "README.md", "urls.txt"):
+        make(f"d/{clutter}", b"\xff\x00")
+    expected = [
+        (name[0], f"{name}\n第二行很好用") for name in ("乙/1.txt", "甲/2.txt", "甲/10.txt")
+    ]
+    assert pairs(tmp_path / "d") == expected
+    assert pairs(tmp_path / "d" / "乙", tmp_path / "d" / "甲") == expected
+    assert pairs(tmp_path / "d" / "*" / "*.txt") == expected
+    assert "'urls.txt'" in read(tmp_path / "d").notes[0]
+
+
+def test_several_files_line_up_by_name(make, tmp_path):
+    make("a1.csv", "id,label,text\n01,1,很好\n")
+    make("a2.csv", "Text;ID;Label;shop\n很差;02;0;甲\n")
+    make("a3.jsonl", '{"review": "还行", "sentiment": 1}\n')
+    make("a4.csv", "")
+    data = read(tmp_path / "a*")
+    assert data.table.to_pydict() == {
+        "id": ["01", "02", None],
+        "label": ["1", "0", "1"],
+        "text": ["很好", "很差", "还行"],
+        "shop": [None, "甲", None],
+    }
+    assert data.labels == ["1", "0", "1"]
+
+
+def test_standard_input_can_be_read_twice(monkeypatch):
+    content = gzip.compress("label,text\na,这个手机很好用\n".encode("gbk"))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
+    source = Source(["-"], labelled=True)
+    for _ in range(2):
+        assert [batch.texts.to_pylist() for batch in source.batches()] == [["这个手机很好用"]]
+    assert source.paths == []
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        *[(name, "这个手机很好用👍") for name in ("utf-8-sig", "utf-16", "utf-16-le", "gb18030")],
+        ("big5", "這個手機很好用，價格便宜"),
+        ("cp1252", "The café’s crème brûlée is “great”"),
+    ],
+)
+def test_encodings(make, small_batches, encoding, text):
+    assert (
+        read(make("a.csv", "label,text\r\n" + f"a,{text}\r\n" * 99, encoding)).texts == [text] * 99
+    )
+    assert read_lines(make("a.txt", f" {text} \r\rb", encoding)) == [text, "b"]
+
+
+@pytest.mark.parametrize("shift", range(4))
+def test_gbk_after_a_long_ascii_start(make, small_batches, shift):
+    texts = ["x" * shift + "a", *["good phone"] * 313, "这个手机很好用，电池耐用", "不好"]
+    content = "label,text\n" + "".join(f"a,{text}\n" for text in texts)
+    assert read(make("a.csv", content, "gbk")).texts == texts
+
+
+@pytest.mark.parametrize("rows", [1, 20, 900])
+@pytest.mark.parametrize(
+    "tail", ["a,这个手机很差\n".encode("gbk"), b"a,\xff\n", "a,好".encode()[:-1]]
+)
+def test_text_that_does_not_decode_is_never_garbled(make, small_batches, rows, tail):
+    path = make(
+        "a.csv", ("label,text\n" + "a,这个手机很好用，不错，性价比高\n" * rows).encode() + tail
+    )
+    with pytest.raises(BayesError, match="--encoding"):
+        read(path)
+
+
+def test_a_named_encoding(make):
+    path = make("a.txt", "Хороший телефон\n", "cp1251")
+    assert read(path, encoding="cp1251").texts == ["Хороший телефон"]
+    for wrong in ("utf-8", "zip", "no-such"):
+        with pytest.raises(BayesError, match="--encoding"):
+            read(path, encoding=wrong)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv.gz", gzip.compress(b"text\n" * 99)[:-9], "gzip"),
+        ("a.xlsx", b"PK\x03\x04 cut short", "workbook"),
+        ("a.xls", b"<html><table>", "web page"),
+        ("a.parquet", b"PAR1", "Parquet"),
+        ("a.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
+        ("a.txt", b"__label__a good\n__label__a __label__b fine\n", "line 2.*several labels"),
+        ("a.csv", b"text,label" + b"," * 20_000, "16,384 columns"),
+    ],
+)
+def test_bad_files(make, name, content, message):
+    with pytest.raises(BayesError, match=message):
+        read(make(name, content))
+
+
+def test_missing_files(tmp_path):
+    with pytest.raises(BayesError, match="Cannot find"):
+        read(tmp_path / "*.csv")
+    with pytest.raises(BayesError, match="no files"):
+        read(tmp_path)
+
+
+def test_long_cells(make, small_batches, monkeypatch):
+    text = "很长,\n" * 5000
+    assert read(make("a.csv", f'label,text\na,"{text}"\nb,短\n')).texts == [text, "短"]
+    monkeypatch.setattr(limits, "LINE_BYTES", 9000)
+    with pytest.raises(BayesError, match="line 2: the line is over the limit"):
+        read(make("a.txt", "a\n" + "b" * 20_000))
+
+
+def test_lines_split_over_files_keep_their_own_labels(make):
+    files = [
+        make(f"{name}.txt", "体育,球队赢了比赛\n财经,基金净值下跌\n") for name in ("train", "test")
+    ]
+    assert [label for label, _ in pairs(*files)] == ["体育", "财经"] * 2
