@@ -4,7 +4,7 @@ import inspect
 import io
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
@@ -89,20 +89,34 @@ class Classifier:
         progress: Progress = unwatched,
     ) -> Self:
         """`fit` on (texts, labels) batches. `progress` hears how far the work after reading is."""
+        return self.fit_with(
+            lambda intake: intake.read(batches, self._threads),
+            unlabelled,
+            max_false_positive,
+            progress,
+        )
+
+    def fit_with(
+        self,
+        fill: Callable[[Intake], Intake],
+        unlabelled: Any = None,
+        max_false_positive: Mapping[Any, float] | None = None,
+        progress: Progress = unwatched,
+    ) -> Self:
+        """`fit` on what `fill` puts into an empty intake. For this package's use."""
         with self._store(self.method == "nbsvm" or unlabelled is not None) as store:
             everything = Sample(400_000, 4e7) if max_false_positive else None
-            intake = self.intake(store=store, sample=everything)
-            corpus = intake.read(batches, self._threads).finish()
+            corpus = fill(self.intake(store=store, sample=everything)).finish()
             check_classes(corpus.labels, corpus.counts.rows.sum())
             caps = thresholds.check_caps(max_false_positive or {}, corpus.labels)
             start = training.untrained(corpus, int(self.max_features))
             shifts = class_shifts(replace(start, counts=corpus.counts), self.class_weight)
+            enough = np.inf if caps else training.ENOUGH
             if unlabelled is None:
-                enough = np.inf if caps else training.ENOUGH
                 model, left_out = training.train(corpus, start, self._threads, enough, progress)
             else:
                 model, left_out = train_with_unlabelled(
-                    corpus, start, unlabelled, self.method, self._threads, progress
+                    corpus, start, unlabelled, self.method, self._threads, enough, progress
                 )
         needs = thresholds.thresholds(caps, corpus.labels, left_out, shifts)
         return self.adopt(replace(model, thresholds=needs) if needs else model, corpus.notes)

@@ -71,23 +71,6 @@ def add_scores(
                 out[classes[entry]] += share * values[entry]
 
 
-@kernel
-def score_rows(
-    cells: ndarray,
-    offsets: ndarray,
-    scale: ndarray,
-    floor: float,
-    starts: ndarray,
-    classes: ndarray,
-    values: ndarray,
-    out: ndarray,
-) -> None:
-    """Add the scores of rows that are already cells. out: float64[rows, classes]."""
-    for row in range(len(out)):
-        text = cells[offsets[row] : offsets[row + 1]]
-        add_scores(text, 1 / length(text, scale, floor), starts, classes, values, out[row])
-
-
 @helper
 def _holds(ordered: ndarray, value: float) -> bool:
     low, size = 0, len(ordered)

@@ -5,7 +5,7 @@ import math
 from numpy import ndarray
 
 from bayes.kernels.jit import float32, int64, kernel, uint64
-from bayes.kernels.linear import position
+from bayes.kernels.linear import amount, length, position
 from bayes.kernels.walk import LOW, LOW_BITS
 
 
@@ -58,3 +58,28 @@ def leave_out(
                 at += 1
             if int64(entries[at] & LOW) == classes[row]:
                 counts[at] = max(counts[at] - copies[row], 0)
+
+
+@kernel
+def sum_runs(
+    cells: ndarray,
+    offsets: ndarray,
+    scale: ndarray,
+    floor: float,
+    entries: ndarray,
+    starts: ndarray,
+    ratios: ndarray,
+    run_of_kind: ndarray,
+    out: ndarray,
+) -> None:
+    """Score encoded rows with each group of kinds apart. out: float64[rows, groups, classes]."""
+    for row in range(len(out)):
+        text = cells[offsets[row] : offsets[row + 1]]
+        inverse = 1 / length(text, scale, floor)
+        for cell in text:
+            feature = position(cell)
+            first, stop = uint64(starts[feature]), uint64(starts[feature + uint64(1)])
+            run = uint64(run_of_kind[entries[first] >> uint64(LOW_BITS) & uint64(7)])
+            value = amount(cell) * scale[feature] * inverse
+            for at in range(first, stop):
+                out[row, run, entries[at] & LOW] += value * ratios[at]

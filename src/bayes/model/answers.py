@@ -150,11 +150,22 @@ class Tally:
         self._counts += np.bincount(predictions.best[reasons == 0], minlength=len(self.classes))
         informative = (reasons == 0) | (reasons == UNCERTAIN)
         self._keep(predictions.probabilities[informative], self._rate)
-        while self._size > self._most:
+        self._thin()
+        return self
+
+    def absorb(self, other: "Tally") -> None:
+        """Add another tally of the same model, leaving that one as it is."""
+        self.rows += other.rows
+        self._counts += other._counts
+        self._thin(other._rate)
+        self._keep(np.concatenate(other._kept), self._rate / other._rate)
+        self._thin()
+
+    def _thin(self, rate: float = 1.0) -> None:
+        while self._size > self._most or self._rate > rate:
             kept, self._kept, self._size = np.concatenate(self._kept), [], 0
             self._rate /= 2
             self._keep(kept, 0.5)
-        return self
 
     def _keep(self, probabilities: np.ndarray, rate: float) -> None:
         if rate < 1:

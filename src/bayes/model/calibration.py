@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bayes.model.ratios import RUNS
+
 Scores = Mapping[str, np.ndarray]  # [rows, classes] under the name of its slope
 
 FEWEST_ROWS = 60  # below this the default head is used as it is
 _SLOPE_RIDGE = 1.5  # on the logarithm of each slope, which keeps it positive
-_BIAS_RIDGE = 5.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,9 +22,9 @@ class Head:
     @staticmethod
     def default(method: str, classes: int, on_base: bool = False) -> "Head":
         if method == "nb":
-            head = Head({"units": 1.0, "pairs": 0.9, "triples": 0.4}, np.zeros(classes), 0.5)
+            head = Head(dict.fromkeys(RUNS, 0.7), np.zeros(classes), 0.25)
         else:
-            head = Head({"margins": 2.5, "ratios": 0.3}, np.zeros(classes), 0.0)
+            head = Head(dict.fromkeys(RUNS, 0.2) | {"margins": 2.5}, np.zeros(classes), 0.0)
         if on_base:
             halved = {name: slope / 2 for name, slope in head.slopes.items()}
             head = Head(halved | {"base": 0.9}, head.bias, 0.0)
@@ -37,8 +38,13 @@ class Head:
             (slope * scores[name] for name, slope in self.slopes.items()), self.offsets(rows)
         )
 
+    def __mul__(self, factor: float) -> "Head":
+        slopes = {name: slope * factor for name, slope in self.slopes.items()}
+        return Head(slopes, self.bias * factor, self.prior * factor)
+
     def toward(self, other: "Head", share: float) -> "Head":
         """A weighted average, with `share` of the other."""
+        share = float(share)
         slopes = {
             name: (1 - share) * slope + share * other.slopes[name]
             for name, slope in self.slopes.items()
@@ -56,7 +62,9 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     return odds / odds.sum(axis=1, keepdims=True)
 
 
-def fit_head(start: Head, scores: Scores, truth: np.ndarray, rows: np.ndarray) -> Head:
+def fit_head(
+    start: Head, scores: Scores, truth: np.ndarray, rows: np.ndarray, bias_ridge: float = 5.0
+) -> Head:
     """Fit a head to left-out scores by Gauss-Newton steps, shrinking it toward `start`."""
     if len(truth) < FEWEST_ROWS:
         return start
@@ -64,7 +72,7 @@ def fit_head(start: Head, scores: Scores, truth: np.ndarray, rows: np.ndarray) -
     # Classes first: NumPy reduces over a short last axis slowly.
     parts = np.stack([start.slopes[name] * scores[name].T for name in names])
     offsets, slopes = start.offsets(rows)[:, None], len(names)
-    ridge = np.append(np.full(slopes, _SLOPE_RIDGE), np.full(len(rows), _BIAS_RIDGE))
+    ridge = np.append(np.full(slopes, _SLOPE_RIDGE), np.full(len(rows), bias_ridge))
 
     def assess(change: np.ndarray) -> tuple[float, np.ndarray]:
         logits = np.einsum("s,skn->kn", np.exp(change[:slopes]), parts)

@@ -69,7 +69,9 @@ def compress(model: Model, size: int, policy: storage.Policy) -> Model:
     if model.heads:
         frequencies[0] = model.counts.table.select(model.layers[0].keys).by_feature()
     pruners = list(map(_Pruner, model.layers, frequencies))
-    bare = model.changed(counts=Counts.none(len(model.labels)), heads={}, refinement=None)
+    bare = model.changed(
+        counts=Counts.none(len(model.labels)), heads={}, refinement=None, row_weight=1
+    )
     share, best, smallest_failure = 1.0, None, 1.0
     for _ in range(12):
         layers = tuple(pruner.keep(share) for pruner in pruners)

@@ -1,10 +1,11 @@
 """Naive Bayes log-ratios, and the scale that they give each feature."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from bayes.kernels import linear, ratios
+from bayes.kernels import ratios
 from bayes.kernels.walk import PAIR, TRIPLE
 from bayes.model.counts import Counts
 from bayes.model.rows import Rows
@@ -16,12 +17,9 @@ IDF_POWER = 1.2
 FLOOR = 1.0  # added to a text's squared length
 # By kind: symbol, pair, triple, word, stem, opening, negated, contrasted.
 FACTORS = np.array([1.0, 0.9, 0.55, 1.0, 0.9, 0.5, 0.5, 0.5], np.float32)
-# The sums that `nb` gives a slope each, as factors by kind.
-RUNS: dict[str, np.ndarray] = {
-    "units": FACTORS * ~np.isin(np.arange(8), [PAIR, TRIPLE]),
-    "pairs": (np.arange(8) == PAIR).astype(np.float32),
-    "triples": (np.arange(8) == TRIPLE).astype(np.float32),
-}
+# The sums that the head gives a slope each, and the one that each kind of feature is in.
+RUNS = ("units", "pairs", "triples")
+_RUN_OF_KIND = np.array([{PAIR: 1, TRIPLE: 2}.get(kind, 0) for kind in range(8)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +31,7 @@ class Ratios:
     vocabulary: Vocabulary
     values: np.ndarray  # [entries]
     frequency: np.ndarray  # [features]: rows that hold it, or 0 if it is too rare to use
-    scale: np.ndarray  # [features]: its value in a text, for `nbsvm`
+    scale: np.ndarray  # [features]: its value in a text
     rows: np.ndarray  # [classes]
 
     @staticmethod
@@ -65,29 +63,18 @@ class Ratios:
         scale *= (1 + np.log(np.float32(1 + rows.sum()) / (1 + frequency))) ** IDF_POWER
         return Ratios(vocabulary, logs, frequency, scale, rows)
 
-    @property
-    def known(self) -> np.ndarray:
-        """The scale for `nb`: 1 for each feature in use."""
-        return np.sign(self.frequency)
-
-    def times(self, per_feature: np.ndarray) -> Sparse:
+    def weighted(self, slopes: Sequence[float]) -> Sparse:
+        """The Naive Bayes weights, with a slope for each of `RUNS`."""
         table = self.vocabulary.table
-        return Sparse(table.entries, self.values * table.to_entries(per_feature))
-
-    def sums(self, rows: Encoded, per_feature: np.ndarray, scale: np.ndarray) -> np.ndarray:
-        """[rows, classes]: the sums of `per_feature` × ratio, over the length by `scale`."""
-        out = np.zeros((len(rows.classes), len(self.rows)))
-        sparse = (
-            self.vocabulary.table.starts,
-            self.vocabulary.classes,
-            self.times(per_feature).values,
-        )
-        linear.score_rows(rows.cells, rows.offsets, scale, FLOOR, *sparse, out)
-        return out
+        factors = self.scale * np.array(slopes, np.float32)[_RUN_OF_KIND][self.vocabulary.kinds]
+        return Sparse(table.entries, self.values * table.to_entries(factors))
 
     def run_sums(self, rows: Encoded) -> dict[str, np.ndarray]:
-        """The scores that the head of `nb` takes."""
-        known, kinds = self.known, self.vocabulary.kinds
-        return {
-            name: self.sums(rows, known * by_kind[kinds], known) for name, by_kind in RUNS.items()
-        }
+        """[rows, classes] for each of `RUNS`: the scores that a slope of 1 would give."""
+        sums = np.zeros((len(rows.classes), len(RUNS), len(self.rows)))
+        table = self.vocabulary.table
+        ratios.sum_runs(
+            rows.cells, rows.offsets, self.scale, FLOOR, table.entries, table.starts, self.values,
+            _RUN_OF_KIND, sums,
+        )  # fmt: skip
+        return {name: sums[:, run] for run, name in enumerate(RUNS)}

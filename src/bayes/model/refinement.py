@@ -16,8 +16,8 @@ from bayes.model.vocabulary import Encoded, aligned_zeros
 COST = 1.5
 EPOCHS = 4
 BIAS_PACE = 0.03  # the square of the constant feature
-_FIRMNESS = 1.0
-_UNDO = 1.0
+_FIRMNESS = 2.0  # of old rows' hold on a weight, when more are learned
+_UNDO = 0.7  # the share of their shift that is taken back
 _WIDEST = 16  # floats in a cache line
 
 
@@ -126,10 +126,8 @@ class Descent:
                 if epoch:
                     measures, costs, duals = matrix.shelf[key]
                 else:
-                    measures, costs = (
-                        self._measures(piece, pace),
-                        np.full(len(piece.classes), COST, np.float32),
-                    )
+                    measures = self._measures(piece, pace)
+                    costs = (COST * piece.copies).astype(np.float32)
                     costs *= used(piece) if used else 1
                     duals = np.zeros((len(costs), len(self._lanes)), np.float32)
                 descent.descend(

@@ -13,7 +13,6 @@ from bayes.model.counts import MAX_FEATURES, Counts
 from bayes.model.phrases import Phrases
 from bayes.model.ratios import FLOOR, RUNS, Ratios
 from bayes.model.refinement import Refinement
-from bayes.model.sparse import Sparse
 from bayes.model.vocabulary import Vocabulary
 from bayes.model.weights import Weights
 from bayes.text.walker import Walker
@@ -67,6 +66,7 @@ class Model:
     thresholds: dict[int, float] = field(default_factory=dict)  # probability that a class needs
     fillers: tuple[int, ...] = ()  # gists of texts that get no answer
     budget: int = MAX_FEATURES
+    row_weight: int = 1  # what a labelled row counts for, where unlabelled ones count for 1
 
     @property
     def method(self) -> str:
@@ -80,7 +80,8 @@ class Model:
 
     @property
     def rows(self) -> np.ndarray:
-        return self.counts.rows + self.base.rows if self.base else self.counts.rows
+        own = -(-self.counts.rows // self.row_weight)
+        return own + self.base.rows if self.base else own
 
     @cached_property
     def layers(self) -> list[Weights]:
@@ -91,17 +92,13 @@ class Model:
 
     def layers_from(self, ratios: Ratios) -> list[Weights]:
         head, vocabulary = self.heads[self.method], ratios.vocabulary
-        slopes, bias = head.slopes, head.offsets(self.counts.rows)
+        slopes, bias, scale = head.slopes, head.offsets(self.counts.rows), ratios.scale
+        table = ratios.weighted([slopes[name] for name in RUNS])
         if self.refinement:
-            scale = ratios.scale
             margins = self.refinement.table * slopes["margins"]
             sparse.rescale(vocabulary.keys, scale, margins.entries, margins.values)
-            table: Sparse = ratios.times(scale * slopes["ratios"]) + margins
+            table += margins
             bias = bias + slopes["margins"] * self.refinement.intercept
-        else:
-            scale = ratios.known
-            by_kind = np.sum([slopes[name] * factors for name, factors in RUNS.items()], axis=0)
-            table = ratios.times(scale * by_kind[vocabulary.kinds])
         own = Weights(
             vocabulary.keys, scale, table, bias, FLOOR, self.counts.coverage, vocabulary.index
         )

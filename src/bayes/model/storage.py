@@ -78,6 +78,7 @@ def write(file: BinaryIO, model: Model, policy: Policy) -> None:
         "rows": counts.rows.tolist(),
         "exact": counts.exact,
         "max_features": model.budget,
+        "row_weight": model.row_weight,
         "heads": {
             name: asdict(head) | {"bias": head.bias.tolist()} for name, head in model.heads.items()
         },
@@ -210,11 +211,12 @@ class _Reader:
         _require(all(0 <= number < classes for number in numbers), "class number")
         _require(all(0 <= need <= 2 for need in thresholds.values()), "threshold")
         _require(0 < (budget := int(header["max_features"])) <= MOST_FEATURES, "max_features")
+        _require(0 < (row_weight := int(header["row_weight"])) <= 1000, "row_weight")
         fillers = tuple(sorted(self.array("fillers", "u").tolist()))
         counts = Counts(table, rows, totals, bool(header["exact"]))
         return Model(
             walker, labels, counts, heads, refinement, base, estimate, Phrases(phrases),
-            thresholds, fillers, budget,
+            thresholds, fillers, budget, row_weight,
         )  # fmt: skip
 
 

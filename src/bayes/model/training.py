@@ -29,7 +29,6 @@ _MOST_SCORES = 20_000_000  # sampled rows × classes
 class LeftOut:
     """Out-of-sample log-odds of distinct training rows."""
 
-    digests: np.ndarray
     classes: np.ndarray
     logits: np.ndarray
 
@@ -41,6 +40,17 @@ class LeftOut:
 def fold_of(digests: np.ndarray) -> np.ndarray:
     """Texts that differ only in punctuation share a fold, so that neither gives the other away."""
     return (digests >> GIST_SHIFT) % FOLDS
+
+
+def split_folds(sample: Rows, enough: float) -> list[tuple[int, Rows]]:
+    """The numbers and rows of as many folds as it takes to leave out `enough` rows."""
+    numbers, folds, left_out = fold_of(sample.digests), [], 0
+    for number in range(FOLDS):
+        chosen = np.flatnonzero(numbers == number)
+        if left_out < enough and 0 < len(chosen) < len(sample):
+            folds.append((number, sample.take(chosen)))
+            left_out += len(chosen)
+    return folds
 
 
 @dataclass(frozen=True)
@@ -73,12 +83,7 @@ class _Trainer:
             highest = sample.digests[min(_MOST_SCORES // self.classes, len(sample)) - 1]
             sample = sample.slice(0, int(np.searchsorted(sample.digests, highest, "right")))
             enough /= 2 if len(blocks(self.classes)) > 1 else 1  # each fold then costs much
-        numbers, jobs, left_out = fold_of(sample.digests), [], 0
-        for number in range(FOLDS):
-            chosen = np.flatnonzero(numbers == number)
-            if left_out < enough and 0 < len(chosen) < len(sample):
-                jobs.append((number, sample.digests[-1], sample.take(chosen)))
-                left_out += len(chosen)
+        jobs = [(number, sample.digests[-1], rows) for number, rows in split_folds(sample, enough)]
         return list(in_threads(self._fold, jobs, self.threads))
 
     def _fold(self, job: tuple[int, np.uint64, Rows]) -> _Fold:
@@ -87,7 +92,6 @@ class _Trainer:
         ratios = Ratios.of(self.vocabulary, self.counts, without=(rows, encoded))
         scores = ratios.run_sums(encoded)
         if corpus.store:
-            scores["ratios"] = ratios.sums(encoded, ratios.scale, ratios.scale)
             scores["margins"] = np.zeros((len(rows), self.classes))
         if self.start.base:
             walked = corpus.walker.arguments(rows.texts)
@@ -146,7 +150,7 @@ class _Trainer:
         if rows.all():
             heads = dict(zip(heads, in_threads(fit, heads.values(), self.threads), strict=True))
         logits = heads["nbsvm" if self.corpus.store else "nb"].logits(scores, rows)
-        return heads, LeftOut(np.concatenate([fold.rows.digests for fold in folds]), truth, logits)
+        return heads, LeftOut(truth, logits)
 
 
 def untrained(corpus: Corpus, budget: int) -> Model:

@@ -49,6 +49,9 @@ def learn(
 ) -> tuple[Model, list[str]]:
     """Add a corpus whose labels include the model's. Returns the new model and notes."""
     notes = [_THRESHOLD_NOTE] if model.thresholds else []
+    if (weight := model.row_weight) > 1:
+        sample = replace(corpus.sample, copies=corpus.sample.copies * weight)
+        corpus = replace(corpus, counts=corpus.counts * weight, sample=sample)
     refined, added = bool(model.refinement), corpus.counts.rows
     if new := [label for label in corpus.labels if label not in model.labels]:
         notes.append(f"New classes: {listing(new)}.")
@@ -59,7 +62,7 @@ def learn(
         corpus = replace(corpus, store=None)
     if model.heads:
         old = model.counts.rows
-        lopsided, share = _lopsided(old, added), added.sum() / (old + added).sum()
+        lopsided, share = _lopsided(old, added / weight), added.sum() / (old + added).sum()
         if lopsided * share > _MOST_LOPSIDED or not old.all():
             model = model.as_nb()
         if refined and not model.refinement:
@@ -69,6 +72,11 @@ def learn(
             corpus = replace(corpus, store=None)
         if lopsided > _MOST_LOPSIDED or share < 0.05:
             enough = 0  # such rows would tilt the head, or teach it nothing
+        if lopsided * share > _MOST_LOPSIDED:  # and the old head suited another mix of classes
+            default = Head.default("nb", len(old), on_base=bool(model.base))
+            model = replace(
+                model, heads={"nb": model.heads["nb"].toward(default, min(4 * share, 1))}
+            )
     return train(corpus, model, threads, enough, progress)[0], notes
 
 

@@ -37,6 +37,7 @@ class Encoded:
     offsets: np.ndarray
     classes: np.ndarray
     digests: np.ndarray
+    copies: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,4 +78,4 @@ class Vocabulary:
     def encode(self, walker: Walker, rows: Rows) -> Encoded:
         cells, ends = np.empty(rows.sizes.sum() + 1, np.uint32), np.empty(len(rows) + 1, np.int64)
         passes.encode(*walker.arguments(rows.texts), self.index, cells, ends)
-        return Encoded(cells[: ends[-1]], ends, rows.classes, rows.digests)
+        return Encoded(cells[: ends[-1]], ends, rows.classes, rows.digests, rows.copies)
