@@ -1,0 +1,69 @@
+"""Rows for what the corpora lack, from the model-labelled lists in phrases/ and VADER's lexicon.
+
+A list has one entry a line, or several parted by ` | `. A template picks one of each `(a|b)` and
+fills each `{slot}` from a list. One labelled `either` is used for both poles in turn: `{opposite}`
+is then a quality of the other pole.
+"""
+
+import random
+import re
+from collections.abc import Iterator
+from importlib.resources import files
+from pathlib import Path
+
+from corpora import POLES, Row
+
+FOLDER = Path(__file__).with_name("phrases")
+COPIES = 3  # of each listed entry, which must hold its own against the corpora
+LEAST_VALENCE = 1.0  # on VADER's scale from -4 to 4
+
+
+def entries(name: str) -> list[str]:
+    return re.split(r" \| |\n", (FOLDER / f"{name}.txt").read_text("utf-8").strip())
+
+
+def _fill(template: str, slots: dict[str, list[str]], rng: random.Random) -> str:
+    template = re.sub(r"\((.*?)\)", lambda found: rng.choice(found[1].split("|")), template)
+    return re.sub(r"\{(\w+)\}", lambda found: rng.choice(slots[found[1]]), template)
+
+
+def _language(code: str) -> Iterator[Row]:
+    lists = {
+        pole: {
+            "quality": entries(f"{code}-qualities-{word}"),
+            "phrase": entries(f"{code}-words-{pole}"),
+            "sentence": entries(f"{code}-{pole}"),
+            "emoji": entries(f"emoji-{pole}"),
+        }
+        for pole, word in zip(POLES, ("bad", "good"), strict=True)
+    }
+    lists["neutral"] = {
+        "topic": entries(f"{code}-neutral-words"),
+        "fact": entries(f"{code}-neutral"),
+    }
+    for label, named in lists.items():
+        yield from [(text, label) for texts in named.values() for text in texts] * COPIES
+
+    shared = lists["neutral"] | {"fault": entries(f"{code}-faults")}
+    slots = {"neutral": shared} | {
+        pole: shared | lists[pole] | {"opposite": lists[other]["quality"]}
+        for pole, other in (POLES, POLES[::-1])
+    }
+    rng = random.Random(0)
+    for line in (FOLDER / f"{code}-templates.tsv").read_text("utf-8").splitlines()[1:]:
+        kind, count, template = line.split("\t")
+        for number in range(int(count)):
+            label = POLES[number % 2] if kind == "either" else kind
+            yield _fill(template, slots[label], rng), label
+
+
+def _vader() -> Iterator[Row]:
+    for line in (files("vaderSentiment") / "vader_lexicon.txt").read_text("utf-8").splitlines():
+        word, valence, *_ = line.split("\t")
+        # The short entries are mostly ambiguous abbreviations.
+        if word.isalpha() and len(word) > 2 and abs(float(valence)) >= LEAST_VALENCE:
+            yield word, POLES[float(valence) > 0]
+
+
+def lessons() -> list[Row]:
+    return [*_language("zh"), *_language("en"), *_vader()]
