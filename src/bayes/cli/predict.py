@@ -1,6 +1,7 @@
 """bayes predict"""
 
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
@@ -24,6 +25,7 @@ def predict(
     min_confidence: MinConfidence = None,
     top: Top = 1,
     threads: Threads = None,
+    cluster: str | None = None,
     reading: Reading = ORDINARY,
 ) -> None:
     """Write every row and column, plus predicted, confidence and note.
@@ -34,17 +36,32 @@ def predict(
         Files, folders or globs; - is standard input.
     output
         A .csv, .tsv, .jsonl, .parquet or .xlsx file. Default: CSV on standard output.
+    cluster
+        The address of a Dask scheduler. With -o 'FOLDER/*.parquet', its workers write parts.
     """
     from bayes.files import TableWriter, with_columns
     from bayes.labelling import Labeller
 
+    if cluster is not None:
+        from bayes.cluster import connection, labelling
+
+        connection.refuse_pipes(files)
     source = options.open_data(files, reading, labelled=False)
     writer = TableWriter(output, [*source.paths, *filter(None, [model])])
     labeller = Labeller(options.open_model(model, min_confidence, threads), top)
-    with writer, progress_bar("Labelling", bool(output) or not sys.stdout.isatty()) as progress:
-        for batch in source.batches():
-            writer.write(with_columns(batch.table, labeller.columns(batch.texts)))
-            progress(source.fraction_read)
+    with progress_bar("Labelling", bool(output) or not sys.stdout.isatty()) as progress:
+        if cluster is None:
+            with writer:
+                for batch in source.batches():
+                    writer.write(with_columns(batch.table, labeller.columns(batch.texts)))
+                    progress(source.fraction_read)
+        else:
+            with connection.connect(cluster) as workers:
+                job = labelling.Job(workers, labeller.classifier, source, top, labeller.tally)
+                if output and "*" in Path(output).name:
+                    job.write_parts(output, progress)
+                else:
+                    job.write_table(writer, progress)
     note(*source.notes, *summary(labeller.tally, output))
 
 

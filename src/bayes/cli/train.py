@@ -44,6 +44,7 @@ def train(
     max_false_positive: list[str] | None = None,
     min_confidence: MinConfidence = None,
     threads: Threads = None,
+    cluster: str | None = None,
     training: Training = USUAL,
     reading: Reading = ORDINARY,
 ) -> None:
@@ -55,8 +56,18 @@ def train(
         A file of texts without labels to learn from too. It helps most when labels are few.
     max_false_positive
         Cap how often other texts get a label, as in spam=0.5%.
+    cluster
+        The address of a Dask scheduler whose workers can read the files. The method is then nb.
     """
     caps = _caps(max_false_positive or [])
+    if cluster is not None:
+        from bayes.cluster.connection import connect, refuse_pipes
+        from bayes.cluster.training import check_method, fit_files
+
+        if unlabelled:
+            raise BayesError("--unlabelled does not work on a cluster. Leave it or --cluster out.")
+        refuse_pipes(data)
+        training = replace(training, method=check_method(training.method))
     source = options.open_data(data, reading)
     tested = options.open_data([test], reading) if test else None
     more = unlabelled and options.open_data(
@@ -66,14 +77,18 @@ def train(
     options.check_model_output(output, [*inputs, *training.files])
     model = training.classifier(min_confidence=min_confidence, threads=threads)
     with progress_bar("Training") as progress:
-        model.fit_batches(
-            options.labelled_batches(source, lambda done: progress(done / 2)),
-            unlabelled=(text for batch in more.batches() for text in batch.texts.to_pylist())
-            if more
-            else None,
-            max_false_positive=caps,
-            progress=lambda done: progress((1 + done) / 2),
-        )
+        if cluster is None:
+            model.fit_batches(
+                options.labelled_batches(source, lambda done: progress(done / 2)),
+                unlabelled=(text for batch in more.batches() for text in batch.texts.to_pylist())
+                if more
+                else None,
+                max_false_positive=caps,
+                progress=lambda done: progress((1 + done) / 2),
+            )
+        else:
+            with connect(cluster) as workers:
+                fit_files(workers, model, source, caps, progress)
     note(*source.notes)
     save(model, output)
     print_accuracy(model, tested)

@@ -1,0 +1,116 @@
+"""Workers count their partitions, the counts merge in a tree, and the client fits the head."""
+
+from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
+from functools import partial
+from typing import Any, Literal
+
+from dask import delayed
+from dask.sizeof import sizeof
+
+from bayes.classifier import Classifier
+from bayes.cluster.connection import Cluster, name_of
+from bayes.errors import BayesError
+from bayes.files import Source
+from bayes.model.intake import Intake
+from bayes.parallel import Progress, unwatched
+
+# Each task sends one table of counts however much it read, so tasks are few and large.
+TASK_BYTES = 4 << 30
+FAN_IN = 4
+
+Caps = Mapping[Any, float] | None
+Counted = tuple[Intake, Any]  # and what else the reading showed
+
+
+def check_method(method: str | None) -> Literal["nb"]:
+    if method not in (None, "nb"):
+        raise BayesError(
+            f"A cluster trains with method 'nb' only, not {method!r}. Leave the method out, or "
+            "train on one machine, which also reads files larger than memory."
+        )
+    return "nb"
+
+
+@sizeof.register(Intake)
+def _weight(intake: Intake) -> int:
+    """Dask places merges and spills by this."""
+    table = intake.counts.total().table
+    return table.entries.nbytes + table.values.nbytes + sum(p.nbytes for p in intake.sample.parts)
+
+
+def _settled(intake: Intake) -> Intake:
+    """As small as it gets, to travel."""
+    intake.counts.total()
+    if intake.sample.parts:
+        intake.sample.rows()
+    return intake
+
+
+def count(empty: Intake, batches: Any) -> Intake:
+    return _settled(deepcopy(empty).read(batches, threads=1))
+
+
+def _merge(empty: Intake, *counted: Counted) -> Counted:
+    total = deepcopy(empty)  # tasks change no input, so one that runs again doubles nothing
+    for intake, _ in counted:
+        total.absorb(intake)
+    return _settled(total), None
+
+
+def _findings(counted: Counted) -> Any:
+    return counted[1]
+
+
+def fit_tree(
+    cluster: Cluster,
+    model: Classifier,
+    leaves: Callable[[Intake], Sequence[Any]],
+    names: Sequence[str],
+    caps: Caps,
+    hear: Callable[[Any], None] = lambda findings: None,
+    progress: Progress = unwatched,
+) -> Classifier:
+    """`leaves` gives a delayed `Counted` for each name, and `hear` gets their findings."""
+
+    def fill(empty: Intake) -> Intake:
+        level = leaves(empty)
+        reports = list(map(delayed(_findings), level))
+        merge = delayed(partial(_merge, empty), name="merge")
+        while len(level) > 1:
+            groups = [level[at : at + FAN_IN] for at in range(0, len(level), FAN_IN)]
+            level = [merge(*group) if group[1:] else group[0] for group in groups]
+        root, *read = futures = cluster.client.compute([level[0], *reports])
+        try:
+            named = dict(zip(read, names, strict=True))
+            for done, findings in enumerate(cluster.results(named), 1):
+                hear(findings)
+                progress(done / len(names))
+            intake, _ = cluster.result(root, "the merge of the counts")
+        finally:
+            for future in futures:
+                future.release()
+        intake.notes = [*intake.notes, "Trained with method nb: a cluster cannot train nbsvm."]
+        return intake
+
+    return model.fit_with(fill, max_false_positive=caps)
+
+
+def _count_share(empty: Intake, share: Source) -> Counted:
+    return count(empty, ((batch.texts, batch.labels) for batch in share.batches())), share.findings
+
+
+def fit_files(
+    cluster: Cluster, model: Classifier, source: Source, caps: Caps, progress: Progress
+) -> None:
+    shares = cluster.split(source, TASK_BYTES)
+
+    def leaves(empty: Intake) -> list[Any]:
+        return list(map(delayed(partial(_count_share, empty), name="count"), shares))
+
+    fit_tree(cluster, model, leaves, list(map(name_of, shares)), caps, source.absorb, progress)
+    if len(shares) < cluster.threads:
+        model.notes_.append(
+            f"The data kept only {len(shares):,} of the cluster's {cluster.threads:,} threads "
+            "busy. Split it into more files or Parquet row groups."
+        )
