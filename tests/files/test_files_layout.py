@@ -41,6 +41,7 @@ def trained_on(*paths):
         ("三月导出\n\n类别,手机\n日期,2026-03-04\n\n序号,用户评论,标签\n", "{n},{text},{label}"),
         ("三月导出,,\n,,\n编码,看法,结论\n", "{n},{text},{label}"),
         ("review_id,Review Body,star_rating,shop\n", "{n},{text},{label},{label}店"),
+        ("答卷,您对这次购物有什么看法？,结论\n", "{n},{text},{label}"),
         ("cat,label,review\n", "书籍,{label},{text}"),
         ("comments,body,rating,sentiment\n", "{n},{text},5,{label}"),
         ("评价,心得,标签\n", "好评,{text},{label}"),

@@ -1,4 +1,15 @@
-"""Read users' files as they have them, and write results that are ready to open."""
+"""Read users' files as they have them, and write results that are ready to open.
+
+Reading goes through these modules in turn:
+
+    inputs, grouping    paths to files; what their names and folders mean
+    formats             each file to a `Part`, by excel, parquet, json_rows, plain or delimited
+                        (which parses with tidy or records, as layout and header found)
+    columns, plan       where the texts and labels are, judged by names and shapes
+    source              batches, with labels from labelling and mapping
+
+Writing is writer, over text_output and excel_output.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

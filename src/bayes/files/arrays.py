@@ -5,7 +5,9 @@ than reading most files, so values cross into and out of Arrow as buffers.
 """
 
 import json
+import operator
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
@@ -24,14 +26,12 @@ def flags(mask: pa.Array) -> np.ndarray:
     return np.from_dlpack(known.cast(pa.uint8())).view(bool)
 
 
-def cut(
-    data: bytes | memoryview, ends: Sequence[int] | np.ndarray, kind: pa.DataType = None
-) -> pa.Array:
+def cut(data: bytes, ends: np.ndarray) -> pa.Array:
     """UTF-8 bytes as the strings that end at these offsets, without a copy."""
     offsets = np.zeros(len(ends) + 1, np.int32)
     offsets[1:] = ends
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
-    return pa.Array.from_buffers(kind or pa.string(), len(ends), buffers)
+    return pa.Array.from_buffers(pa.string(), len(ends), buffers)
 
 
 def strings(values: Sequence[str | None]) -> pa.Array:
@@ -49,6 +49,14 @@ def joined_bytes(array: pa.Array) -> memoryview:
     _, offsets, data = array.buffers()
     ends = np.frombuffer(offsets, np.int32)[array.offset :]
     return memoryview(data or b"")[ends[0] : ends[len(array)]]
+
+
+def holds_any(array: pa.Array, characters: str) -> np.ndarray:
+    """Which strings hold one of these ASCII characters. Several times as fast as a pattern."""
+    codes = np.frombuffer(joined_bytes(array), np.uint8)
+    hits = np.flatnonzero(reduce(operator.ior, (codes == code for code in characters.encode())))
+    offsets = np.frombuffer(array.buffers()[1], np.int32)[array.offset :][: len(array) + 1]
+    return (np.diff(hits.searchsorted(offsets - offsets[0])) > 0) & flags(array.is_valid())
 
 
 def scalar(value: str) -> pa.Scalar:

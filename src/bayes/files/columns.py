@@ -15,8 +15,8 @@ from bayes.files.shapes import Shape
 @dataclass
 class Choice:
     text: list[str]
-    labels: list[str]  # the label column if there is one candidate
-    sure: bool  # False if only its shape speaks for it
+    labels: list[str]  # the candidates for the label column
+    sure: bool  # False if only their shape speaks for them
     empty: bool  # the file has no rows
 
 

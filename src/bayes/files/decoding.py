@@ -50,7 +50,7 @@ def lines(chunk: bytes) -> pa.Array:
     return pc.ascii_rtrim(cut(chunk, line_ends(chunk)), "\r\n")
 
 
-def line_ends(data: bytes | memoryview) -> np.ndarray:
+def line_ends(data: bytes) -> np.ndarray:
     r"""The offset just past each \n, \r\n or lone \r."""
     codes = np.frombuffer(data, np.uint8)
     ends = codes == ord("\n")

@@ -47,7 +47,8 @@ def named_header(rows: Rows, wanted: Sequence[str]) -> int | None:
             fits = alone and (score > 1 or names_text(cells)) and (at_top or len(above) == 1)
         else:
             at_top = at_top or all(len(filled(other)) < len(cells) for other in above)
-            fits = score > 1 or (at_top and 2 * len(cells) > width and _could_head(rows[at:]))
+            likely = at_top and 2 * len(cells) > width and all(map(is_name, cells))
+            fits = score > 1 or (likely and _could_head(rows[at:]))
         if fits:
             best, most = at, score
     return best
@@ -64,18 +65,18 @@ def shaped_header(rows: Rows) -> int | None:
         return at  # pandas numbers columns that have no names
     if not _could_head(rows[at:]):
         return None
+    names = all(map(is_name, rows[at]))
     for cell, below in zip(rows[at], column_shapes(rows[at + 1 :], len(rows[at])), strict=True):
         closed_set = len(below.counts) > 1 and min(below.counts.values()) > 1 and below.short
         much_longer = not below.short and below.length >= 4 * len(cell)
-        if cell.strip() and (below.numeric or below.usual_labels or closed_set or much_longer):
+        likely = names and (closed_set or much_longer)
+        if cell.strip() and (below.numeric or below.usual_labels or likely):
             return at
     return None
 
 
 def _could_head(rows: Rows) -> bool:
-    """Whether no cell of the first row is a value: a number, a label, a sentence or a repeat."""
-    if not all(map(is_name, rows[0])):
-        return False
+    """Whether no cell of the first row is a value: a number, a label or a repeat from below."""
     below = [row for row in rows if row != rows[0]]
     for at, cell in enumerate(map(str.strip, rows[0])):
         repeated = any(row[at].strip() == cell for row in below if at < len(row))

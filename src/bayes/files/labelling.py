@@ -55,6 +55,10 @@ class Labeller:
                 self._left_out[spelling.strip()] += int(count)
         return labels, np.array([name != "" for name in names])[codes]
 
+    def absorb(self, other: "Labeller") -> None:
+        self._left_out += other._left_out
+        self._unnamed = self._unnamed | other._unnamed
+
     def notes(self) -> list[str]:
         notes = []
         if total := self._left_out.total():

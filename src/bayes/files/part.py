@@ -1,6 +1,6 @@
 """What every format's reader gives: one file as tables with the same columns."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,7 @@ class Part:
     schema: pa.Schema
     tables: Callable[[], Tables]
     named: bool = True  # False if the file has no header, so that the column names are ours
+    pieces: Sequence[tuple[int, Callable[[], Tables]]] = ()  # (bytes, tables) to read apart
     summary: str | None = None  # said to the user in place of which columns were taken
 
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from bayes.errors import BayesError, listing
 from bayes.files.columns import Choice, choose_columns
-from bayes.files.formats import class_folders, class_stems, given_labels
+from bayes.files.grouping import class_folders, class_stems, given_labels
 from bayes.files.names import LABEL_WORDS, free_name, name_key
 from bayes.files.options import ReadOptions
 from bayes.files.part import Part

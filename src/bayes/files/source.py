@@ -1,8 +1,10 @@
 """The one reader behind every command: any input as batches of texts and labels."""
 
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from copy import copy
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -11,11 +13,14 @@ import pyarrow.compute as pc
 from bayes.errors import listing
 from bayes.files import arrays
 from bayes.files.formats import open_parts
-from bayes.files.inputs import PathLike, find_inputs
+from bayes.files.inputs import Input, PathLike, find_inputs
 from bayes.files.labelling import Labeller
 from bayes.files.mapping import LabelMap
 from bayes.files.options import ReadOptions
+from bayes.files.part import Part, Tables
 from bayes.files.plan import Plan, make_plans
+
+Findings = tuple[dict[str, dict[str, str]], Labeller]  # each file's notes, and --map's tallies
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,7 @@ class Source:
     ) -> None:
         self._map = None if options.map is None else LabelMap(options.map)
         self._notes: list[str] = []
-        self._map_notes: list[str] = []
+        self._labeller = Labeller(self._map)
         paths = [paths] if isinstance(paths, str | os.PathLike) else paths
         self._files = find_inputs(paths, self._notes)
         for file in self._files:
@@ -68,11 +73,56 @@ class Source:
     def notes(self) -> list[str]:
         """What the user should know about the reading. Complete after a full pass."""
         of_files = [note for file in self._files for note in file.notes.values()]
-        return self._notes + of_files + self._map_notes
+        return self._notes + of_files + self._labeller.notes()
+
+    @property
+    def files(self) -> list[Input]:
+        return self._files
+
+    @property
+    def size(self) -> int:
+        """About how many bytes there are to read."""
+        return sum(size for plan in self._plans for size, _ in _pieces(plan.part))
+
+    def split(self, size: float) -> list["Source"]:
+        """The same rows as sources of about `size` bytes, where files and row groups allow."""
+        for file in [*self._files, self._plans[0].part.file]:
+            file.path = file.path.absolute()  # another process has another current folder
+        runs: dict[float, list[Plan]] = {}
+        done = 0
+        for plan in self._plans:
+            for piece in _pieces(plan.part):
+                part = replace(plan.part, tables=piece[1], pieces=[piece])
+                runs.setdefault((done + piece[0] / 2) // size, []).append(replace(plan, part=part))
+                done += piece[0]
+        shares = [copy(self) for _ in runs]
+        for share, plans in zip(shares, runs.values(), strict=True):
+            share._plans, share.paths = plans, []
+            if len(self._plans) > 1:
+                share._files = list(dict.fromkeys(plan.part.file for plan in plans))
+        return shares
+
+    @property
+    def findings(self) -> Findings:
+        """What a pass over one of `split`'s sources showed, for `absorb` on the whole."""
+        return {file.name: file.notes for file in self._files if file.notes}, self._labeller
+
+    def absorb(self, findings: Findings) -> None:
+        for file in self._files:
+            file.notes |= findings[0].get(file.name, {})
+        self._labeller.absorb(findings[1])
 
     def batches(self) -> Iterator[Batch]:
         """Yield all rows in order. An input with no rows gives one empty batch."""
-        labeller = Labeller(self._map)
+        batches = self._read()
+        with ThreadPoolExecutor(1) as pool:  # read the next batch while the caller uses this one
+            ahead = pool.submit(next, batches, None)
+            while batch := ahead.result():
+                ahead = pool.submit(next, batches, None)
+                yield batch
+
+    def _read(self) -> Iterator[Batch]:
+        labeller = self._labeller = Labeller(self._map)
         sizes = np.array([plan.part.file.size + 1 for plan in self._plans])
         shares, done, count = sizes / sizes.sum(), 0.0, 0
         for plan, share in zip(self._plans, shares.tolist(), strict=True):
@@ -83,7 +133,7 @@ class Source:
                     count += 1
                     yield batch
             done += share
-        self.fraction_read, self._map_notes = 1.0, labeller.notes()
+        self.fraction_read = 1.0
         if not count:
             plan = self._plans[0]
             nothing = arrays.empty_table(plan.part.schema)
@@ -105,6 +155,10 @@ class Source:
                 table, labels, rows = table.filter(mask), labels.filter(mask), rows[keep]
         texts = _join([arrays.as_text(table[name]) for name in plan.text])
         return Batch(arrays.conform(table, self.schema), texts, labels, rows, plan.part.file.name)
+
+
+def _pieces(part: Part) -> Sequence[tuple[int, Callable[[], Tables]]]:
+    return part.pieces or [(part.file.size, part.tables)]
 
 
 def _join(columns: list[pa.Array]) -> pa.Array:

@@ -1,7 +1,5 @@
 """Tables as CSV, TSV or JSON Lines, built a column at a time in Arrow."""
 
-import re
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,6 +7,8 @@ import pyarrow.compute as pc
 from bayes.files.arrays import (
     as_text,
     flags,
+    from_numpy,
+    holds_any,
     is_number,
     joined_bytes,
     nullify,
@@ -29,14 +29,13 @@ def delimited_header(names: list[str], separator: str, escape: bool) -> memoryvi
 
 def delimited_rows(table: pa.Table, separator: str, escape: bool) -> memoryview:
     """With `escape`, a cell that a spreadsheet would run as a formula starts with a quote mark."""
-    columns = []
+    pieces: list[str | pa.Array] = []
     for column in table.columns:
         cells = as_text(column)
         if not is_number(column.type):
             cells = _quoted(_inert(cells) if escape else cells, separator)
-        columns.append(cells)
-    columns[-1] = _join(columns[-1], "\n")
-    return joined_bytes(_join(*columns, between=separator))
+        pieces += [cells, separator]
+    return joined_bytes(_join(*pieces[:-1], "\n"))
 
 
 def json_lines(table: pa.Table) -> memoryview:
@@ -51,13 +50,14 @@ def _inert(cells: pa.Array) -> pa.Array:
     risky = pc.match_substring_regex(cells, _FORMULA)
     if not risky.true_count:
         return cells
-    risky = pc.and_not(risky, pc.match_substring_regex(cells, _PLAIN_NUMBER))
-    return pc.if_else(risky, _join("'", cells), cells)
+    some = cells.filter(risky)
+    some = pc.if_else(pc.match_substring_regex(some, _PLAIN_NUMBER), some, _join("'", some))
+    return pc.replace_with_mask(cells, pc.and_kleene(risky, risky.is_valid()), some)
 
 
 def _quoted(cells: pa.Array, separator: str) -> pa.Array:
     # Excel splits on a semicolon in some countries, and a formula could start after it.
-    special = pc.match_substring_regex(cells, rf'["\r\n\t;{re.escape(separator)}]')
+    special = from_numpy(holds_any(cells, '"\r\n\t;' + separator))
     if not special.true_count:
         return cells
     some = pc.replace_substring(cells.filter(special), '"', '""')
@@ -78,6 +78,6 @@ def _json_values(array: pa.Array) -> pa.Array:
     return pc.binary_join_element_wise(scalar('"'), text, scalar('"'), scalar(""))
 
 
-def _join(*pieces: str | pa.Array, between: str = "") -> pa.Array:
-    values = [scalar(piece) if isinstance(piece, str) else piece for piece in (*pieces, between)]
+def _join(*pieces: str | pa.Array) -> pa.Array:
+    values = [scalar(piece) if isinstance(piece, str) else piece for piece in (*pieces, "")]
     return pc.binary_join_element_wise(*values, null_handling="replace")

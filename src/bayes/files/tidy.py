@@ -1,15 +1,13 @@
 """Parse a chunk of delimited text at PyArrow's speed, where that is sure to be right."""
 
-import re
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
 from bayes.files import limits
-from bayes.files.arrays import cut, is_blank, joined_bytes, whole
-from bayes.files.decoding import lines
+from bayes.files.arrays import is_blank, joined_bytes, whole
+from bayes.files.decoding import line_ends, lines
 from bayes.files.records import Dialect
 
 
@@ -21,8 +19,10 @@ def parse_tidy(
         return None
     if (table := _parse_pairs(data, dialect, schema)) is not None:
         return table, len(data)
-    end = _outside_quotes(data) if dialect.quotes and not final else len(data)
-    table = _parse_csv(memoryview(data)[:end], dialect, schema) if end else None
+    end = _well_quoted(data, dialect.separator) if dialect.quotes else len(data)
+    if not end or (final and end < len(data)):
+        return None
+    table = _parse_csv(memoryview(data)[:end], dialect, schema)
     return None if table is None else (table, end)
 
 
@@ -40,22 +40,22 @@ def _parse_pairs(data: bytes, dialect: Dialect, schema: pa.Schema) -> pa.Table |
     return pa.Table.from_arrays([cells[::2], cells[1::2]], schema=schema)
 
 
-def _outside_quotes(data: bytes) -> int:
-    """The last line end with an even number of quotes before it."""
-    end, odd = len(data), np.count_nonzero(np.frombuffer(data, np.uint8) == ord('"')) % 2
-    while odd:
-        start = data.rfind(b"\n", 0, data.rfind(b'"', 0, end)) + 1
-        end, odd = start, odd ^ data.count(b'"', start, end) % 2
-    return end
+def _well_quoted(data: bytes, separator: str) -> int:
+    """The length of the whole rows, or 0 unless each quote opens a cell, ends it or is doubled."""
+    codes = np.frombuffer(data, np.uint8)
+    quotes = np.flatnonzero(codes == ord('"'))
+    end = len(data)
+    if len(quotes) % 2:  # the last row goes on in the next chunk
+        ends = line_ends(data)
+        end = int(ends[quotes.searchsorted(ends) % 2 == 0].max(initial=0))
+        quotes = quotes[quotes < end]
+    # Index -1 is the chunk's last line end, which serves for a quote at its very start.
+    outside = codes[np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])]
+    return end if np.isin(outside, list(f'{separator}"\r\n'.encode())).all() else 0
 
 
 def _parse_csv(data: memoryview, dialect: Dialect, schema: pa.Schema) -> pa.Table | None:
-    """Parse with PyArrow, or give None if there is anything that it would misread."""
-    mark = re.escape(dialect.separator)
-    proper = rf'\A(?:(?:"(?:[^"]|"")*"|[^"{mark}\r\n][^{mark}\r\n]*|)[{mark}\r\n])*\z'
-    raw = cut(data, [len(data)], pa.binary())
-    if dialect.quotes and not pc.match_substring_regex(raw, proper).true_count:
-        return None
+    """Parse with PyArrow, or give None if a row is malformed or swallowed."""
     try:
         table = pyarrow.csv.read_csv(
             pa.py_buffer(data),
