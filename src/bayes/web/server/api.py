@@ -1,0 +1,98 @@
+"""The JSON API: texts in, answers out."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Annotated, Any, TypeVar
+
+from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field, ValidationError
+from pydantic_core import to_json
+
+from bayes.classifier import Classifier
+from bayes.model.answers import Prediction
+from bayes.web.marks import colours, marks
+from bayes.web.server import limits
+from bayes.web.server.shelf import Shelf
+
+Shape = TypeVar("Shape", bound=BaseModel)
+_QUICK_BYTES = 2048  # less is answered sooner than a thread could be woken
+_AT_ONCE = 1024  # predictions written without letting other requests in
+
+
+class Texts(BaseModel):
+    texts: Annotated[list[str | None], Field(fail_fast=True, examples=[["这手机真不错"]])]
+
+
+class Text(BaseModel):
+    text: Annotated[str, Field(examples=["屏幕不好"])]
+
+
+class Answers(BaseModel):
+    predictions: list[Prediction]
+
+
+def _parse(shape: type[Shape], body: bytes) -> Shape:
+    try:
+        return shape.model_validate_json(body)
+    except ValidationError as error:
+        raise RequestValidationError(error.errors(include_input=False)) from None
+
+
+def _classify(model: Classifier, body: bytes) -> bytes:
+    texts = _parse(Texts, body).texts
+    if len(texts) == 1:
+        return to_json({"predictions": [model.classify(texts[0])]})
+    most = min(limits.TEXTS, limits.PROBABILITIES // len(model.model_.labels))
+    if len(texts) > most:
+        raise HTTPException(413, f"{len(texts):,} texts are over the limit of {most:,} a request.")
+    answers = model.classify_many(texts)
+    parts = (to_json(list(answers[at : at + _AT_ONCE])) for at in range(0, len(texts), _AT_ONCE))
+    return b'{"predictions":[%b]}' % b",".join(part[1:-1] for part in parts)
+
+
+def _explain(model: Classifier, body: bytes) -> bytes:
+    text, most = _parse(Text, body).text, limits.EXPLAINED_CHARACTERS
+    if len(text) > most:
+        raise HTTPException(413, f"The text is over the limit of {most:,} characters.")
+    why, labels = model.explain(text), model.model_.labels
+    return to_json(
+        asdict(why)
+        | {
+            "log_odds": why.log_odds,
+            "marks": [mark._asdict() for mark in marks(why)],
+            "colours": dict(zip(labels, colours(labels), strict=True)),
+        }
+    )
+
+
+def add_api(app: FastAPI, shelf: Shelf) -> None:
+    def post(path: str, shape: type[BaseModel], work: Callable[..., bytes], **about: Any) -> None:
+        # The request is read here, not by FastAPI, so that a large one is parsed in a thread.
+        async def endpoint(request: Request) -> Response:
+            model = shelf[
+                request.query_params.get("model") if request.scope["query_string"] else None
+            ]
+            body = b"".join([part async for part in limits.body_chunks(request, limits.BODY_BYTES)])
+            quick = len(body) < _QUICK_BYTES
+            answer = work(model, body) if quick else await run_in_threadpool(work, model, body)
+            return Response(answer, media_type="application/json")
+
+        content = {"application/json": {"schema": shape.model_json_schema()}}
+        described = {
+            "requestBody": {"required": True, "content": content},
+            "parameters": [{"name": "model", "in": "query", "schema": {"type": "string"}}],
+        }
+        app.post(path, name=path[1:], openapi_extra=described, **about)(endpoint)
+
+    post("/classify", Texts, _classify, summary="Label texts", response_model=Answers)
+    post("/explain", Text, _explain, summary="Show why a text gets its label")
+
+    @app.get("/info", summary="Show what the model is and knows")
+    def info(model: str | None = None) -> dict[str, Any]:
+        return shelf[model].info()
+
+    @app.get("/health", summary="Check that the server answers")
+    async def health() -> dict[str, str]:
+        return {"status": "ok"}

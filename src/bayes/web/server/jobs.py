@@ -1,0 +1,115 @@
+"""The work on an uploaded file. It runs in a worker process, where it cannot hold up requests."""
+
+import tempfile
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from bayes.classifier import Classifier, load
+from bayes.errors import BayesError, BayesWarning
+from bayes.files import ReadOptions, Source, TableWriter, with_columns
+from bayes.labelling import Labeller
+from bayes.web.pages import Language
+from bayes.web.report import make_report
+from bayes.web.report.dates import DateOrder
+from bayes.web.report.topics import parse_topics
+
+MODEL = "model.bayes"
+
+
+class Options(BaseModel):
+    """Named as on the command line. None of them is a path."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    name: str = Field("upload.csv", max_length=255, description="The file's name, to show.")
+    text: list[str] = []
+    label: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    map: str | None = None
+
+
+class PredictOptions(Options):
+    model: str | None = Field(None, description="A key that /train gave.")
+    format: Literal["csv", "xlsx"] = "csv"
+
+
+class ReportOptions(Options):
+    model: str | None = Field(None, description="A key that /train gave.")
+    topics: str | None = Field(None, description="The lines of a topics file.")
+    by: str | None = None
+    date: str | None = None
+    date_order: DateOrder | None = None
+    lang: Language | None = None
+
+
+@dataclass(frozen=True)
+class Job:
+    """An upload, in a folder that holds all of the job's files and goes when it ends."""
+
+    upload: Path
+    options: Any
+    model_name: str | None
+
+    @property
+    def model(self) -> Path:
+        return self.upload.with_name(MODEL)
+
+    def source(self, labelled: bool | None) -> Source:
+        given = self.options
+        reading = ReadOptions(
+            tuple(given.text), given.label, given.sheet, given.encoding, given.map
+        )
+        return Source([self.upload], reading, labelled=labelled)
+
+    def shown(self, message: object) -> str:
+        """A message with the user's name for the file, and none of the server's paths."""
+        named = str(message).replace(str(self.upload), self.options.name)
+        return named.replace(str(self.upload.parent), "")
+
+    def run(self, work: Callable[["Job"], Any]) -> Any:
+        warnings.simplefilter("ignore", BayesWarning)  # they are sent as notes
+        tempfile.tempdir = str(self.upload.parent)
+        try:
+            return work(self)
+        except BayesError as error:
+            raise BayesError(self.shown(error)) from None
+
+
+def report(job: Job) -> dict[str, Any]:
+    given, source = job.options, job.source(labelled=None)
+    made = make_report(
+        source,
+        load(job.model),
+        title=given.name,
+        model_name=job.model_name,
+        topics=parse_topics(given.topics.splitlines(), "Topics") if given.topics else None,
+        **given.model_dump(include={"by", "date", "date_order", "lang"}),
+    )
+    return {
+        "html": made.html,
+        "rows": made.rows,
+        "columns": source.columns,
+        "notes": list(map(job.shown, source.notes + made.notes)),
+    }
+
+
+def predict(job: Job) -> Path:
+    source, labeller = job.source(labelled=False), Labeller(load(job.model))
+    output = job.upload.with_name(f"labelled.{job.options.format}")
+    with TableWriter(output) as writer:
+        for batch in source.batches():
+            writer.write(with_columns(batch.table, labeller.columns(batch.texts)))
+    return output
+
+
+def train(job: Job) -> dict[str, Any]:
+    source = job.source(labelled=True)
+    model = Classifier().fit_batches((batch.texts, batch.labels) for batch in source.batches())
+    model.save(job.model)
+    return {"info": model.info(), "notes": list(map(job.shown, source.notes + model.notes_))}

@@ -1,0 +1,86 @@
+"""The routes that take a file, as the request's body."""
+
+import re
+import tempfile
+from collections.abc import AsyncIterator, Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import anyio
+import anyio.to_process
+from fastapi import Depends, FastAPI, HTTPException, Query, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import FileResponse
+
+from bayes.classifier import load
+from bayes.web.server import jobs, limits
+from bayes.web.server.shelf import Shelf
+
+_AT_ONCE = 2  # jobs; more wait their turn
+_FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+_TAKES_FILE: dict[str, Any] = {
+    "openapi_extra": {"requestBody": {"required": True, "content": _FILE}}
+}
+
+
+async def _folder() -> AsyncIterator[Path]:
+    """Removed once the response is sent, or the request has failed."""
+    with tempfile.TemporaryDirectory(prefix="bayes-") as folder:
+        yield Path(folder)
+
+
+Folder = Annotated[Path, Depends(_folder)]
+
+
+def add_uploads(app: FastAPI, shelf: Shelf) -> None:
+    turns = anyio.Semaphore(_AT_ONCE)
+
+    async def run(
+        work: Callable[[jobs.Job], Any], request: Request, options: jobs.Options, folder: Path
+    ) -> Any:
+        if request.headers.get("content-type", "").startswith("multipart/"):
+            raise HTTPException(
+                415, "Send the file itself as the body, as curl --data-binary does."
+            )
+        key = getattr(options, "model", None)
+        model = shelf[key]
+        suffix = re.search(r"(\.[a-z]{1,8})?(\.gz)?\Z", options.name.lower())
+        upload = folder / f"upload{suffix[0] if suffix else ''}"
+        job = jobs.Job(upload, options, "trained.bayes" if key else shelf.name)
+        async with await anyio.open_file(upload, "wb") as file:
+            async for chunk in limits.body_chunks(request, limits.UPLOAD_BYTES):
+                await file.write(chunk)
+        async with turns:
+            if work is not jobs.train:
+                await run_in_threadpool(model.save, job.model)
+            try:
+                return await anyio.to_process.run_sync(job.run, work, cancellable=True)
+            except anyio.BrokenWorkerProcess:
+                raise HTTPException(
+                    500, "The work was stopped, perhaps for lack of memory."
+                ) from None
+
+    @app.post("/report", summary="Report on a file", **_TAKES_FILE)
+    async def report(
+        request: Request, options: Annotated[jobs.ReportOptions, Query()], folder: Folder
+    ) -> dict[str, Any]:
+        return await run(jobs.report, request, options, folder)
+
+    @app.post("/predict", summary="Label every row of a file", **_TAKES_FILE)
+    async def predict(
+        request: Request, options: Annotated[jobs.PredictOptions, Query()], folder: Folder
+    ) -> FileResponse:
+        output = await run(jobs.predict, request, options, folder)
+        return FileResponse(output, filename=output.name)
+
+    @app.post("/train", summary="Train a model of your own on a labelled file", **_TAKES_FILE)
+    async def train(
+        request: Request, options: Annotated[jobs.Options, Query()], folder: Folder
+    ) -> dict[str, Any]:
+        result = await run(jobs.train, request, options, folder)
+        return {"model": shelf.add(await run_in_threadpool(load, folder / jobs.MODEL)), **result}
+
+    @app.get("/model", summary="Download a model that /train made")
+    def download(model: str, folder: Folder) -> FileResponse:
+        shelf[model].save(folder / jobs.MODEL)
+        return FileResponse(folder / jobs.MODEL, filename=jobs.MODEL)

@@ -1,0 +1,134 @@
+import csv
+import io
+import socket
+import sys
+import tempfile
+from dataclasses import asdict
+
+import pytest
+from fastapi.testclient import TestClient
+
+import bayes
+from bayes.cli import run
+from bayes.web.server import create_app, limits
+
+PETS = "text,label\n" + "".join(f"meow purr {n},1\nwoof bark {n},2\n" for n in range(20))
+
+
+@pytest.mark.parametrize("count", [0, 1, 4, 2500])
+def test_classify_answers_as_the_library_does(client, phones, count):
+    texts = (["电池很耐用", "", None, "qqq", "屏幕太差"] * 500)[:count]
+    expected = list(map(asdict, phones.classify_many(texts)))
+    assert client.post("/classify", json={"texts": texts}).json() == {"predictions": expected}
+
+
+def test_explain_info_health_and_openapi(client, phones):
+    why = client.post("/explain", json={"text": "😀 屏幕不好"}).json()
+    assert why["spans"] == list(map(asdict, phones.explain("😀 屏幕不好")))
+    assert "".join(mark["text"] for mark in why["marks"]) == "😀 屏幕不好"
+    assert client.get("/info").json()["rows"] == phones.info()["rows"]
+    assert client.get("/health").json() == {"status": "ok"}
+    body = client.get("/openapi.json").json()["paths"]["/classify"]["post"]["requestBody"]
+    assert body["content"]["application/json"]["schema"]["required"] == ["texts"]
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "status", "cause"),
+    [
+        ("/classify", b"{", 422, "Invalid JSON"),
+        ("/classify", b'{"texts": ["\xff"]}', 422, "Invalid JSON"),
+        ("/classify", b'{"texts": "good"}', 422, "texts: Input should be a valid array"),
+        ("/classify", b'{"texts": ["a", {}]}', 422, "texts.1"),
+        ("/explain", b"{}", 422, "text: Field required"),
+        ("/classify?model=../phones.bayes", b'{"texts": []}', 404, "no such model"),
+        ("/report?output=x", b"good", 422, "output"),
+        ("/report?name=a.csv&by=shop", b"text\ngood\n", 400, "'shop' is not one of"),
+        (
+            "/train?name=../我的.csv",
+            b"text\ngood\n",
+            400,
+            "../我的.csv: it has texts but no labels",
+        ),
+    ],
+)
+def test_bad_input_gets_its_cause(client, path, body, status, cause):
+    answer = client.post(path, content=body)
+    assert answer.status_code == status and cause in answer.json()["detail"]
+
+
+def test_limits(client, monkeypatch):
+    for name in ("TEXTS", "EXPLAINED_CHARACTERS"):
+        monkeypatch.setattr(limits, name, 3)
+    for name in ("BODY_BYTES", "UPLOAD_BYTES"):
+        monkeypatch.setattr(limits, name, 100)
+    assert client.post("/classify", json={"texts": ["a"] * 3}).status_code == 200
+    assert client.post("/classify", json={"texts": ["a"] * 4}).status_code == 413
+    assert client.post("/explain", json={"text": "abcd"}).status_code == 413
+    for path in ("/classify", "/report"):
+        assert client.post(path, content=b" " * 101).status_code == 413
+        assert client.post(path, content=iter([b" " * 60] * 2)).status_code == 413
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Host": "127.0.0.1:8000", "Origin": "http://127.0.0.1:8000"}, 200),
+        ({"Host": "[::1]:8000"}, 200),
+        ({"Host": "other.example"}, 403),
+        ({"Host": "localhost.other.example"}, 403),
+        ({"Origin": "http://other.example"}, 403),
+        ({"Origin": "http://localhost:9000"}, 403),
+        ({"Origin": "null"}, 403),
+    ],
+)
+def test_foreign_hosts_and_origins_are_refused(client, headers, status):
+    assert client.get("/health", headers=headers).status_code == status
+
+
+def test_another_address_needs_a_token(phones):
+    for token in (None, ""):
+        with pytest.raises(bayes.BayesError, match="needs a token"):
+            create_app(phones, host="0.0.0.0", token=token)
+    client = TestClient(create_app(phones, host="0.0.0.0", token="secret"))
+    for token, status in [("", 401), ("Bearer wrong", 401), ("Bearer secret", 200)]:
+        assert client.get("/info", headers={"Authorization": token}).status_code == status
+    assert client.post("/train", content=PETS).status_code == 401
+    assert 'id="token"' in client.get("/").text and "secret" not in client.get("/").text
+
+
+def test_uploads_give_results_and_are_removed(client, examples, phones, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    data = (examples / "phones-new.csv").read_text("utf-8").encode("gb18030")
+    query = {"name": 'a"\r\n.csv', "topics": "续航=电池", "by": "型号"}
+    made = client.post("/report", params=query, content=data).json()
+    assert made["rows"] == 80 and '<th scope="row">续航' in made["html"]
+    answer = client.post("/predict", params={"name": query["name"]}, content=data)
+    assert answer.headers["content-disposition"] == 'attachment; filename="labelled.csv"'
+    rows = list(csv.DictReader(io.StringIO(answer.content.decode("utf-8-sig"))))
+    labels = phones.classify_many([row["评论"] for row in rows]).labels
+    assert [row["predicted"] or None for row in rows] == labels and len(rows) == 80
+    failed = client.post("/train", content=b"")
+    assert failed.status_code == 400 and str(tmp_path) not in failed.text + str(made)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_trained_model_is_its_trainer_s_alone(client, tmp_path):
+    before = client.get("/info").json()
+    key = {"model": client.post("/train", content=PETS).json()["model"]}
+    answer = client.post("/classify", params=key, json={"texts": ["woof"]}).json()
+    assert answer["predictions"][0]["label"] == "2"
+    assert client.get("/info").json() == before
+    (tmp_path / "pets.bayes").write_bytes(client.get("/model", params=key).content)
+    assert bayes.load(tmp_path / "pets.bayes").classify("meow").label == "1"
+
+
+def test_serve_names_the_missing_extra(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "uvicorn", None)
+    assert run(["serve"]) == 2
+    assert 'pip install ".[serve]"' in capsys.readouterr().err
+
+
+def test_serve_names_a_port_in_use(phones_file, capsys):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert run(["serve", "-m", str(phones_file), "--port", str(taken.getsockname()[1])]) == 2
+    assert "Choose another --port" in capsys.readouterr().err

@@ -1,0 +1,153 @@
+import csv
+import html
+import re
+import tomllib
+from collections import Counter
+
+import openpyxl
+import pytest
+
+import bayes
+from bayes.cli import run
+from bayes.files import limits
+from bayes.web.pages import HOME, percent
+
+TOPICS = {"电池": ["电池", "待机", "续航"], "屏幕": ["屏幕"], "没人提": ["潜水艇"]}
+
+
+def words(page, section=None):
+    """What a reader sees."""
+    page = re.search(f'(?s)<section id="{section}">.*?</section>', page)[0] if section else page
+    return " ".join(html.unescape(re.sub(r"(?s)<style.*</style>|<.*?>", " ", page)).split())
+
+
+@pytest.fixture
+def topics(tmp_path):
+    lines = (f"{name}={','.join(each)}\n" for name, each in TOPICS.items())
+    (tmp_path / "topics.txt").write_text("".join(lines), "utf-8")
+    return tmp_path / "topics.txt"
+
+
+@pytest.fixture
+def reviews(examples):
+    with (examples / "phones-new.csv").open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def test_the_topic_table_counts_every_row(report, examples, reviews, topics, phones, tmp_path):
+    page = report(examples / "phones-new.csv", "--topics", topics, "--lang", "en")
+    header, *rows = openpyxl.load_workbook(tmp_path / "report.topics.xlsx").active.values
+    assert {row[0] for row in rows} == set(TOPICS)
+    for row in (dict(zip(header, row, strict=True)) for row in rows):
+        texts = [r["评论"] for r in reviews if any(w in r["评论"] for w in TOPICS[row["Topic"]])]
+        negative = phones.classify_many(texts).labels.count("negative")
+        assert (row["Mentions"], row["negative"]) == (len(texts), negative)
+        quotes = {row[f"Quote {n}"] for n in (1, 2, 3)} - {None}
+        assert len(quotes) == min(len(texts), 3) and quotes <= set(texts)
+        if texts:
+            assert row["negative %"] == round(100 * negative / len(texts), 1)
+            assert f"negative {negative / len(texts):.0%}" in words(page, "topics")
+
+
+def test_shares_groups_and_trend(report, examples, reviews, phones):
+    page = report(examples / "phones-new.csv", "--by", "型号")
+    answers = phones.classify_many([row["评论"] for row in reviews])
+    assert '<html lang="zh-CN">' in page and 'id="accuracy"' not in page
+    assert f"负面 {answers.shares['negative']:.1%}" in words(page, "overview")
+    for name, count in Counter(row["型号"] for row in reviews).items():
+        assert f"{name} {count} " in words(page, "groups")
+    for month, count in Counter(row["日期"][:7] for row in reviews).items():
+        assert f"{month} {count} " in words(page, "trend")
+
+
+def test_batches_do_not_change_the_report(report, examples, monkeypatch):
+    whole = words(report(examples / "phones-new.csv", "--by", "型号"))
+    monkeypatch.setattr(limits, "BATCH_BYTES", 600)
+    assert words(report(examples / "phones-new.csv", "--by", "型号")) == whole
+
+
+def test_labels_add_the_accuracy(report, examples, phones):
+    data = bayes.read(examples / "phones-test.csv")
+    result = phones.evaluate(data.texts, data.labels)
+    shown = words(report(examples / "phones-test.csv", "--lang", "en"), "accuracy")
+    (a, b), (c, d) = result.confusion
+    assert f"Accuracy {result.accuracy:.1%}" in shown
+    assert f"negative {a} {b} positive {c} {d}" in shown
+    assert shown.count("file: ") == min(b + c, 8)
+
+
+@pytest.mark.parametrize(
+    ("data", "note"),
+    [
+        ("text,stars\n很好用,5\n太差了,1\n", "--map '1-2=negative,4-5=positive,3='"),
+        ("text,label\n很好用,positive\n一般,neutral\n", "no label 'neutral', so 1 of"),
+        ('text,category\n很好用,"[""a"",""b""]"\n太差了,a\n', "the column category does not give"),
+        (
+            "text,date\n很好用,01/02/2026\n太差了,03/04/2026\n",
+            "01/02/2026. Say so with --date-order",
+        ),
+        ("text,date\n很好用,2026-01-02\n好,2026-01-03\n太差了,soon\n", "leaves out 1 text without"),
+    ],
+)
+def test_what_is_left_out_is_said(report, capsys, data, note):
+    assert note in words(report(data, "--lang", "en"))
+    assert note in capsys.readouterr().err
+
+
+def test_date_order_settles_ambiguous_dates(report):
+    data = "text,date\ngood,01/02/2026\nbad,03/04/2026\n"
+    assert "2026-02-01 to 2026-04-03" in words(report(data, "--date-order", "dmy"))
+
+
+def test_groups_ignore_case_and_gather_the_small(report):
+    shops = ["Big", "Big", " big", "", ""] + [f"shop {n}" for n in range(40)]
+    shown = words(report("text,shop\n" + "".join(f"ok,{s}\n" for s in shops), "--by", "SHOP"))
+    assert "Big 3 " in shown and "(blank) 2 " in shown and "12 others 12 " in shown
+
+
+def test_texts_without_evidence_get_no_shares(report):
+    shown = words(report("text\nqqq\n???\n"), "overview")
+    assert "2 texts (100.0%) got no label" in shown and "positive" not in shown
+
+
+@pytest.mark.parametrize("classes", [3, 8, 20])
+def test_many_numeric_classes(report, tmp_path, classes):
+    rows = [(f"the word{n % classes} is here {n}", n % classes) for n in range(200)]
+    bayes.Classifier().fit(*zip(*rows, strict=True)).save(tmp_path / "m.bayes")
+    data = "text,label,date\n" + "".join(f"{t},{k},2026-01-{k + 1:02}\n" for t, k in rows)
+    page = report(data, "--by", "label", model=tmp_path / "m.bayes")
+    assert "Accuracy 100.0%" in words(page) and words(page, "overview").count("%") >= classes
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("a.csv -o a.csv", "must end in .html"),
+        ("a.csv -o a.html --topics a.html", "would overwrite"),
+        ("a.csv -o b.html --by colour", "'colour' is not one of 'text', 'shop'"),
+        ("a.csv -o b.html --date shop", "holds no dates"),
+        ("a.csv -o b.html --topics none.txt", "none.txt"),
+        ("empty.csv -o b.html", "no rows"),
+    ],
+)
+def test_bad_input_writes_nothing(tmp_path, monkeypatch, capsys, phones_file, arguments, message):
+    files = {"a.csv": "text,shop\ngood,x\n", "a.html": "a=b", "empty.csv": "text,shop\n"}
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    monkeypatch.chdir(tmp_path)
+    assert run(["report", "-m", str(phones_file), *arguments.split()]) == 2
+    assert message in capsys.readouterr().err
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == files
+
+
+def test_both_languages_say_the_same_things():
+    def slots(language):
+        phrases = tomllib.loads((HOME / "wording" / f"{language}.toml").read_text("utf-8"))
+        phrases |= {f"script.{key}": text for key, text in phrases.pop("script").items()}
+        return {key: set(re.findall(r"{(\w+)", str(text))) for key, text in phrases.items()}
+
+    assert slots("en") == slots("zh")
+
+
+def test_only_all_is_100_percent():
+    assert list(map(percent, [0, 0.001, 0.57, 0.999, 1])) == ["0%", "<1%", "57%", ">99%", "100%"]
