@@ -233,6 +233,20 @@ def test_an_unreachable_scheduler_is_named(files, command, monkeypatch):
     assert not Path("out.csv").exists()
 
 
+def test_the_dashboards_port_is_not_waited_on_for_ever(client, monkeypatch):
+    monkeypatch.setattr(connection, "CONNECT_SECONDS", 0.3)
+    address = f"127.0.0.1:{client.scheduler_info()['services']['dashboard']}"
+    with pytest.raises(bayes.BayesError, match="Cannot reach"), connection.connect(address):
+        pass
+
+
+@pytest.mark.parametrize("address", ["", " ", "tcp://127.0.0.1", "http://127.0.0.1:x"])
+def test_a_malformed_address_makes_no_client(address, monkeypatch):
+    monkeypatch.setattr(connection, "Client", None)
+    with pytest.raises(bayes.BayesError, match="Cannot reach"), connection.connect(address):
+        pass
+
+
 def test_a_scheduler_without_workers_does_not_hang(files, command, monkeypatch):
     monkeypatch.setattr(connection, "WORKER_SECONDS", 0.3)
     with start(0) as cluster:

@@ -1,19 +1,21 @@
 """A Dask client whose waits end, and whose failures are errors that name their cause."""
 
+import asyncio
 import logging
 import pickle
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import copy
 from importlib import metadata
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from distributed import Client, Future, KilledWorker, get_client
-from distributed.comm import CommClosedError
+from distributed import Client, Future, KilledWorker, Security, get_client
+from distributed.comm import CommClosedError, get_address_host_port
+from distributed.comm import connect as open_comm
 
 from bayes import __version__
 from bayes.classifier import Classifier
@@ -22,7 +24,6 @@ from bayes.files import Source
 
 CONNECT_SECONDS = 10.0
 WORKER_SECONDS = 60.0  # without any worker, after which a job gives up
-TASKS_PER_THREAD = 3  # so that a slow one does not leave the others idle
 
 
 class Cluster:
@@ -56,8 +57,8 @@ class Cluster:
                 ) from None
         return max(sum(self.client.nthreads().values()), 1)
 
-    def split(self, source: Source, most_bytes: int) -> list[Source]:
-        return source.split(min(source.size / (TASKS_PER_THREAD * self.threads) + 1, most_bytes))
+    def split(self, source: Source, per_thread: int, most_bytes: int) -> list[Source]:
+        return source.split(min(source.size / (per_thread * self.threads) + 1, most_bytes))
 
     def send(self, model: Classifier) -> Future:
         """The model as it is now, which each worker fetches once and runs on one thread.
@@ -68,26 +69,28 @@ class Cluster:
         with unwarned():
             return self.client.submit(pickle.loads, data, pure=False)
 
-    def results(self, named: Mapping[Future, str]) -> Iterator[Any]:
-        """The results as they come in. The first failure is raised under its task's name."""
-        finished: SimpleQueue[Future] = SimpleQueue()
+    def finished(self, named: Mapping[Future, str]) -> Iterator[Future]:
+        """The futures as they succeed. The first failure is raised under its task's name."""
+        queue: SimpleQueue[Future] = SimpleQueue()
         for future in named:
-            future.add_done_callback(finished.put)
+            future.add_done_callback(queue.put)
         for _ in named:
-            with self._explained("the job"):
-                future = self._next(finished)
-            with self._explained(named[future]):
-                result = future.result()
-            yield result
+            future = self._next(queue)
+            if future.status in ("error", "cancelled"):
+                with self._explained(named[future]):
+                    future.result()
+            yield future
 
     def result(self, future: Future, name: str) -> Any:
-        return next(self.results({future: name}))
+        next(self.finished({future: name}))
+        with self._explained(name):
+            return future.result()
 
-    def _next(self, finished: SimpleQueue[Future]) -> Future:
+    def _next(self, queue: SimpleQueue[Future]) -> Future:
         while True:
-            try:
-                return finished.get(timeout=1)
-            except Empty:
+            with suppress(Empty):
+                return queue.get(timeout=1)
+            with self._explained("the job"):
                 self._wait_for_workers()
 
     @contextmanager
@@ -117,17 +120,26 @@ def refuse_pipes(inputs: Iterable[str]) -> None:
             )
 
 
+async def _greet(address: str) -> None:
+    """A Client would start a cluster for an empty address, and wait for ever on a dashboard's."""
+    get_address_host_port(address)
+    async with asyncio.timeout(CONNECT_SECONDS):
+        comm = await open_comm(address, **Security().get_connection_args("client"))
+        await comm.close()
+
+
 @contextmanager
 def connect(address: str) -> Iterator[Cluster]:
     """The command line's connection."""
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # our error says it once
+    for name in "distributed", "distributed.client":
+        logging.getLogger(name).setLevel(logging.CRITICAL)  # our error says it once
     try:
-        if not address.strip():  # Dask would start a cluster of its own
-            raise ValueError("the address is empty")
+        asyncio.run(_greet(address))
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
+        cause = str(error) or f"no answer in {CONNECT_SECONDS:g} seconds"
         raise BayesError(
-            f"Cannot reach a Dask scheduler at {address!r} ({error}). Give the address that "
+            f"Cannot reach a Dask scheduler at {address!r} ({cause}). Give the address that "
             "`dask scheduler` prints, such as tcp://127.0.0.1:8786."
         ) from error
     with client, unwarned():

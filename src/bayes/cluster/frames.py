@@ -85,7 +85,7 @@ def _column(frame: Any, role: str, name: Any) -> Any:
 
 
 def _count_partition(empty: Intake, partition: Any) -> Counted:
-    return count(empty, [(partition.iloc[:, 0], partition.iloc[:, 1])]), None
+    return count(empty, [(partition.iloc[:, 0], partition.iloc[:, 1])]), []
 
 
 def _label_partition(partition: Any, model: Classifier, text: Any, top: int) -> Any:

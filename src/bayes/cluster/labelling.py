@@ -20,6 +20,7 @@ from bayes.labelling import Labeller
 from bayes.model.answers import Tally
 from bayes.parallel import Progress
 
+TASKS_PER_THREAD = 4
 SHARE_BYTES = 16 << 20  # of input, for rows that come to the client
 PART_BYTES = 256 << 20  # of input, for a part that a worker writes
 MOST_AHEAD = 16  # tasks beyond the one whose rows the client is writing
@@ -73,7 +74,7 @@ class Job:
                 for table in tables:
                     writer.write(table)
 
-        shares = self.cluster.split(self.source, SHARE_BYTES)
+        shares = self.cluster.split(self.source, TASKS_PER_THREAD, SHARE_BYTES)
         with writer:
             for done, share in enumerate(shares):
                 # What cannot be split might not fit in memory, so it is read here, in batches.
@@ -90,15 +91,17 @@ class Job:
         if folder.exists():
             raise BayesError(f"The folder {folder} exists. Name a new one for the parts.")
         check_writable(folder)
+        shares = self.cluster.split(self.source, TASKS_PER_THREAD, PART_BYTES)
         draft = folder.with_name(f".{folder.name[:40]}.{secrets.token_hex(4)}.part")
         draft.mkdir()
         try:
             named = {}
-            for number, share in enumerate(self.cluster.split(self.source, PART_BYTES)):
+            for number, share in enumerate(shares):
                 path = draft / pattern.name.replace("*", f"{number:06}")
                 named[self._start(_write_part, share, path)] = name_of(share)
-            for done, summary in enumerate(self.cluster.results(named), 1):
-                self._absorb(*summary)
+            for done, future in enumerate(self.cluster.finished(named), 1):
+                self._absorb(*self.cluster.result(future, named[future]))
+                future.release()
                 progress(done / len(named))
             for leftover in draft.glob(".*.part"):  # of a worker that died
                 leftover.unlink(missing_ok=True)

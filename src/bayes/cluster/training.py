@@ -16,11 +16,12 @@ from bayes.model.intake import Intake
 from bayes.parallel import Progress, unwatched
 
 # Each task sends one table of counts however much it read, so tasks are few and large.
+TASKS_PER_THREAD = 2
 TASK_BYTES = 4 << 30
 FAN_IN = 4
 
 Caps = Mapping[Any, float] | None
-Counted = tuple[Intake, Any]  # and what else the reading showed
+Counted = tuple[Intake, list[Any]]  # and the findings of the sources that were read
 
 
 def check_method(method: str | None) -> Literal["nb"]:
@@ -55,11 +56,7 @@ def _merge(empty: Intake, *counted: Counted) -> Counted:
     total = deepcopy(empty)  # tasks change no input, so one that runs again doubles nothing
     for intake, _ in counted:
         total.absorb(intake)
-    return _settled(total), None
-
-
-def _findings(counted: Counted) -> Any:
-    return counted[1]
+    return _settled(total), [each for _, findings in counted for each in findings]
 
 
 def fit_tree(
@@ -74,22 +71,21 @@ def fit_tree(
     """`leaves` gives a delayed `Counted` for each name, and `hear` gets their findings."""
 
     def fill(empty: Intake) -> Intake:
-        level = leaves(empty)
-        reports = list(map(delayed(_findings), level))
+        level = tasks = leaves(empty)
         merge = delayed(partial(_merge, empty), name="merge")
-        while len(level) > 1:
-            groups = [level[at : at + FAN_IN] for at in range(0, len(level), FAN_IN)]
-            level = [merge(*group) if group[1:] else group[0] for group in groups]
-        root, *read = futures = cluster.client.compute([level[0], *reports])
+        while len(level) > FAN_IN:
+            level = [merge(*level[at : at + FAN_IN]) for at in range(0, len(level), FAN_IN)]
+        root, *read = futures = cluster.client.compute([merge(*level), *tasks])
         try:
-            named = dict(zip(read, names, strict=True))
-            for done, findings in enumerate(cluster.results(named), 1):
-                hear(findings)
+            for done, future in enumerate(cluster.finished(dict(zip(read, names, strict=True))), 1):
+                future.release()  # so that its counts go once they are merged
                 progress(done / len(names))
-            intake, _ = cluster.result(root, "the merge of the counts")
+            intake, findings = cluster.result(root, "the merge of the counts")
         finally:
             for future in futures:
                 future.release()
+        for each in findings:
+            hear(each)
         intake.notes = [*intake.notes, "Trained with method nb: a cluster cannot train nbsvm."]
         return intake
 
@@ -97,13 +93,14 @@ def fit_tree(
 
 
 def _count_share(empty: Intake, share: Source) -> Counted:
-    return count(empty, ((batch.texts, batch.labels) for batch in share.batches())), share.findings
+    intake = count(empty, ((batch.texts, batch.labels) for batch in share.batches()))
+    return intake, [share.findings]
 
 
 def fit_files(
     cluster: Cluster, model: Classifier, source: Source, caps: Caps, progress: Progress
 ) -> None:
-    shares = cluster.split(source, TASK_BYTES)
+    shares = cluster.split(source, TASKS_PER_THREAD, TASK_BYTES)
 
     def leaves(empty: Intake) -> list[Any]:
         return list(map(delayed(partial(_count_share, empty), name="count"), shares))
