@@ -70,3 +70,9 @@ def test_periods_suit_the_span_and_lose_no_row(days, unit, first):
     trend = make_trend({date(2026, 1, 1) + timedelta(n): np.array([9, 3]) for n in range(days)})
     assert (trend.unit, trend.periods[0]) == (unit, first)
     assert trend.counts.sum(axis=0).tolist() == [9 * days, 3 * days]
+
+
+def test_empty_periods_stay_but_a_stray_date_adds_none():
+    days = [date(1970, 1, 1), *(date(2026, 1, day) for day in (1, 2, 3, 5, 6))]
+    trend = make_trend(dict.fromkeys(days, np.array([50])))
+    assert trend.periods == ["1970-01-01", *(f"2026-01-0{day}" for day in range(1, 7))]

@@ -61,7 +61,7 @@ def frequent_topics(texts: Sequence[Sequence[str]]) -> dict[str, list[str]]:
                 topics[word] = [word]
         elif word not in _LINKS and as_noun[word] >= 0.12 * count:
             forms = [word, f"{word}s", f"{word[:-1]}ies", word.removesuffix("s")]
-            forms = [form for form in forms if form in rows and len(form) > 2]
+            forms = [form for form in dict.fromkeys(forms) if form in rows and len(form) > 2]
             if forms and not any(form in old for form in forms for old in topics.values()):
                 topics[word] = forms
     return topics

@@ -39,7 +39,9 @@ class Shortlist:
             return
         distinct, places = np.unique(rows[hopeful], return_inverse=True)
         coded = texts.take(arrays.from_numpy(distinct)).dictionary_encode("encode")
-        pairs = groups[hopeful].astype(np.int64) << 32 | np.from_dlpack(coded.indices)[places]
+        pairs = (
+            groups[hopeful].astype(np.int64) * len(coded) + np.from_dlpack(coded.indices)[places]
+        )
         hopeful = hopeful[np.sort(np.unique(pairs, return_index=True)[1])]
         hopeful = hopeful[np.lexsort((-scores[hopeful], groups[hopeful]))]
         ranks = np.arange(len(hopeful)) - np.searchsorted(groups[hopeful], groups[hopeful])

@@ -84,6 +84,8 @@ def add_api(app: FastAPI, shelf: Shelf) -> None:
             "requestBody": {"required": True, "content": content},
             "parameters": [{"name": "model", "in": "query", "schema": {"type": "string"}}],
         }
+        # The plain route answers, without the cost of FastAPI's; that one gives the description.
+        app.add_route(path, endpoint, ["POST"], include_in_schema=False)
         app.post(path, name=path[1:], openapi_extra=described, **about)(endpoint)
 
     post("/classify", Texts, _classify, summary="Label texts", response_model=Answers)
