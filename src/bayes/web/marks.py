@@ -1,13 +1,13 @@
 """How a text's evidence and its labels are coloured, alike in the report and on the page."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import cycle, groupby
 from typing import NamedTuple
 
 from bayes.labels import label_key
 from bayes.model.explanation import Explanation
 
-COLOURS = 8  # c0 to c7 in base.css; c8 is the grey of all further labels
+COLOURS = 8  # c0 to c7 in base.css; c8 and c9 are greys
 # A label has no meaning, but a reader would be misled by praise in the colour of alarm.
 _USUAL = {
     **dict.fromkeys("positive pos good ham 好评 好評 正面 正向 积极".split(), 0),
@@ -37,11 +37,11 @@ def marks(why: Explanation) -> list[Mark]:
 
 
 def colours(labels: Sequence[object]) -> list[int]:
-    """A colour for each label; the first get the distinct ones."""
+    """A colour for each label. The first get distinct ones, and then they repeat."""
     wishes = [_USUAL.get(label_key(label) or "") for label in labels]
     wishes = [wish if wishes.count(wish) == 1 else None for wish in wishes]
-    free = (colour for colour in range(COLOURS) if colour not in wishes)
-    return [next(free, COLOURS) if wish is None else wish for wish in wishes]
+    free = cycle(colour for colour in range(COLOURS) if colour not in wishes)
+    return [next(free) if wish is None else wish for wish in wishes]
 
 
 def is_complaint(label: object) -> bool:

@@ -58,7 +58,7 @@ def without_time(column: pa.ChunkedArray) -> pa.Array:
 def _readings(text: str) -> dict[str, date]:
     """The date that a text means in each order that can read it."""
     text = _NOISE.sub(" ", unicodedata.normalize("NFKC", text).lower()).strip()
-    if re.fullmatch(r"[2-6]\d{4}", text):  # a spreadsheet's day number
+    if re.fullmatch(r"[34]\d{4}", text):  # a spreadsheet's day number, from 1982 to 2036
         return dict.fromkeys(_ORDERS, date(1899, 12, 30) + timedelta(int(text)))
     text = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", re.sub(r"^(\d\d)年", r"20\1年", text))
     parts = re.findall(r"\d+|[^\W\d_年月日号號]+", text)

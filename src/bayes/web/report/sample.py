@@ -18,7 +18,7 @@ from bayes.web.pages import Language
 from bayes.web.report.keywords import frequent_topics
 
 Note = tuple[str, dict[str, Any]]  # a key of the wording, and its values
-_ROWS, _CHARACTERS, _LONGEST = 10_000, 500_000, 2_000
+_ROWS, _BYTES, _LONGEST = 10_000, 1_500_000, 2_000
 
 
 def _draw(source: Source, progress: Progress) -> list[str]:
@@ -33,7 +33,7 @@ def _draw(source: Source, progress: Progress) -> list[str]:
         lots, texts = lots[order], pa.concat_arrays([texts, new]).take(arrays.from_numpy(order))
         progress(source.fraction_read)
     distinct = list(dict.fromkeys(filter(None, texts.to_pylist())))
-    return distinct[: np.searchsorted(np.cumsum(list(map(len, distinct))), _CHARACTERS)]
+    return distinct[: np.searchsorted(np.cumsum([len(t.encode()) for t in distinct]), _BYTES)]
 
 
 class Sample:

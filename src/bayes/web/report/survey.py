@@ -37,7 +37,7 @@ class Survey:
         date_order: dates.DateOrder | None,
     ) -> None:
         def column(name: str | None, option: str) -> str | None:
-            return name and source.columns[look_up(name, source.columns, option, "The columns")]
+            return name and source.columns[look_up(name, source.columns, option, "The input")]
 
         self.source, self.model, self.tally = source, model, model.tally()
         self.by, self.date_column = column(by, "--by"), column(date_column, "--date")

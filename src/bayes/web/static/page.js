@@ -122,9 +122,9 @@ const explain = latest($("#try"), async () => {
     const cells = [["span", "", translate(settings.labels, name)], ["div", "bar", fill], ["b", "", chance(share)]];
     return cells.map((cell) => element(...cell));
   }));
-  $("#evidence").className = colour;
+  Object.assign($("#evidence"), { className: colour, hidden: Boolean(reason) });
   $("#marks").replaceChildren(
-    ...marks.map(({ text, level }) => (level && !reason ? element("mark", `level${level}`, text) : text)),
+    ...marks.map(({ text, level }) => (level ? element("mark", `level${level}`, text) : text)),
   );
 });
 $("#text").oninput = $("#model").onchange = explain;
