@@ -139,10 +139,9 @@ def speed(title: str, job: list[object], output: Path, target: float | None) -> 
     for name, (one, two) in ("first task to last", on_workers), ("whole command", whole):
         goal = (f"{target} times", one / two >= target) if target else ()
         row(f"{title}: {name}", f"{one:.1f} s, {two:.1f} s: {one / two:.2f} times", *goal)
-    row(
-        f"{title}: sent by each of two workers",
-        ", ".join(f"{size / 1e6:.1f} MB" for size in sent.values()),
-    )
+    if job[0] == "train":  # Dask knows the size of counts, but not of a model
+        sizes = ", ".join(f"{size / 1e6:.1f} MB" for size in sent.values())
+        row(f"{title}: sent by each of two workers", sizes)
 
 
 def main() -> None:

@@ -20,7 +20,7 @@ from bayes.labelling import Labeller
 from bayes.model.answers import Tally
 from bayes.parallel import Progress
 
-TASKS_PER_THREAD = 4
+TASKS_PER_THREAD = 8  # they cost little, and small ones keep the workers even
 SHARE_BYTES = 16 << 20  # of input, for rows that come to the client
 PART_BYTES = 256 << 20  # of input, for a part that a worker writes
 MOST_AHEAD = 16  # tasks beyond the one whose rows the client is writing
