@@ -151,3 +151,12 @@ def test_both_languages_say_the_same_things():
 
 def test_only_all_is_100_percent():
     assert list(map(percent, [0, 0.001, 0.57, 0.999, 1])) == ["0%", "<1%", "57%", ">99%", "100%"]
+
+
+def test_the_clearest_text_is_the_surest_even_if_it_is_long(report, phones, reviews):
+    answers = [(phones.classify(row["评论"]), row["评论"]) for row in reviews]
+    short = min((a.confidence, text) for a, text in answers if a.label == "positive")[1]
+    page = report(f"text\n{short}\n{'屏幕很好，非常满意，' * 30}\n", "--lang", "en")
+    clearest, doubtful = words(page, "examples").replace(" ", "").split("Leastcertain")
+    assert clearest.index("非常满意") < clearest.index(short)
+    assert doubtful.index(short) < doubtful.index("非常满意")

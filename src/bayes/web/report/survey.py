@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +24,32 @@ from bayes.web.report.topics import Topics
 
 BINS = 20  # of confidence
 _PIECE = 1 << 17
+
+
+class _Answers(NamedTuple):
+    """A batch's answers, without the probabilities, which are large for many classes."""
+
+    texts: pa.Array
+    best: np.ndarray
+    reasons: np.ndarray
+    confidences: np.ndarray
+
+    @property
+    def scored(self) -> np.ndarray:
+        return (self.reasons == ANSWERED) | (self.reasons == UNCERTAIN)
+
+    def offer(
+        self,
+        shortlist: Shortlist,
+        where: np.ndarray,
+        groups: np.ndarray | int,
+        scores: np.ndarray,
+        *facts: np.ndarray,
+    ) -> None:
+        """Each entry's facts start with its class and its confidence."""
+        rows = np.flatnonzero(where)
+        columns = np.broadcast_arrays(groups, scores, self.best, self.confidences, *facts)
+        shortlist.offer(self.texts, rows, *(column[rows] for column in columns))
 
 
 class Survey:
@@ -72,56 +99,63 @@ class Survey:
         if not self.rows and not self.date_column:
             others = batch.table.drop_columns(self.source.text_columns)
             self.date_column = dates.find_date_column(others)
-        columns = []
-        for answers in self.model.classify_stream(batch.texts):
-            self.tally.add(answers)
-            columns.append((answers.best, answers.reasons, answers.confidences))
-        best, reasons, confidences = map(np.concatenate, zip(*columns, strict=True))
-        classes = np.where(reasons == ANSWERED, best, self.width - 1)
-        self.reasons += np.bincount(reasons, minlength=len(REASONS))
-        scored = np.flatnonzero((reasons == ANSWERED) | (reasons == UNCERTAIN))
-        bins = np.minimum(confidences[scored] * BINS, BINS - 1).astype(int)
-        self.confidence += np.bincount(bins, minlength=BINS)
-
-        # An example should be sure of its label, and neither a bare word nor a page long.
+        answers = self._classify(batch.texts)
+        classes = np.where(answers.reasons == ANSWERED, answers.best, self.width - 1)
         found, sizes = self._find_topics(batch.texts)
-        awkward = np.maximum(np.abs(np.log((sizes + 1) / 64)) - 0.45, 0)
-        merit = -np.log(1.002 - confidences) - 5 * awkward
-        self._list(self.clearest, batch, scored, classes, merit, best, confidences)
-        doubt = -confidences - awkward / 100
-        self._list(self.doubtful, batch, scored, 0 * best, doubt, best, confidences)
-
         rows, cells = found[:, 0], found[:, 1] * self.width + classes[found[:, 0]]
         self.mentions += np.bincount(cells, minlength=self.mentions.size).reshape(-1, self.width)
-        # A text on one topic alone says most about it.
-        alone = merit[rows] - 1.5 * np.bincount(rows)[rows]
-        self.quotes.offer(batch.texts, rows, cells, alone, *found[:, 2:].T)
+        self._split(batch.table, classes, rows, cells)
+        if batch.labels is not None:
+            self._compare(batch.labels, answers)
 
-        every = np.arange(len(best))
+        # An example should be sure of its label, and neither a bare word nor a page long.
+        awkward = np.maximum(np.abs(np.log((sizes + 1) / 64)) - 0.45, 0)
+        sureness = np.log(-np.log1p(-0.998 * answers.confidences))
+        answers.offer(self.clearest, answers.scored, classes, sureness - awkward / 10)
+        answers.offer(self.doubtful, answers.scored, 0, -answers.confidences - awkward / 100)
+        # A text on one topic alone says most about it.
+        merit = (sureness - awkward)[rows] - 0.3 * np.bincount(rows)[rows]
+        self.quotes.offer(batch.texts, rows, cells, merit, *found[:, 2:].T)
+
+    def _classify(self, texts: pa.Array) -> _Answers:
+        columns = []
+        for some in self.model.classify_stream(texts):
+            self.tally.add(some)
+            columns.append((some.best, some.reasons, some.confidences))
+        answers = _Answers(texts, *map(np.concatenate, zip(*columns, strict=True)))
+        self.reasons += np.bincount(answers.reasons, minlength=len(REASONS))
+        bins = np.minimum(answers.confidences[answers.scored] * BINS, BINS - 1).astype(int)
+        self.confidence += np.bincount(bins, minlength=BINS)
+        return answers
+
+    def _split(
+        self, table: pa.Table, classes: np.ndarray, rows: np.ndarray, cells: np.ndarray
+    ) -> None:
+        """Count by date and by group. `rows` and `cells` are those of the mentions."""
+        every = np.arange(len(table))
+        if self.date_column:
+            self._days.add(dates.without_time(table[self.date_column]), every, classes)
         if self.by:
             both = np.concatenate([every, rows]), np.concatenate([classes, self.width + cells])
-            self.groups.add(arrays.as_text(batch.table[self.by]), *both)
+            self.groups.add(arrays.as_text(table[self.by]), *both)
             if self.groups.overflows:
                 raise BayesError(
                     f"--by {self.by!r} has over {MOST_VALUES:,} different values. "
                     "Choose a column such as the product or the shop."
                 )
-        if self.date_column:
-            self._days.add(dates.without_time(batch.table[self.date_column]), every, classes)
-        if batch.labels is not None and self._board:
-            try:
-                truth = self._board.book.encode(batch.labels)
-            except BayesError:  # too many labels
-                self._board = None
-                self.notes.append(("note_bad_labels", {"column": self.source.label_column}))
-                return
-            self._board.add(truth, best, reasons)
-            wrong = np.flatnonzero((truth >= 0) & (truth != best) & (reasons == ANSWERED))
-            self._list(self.mistakes, batch, wrong, 0 * best, confidences, best, confidences, truth)
 
-    @staticmethod
-    def _list(shortlist: Shortlist, batch: Batch, rows: np.ndarray, *columns: np.ndarray) -> None:
-        shortlist.offer(batch.texts, rows, *(column[rows] for column in columns))
+    def _compare(self, labels: pa.Array, answers: _Answers) -> None:
+        if not self._board:
+            return
+        try:
+            truth = self._board.book.encode(labels)
+        except BayesError:  # too many labels
+            self._board = None
+            self.notes.append(("note_bad_labels", {"column": self.source.label_column}))
+            return
+        self._board.add(truth, answers.best, answers.reasons)
+        wrong = (truth >= 0) & (truth != answers.best) & (answers.reasons == ANSWERED)
+        answers.offer(self.mistakes, wrong, 0, answers.confidences, truth)
 
     def _find_topics(self, texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
         """The mentions, as `Topics.find` gives them, and each text's size in bytes."""
@@ -142,7 +176,7 @@ class Survey:
         except BayesError:
             if foreign:
                 stars = set(map(str, foreign)) <= set("12345") and known == ("negative", "positive")
-                rule = "1-2=negative,4-5=positive,3=" if stars else f"{foreign[0]}={known[0]}"
+                rule = "1-2=negative,4-5=positive,3=" if stars else f"{foreign[0]}=…"
                 self.notes.append(("note_other_labels", {**names, "rule": rule}))
             return None
         if foreign:

@@ -55,6 +55,8 @@ def add_uploads(app: FastAPI, shelf: Shelf) -> None:
                 await run_in_threadpool(model.save, job.model)
             try:
                 return await anyio.to_process.run_sync(job.run, work, cancellable=True)
+            except (KeyboardInterrupt, anyio.get_cancelled_exc_class()):
+                raise HTTPException(503, "The server is stopping.") from None
             except anyio.BrokenWorkerProcess:
                 raise HTTPException(
                     500, "The work was stopped, perhaps for lack of memory."
