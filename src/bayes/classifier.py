@@ -3,7 +3,6 @@
 import inspect
 import io
 import os
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
@@ -16,7 +15,7 @@ import numpy as np
 from bayes import settings
 from bayes.atomic import atomic_write
 from bayes.columns import in_step
-from bayes.errors import BayesError, BayesWarning, NotFittedError
+from bayes.errors import BayesError, NotFittedError, warn
 from bayes.kernels.linear import BEST, EXTRA
 from bayes.model import compression, metrics, storage, thresholds, training, updates
 from bayes.model.answers import Prediction, Predictions, Tally
@@ -183,7 +182,7 @@ class Classifier:
         """Take on a trained model, and pass on its notes. For this package's use."""
         self._model, self.notes_ = model, notes
         for note in notes:
-            warnings.warn(note, BayesWarning, stacklevel=4)
+            warn(note)
         return self
 
     @staticmethod

@@ -34,7 +34,12 @@ def as_arrow(column: Any) -> Any:
         return None
     import pyarrow as pa
 
-    return pa.chunked_array([column] if isinstance(column, pa.Array) else column)
+    column = pa.chunked_array([column] if isinstance(column, pa.Array) else column)
+    if pa.types.is_dictionary(column.type):
+        kind = column.type.value_type
+        kind = pa.large_string() if kind == pa.string_view() else kind  # which `take` can handle
+        column = column.cast(pa.dictionary(column.type.index_type, kind)).cast(kind)
+    return column
 
 
 def is_missing(value: object) -> bool:

@@ -1,5 +1,7 @@
 """The errors raised for bad input. A message gives the value, the cause and the fix."""
 
+import sys
+import warnings
 from collections.abc import Iterable
 
 
@@ -13,6 +15,14 @@ class NotFittedError(BayesError, AttributeError):
 
 class BayesWarning(UserWarning):
     """Something that training did and the user should know, also kept in `Classifier.notes_`."""
+
+
+def warn(note: str) -> None:
+    """Warn at the user's own line, however deep in this package the note arose."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "bayes":
+        frame, level = frame.f_back, level + 1
+    warnings.warn(note, BayesWarning, stacklevel=level)
 
 
 def listing(values: Iterable[object], most: int = 8) -> str:

@@ -1,12 +1,17 @@
 """Dual coordinate descent on squared hinge loss (Hsieh et al. 2008), one class against the rest.
 
 A block of classes is trained at once. `lanes` is a tuple as long as the block is wide, which
-makes that width a constant that LLVM can vectorise over. `weights` is float32[features * lanes].
+makes that width a constant and each feature's weights one vector. `weights` is
+float32[features * lanes].
+
+Most features occur in one row only. Their weights follow from that row's duals, so they are set
+aside at the row's end (from `splits[row]` on) and written once, in the last pass.
 """
 
 from numpy import ndarray
 
-from bayes.kernels.jit import float32, helper, kernel, prefetch, stack_floats, uint64
+from bayes.kernels.intrinsics import add_scaled, prefetch, stack_floats
+from bayes.kernels.jit import float32, helper, kernel, uint64
 from bayes.kernels.linear import amount, length, position
 
 _AHEAD = 24
@@ -22,34 +27,67 @@ def _dot(cells: ndarray, weights: ndarray, lanes: tuple[int, ...], out: ndarray)
         if width > 1:
             ahead = cells[uint64(min(at + _AHEAD, len(cells) - 1))]
             prefetch(weights, position(ahead) * uint64(width))
-        first, value = position(cells[at]) * uint64(width), amount(cells[at])
-        for lane in range(width):
-            sums[lane] += value * weights[first + uint64(lane)]
+        add_scaled(sums, 0, weights, position(cells[at]) * uint64(width), amount(cells[at]), lanes)
     for lane in range(width):
         out[lane] = sums[lane]
 
 
+@helper
+def _move(
+    cells: ndarray, pace: ndarray, steps: ndarray, lanes: tuple[int, ...], weights: ndarray
+) -> None:
+    for at in range(len(cells)):
+        feature = position(cells[at])
+        first, value = feature * uint64(len(lanes)), amount(cells[at]) * pace[feature]
+        add_scaled(weights, first, steps, 0, value, lanes)
+
+
+@helper
+def _curvature(cells: ndarray, pace: ndarray) -> float:
+    total = float32(0)
+    for at in range(len(cells)):
+        total += amount(cells[at]) * amount(cells[at]) * pace[position(cells[at])]
+    return total
+
+
+@kernel
+def set_aside(cells: ndarray, offsets: ndarray, shared: ndarray, splits: ndarray) -> None:
+    """Move each row's `shared` features to its front, and write where they end."""
+    for row in range(len(splits)):
+        split = uint64(offsets[row])
+        for at in range(uint64(offsets[row]), uint64(offsets[row + 1])):
+            cell = cells[at]
+            cells[at], cells[split] = cells[split], cell
+            split += uint64(shared[position(cell)])
+        splits[row] = split
+
+
 @kernel
 def measure(
-    cells: ndarray, offsets: ndarray, scale: ndarray, floor: float, pace: ndarray, out: ndarray
+    cells: ndarray,
+    offsets: ndarray,
+    splits: ndarray,
+    scale: ndarray,
+    floor: float,
+    pace: ndarray,
+    out: ndarray,
 ) -> None:
-    """out: float32[rows, 2] receives 1 / length, and the curvature, of each row.
+    """out: float32[rows, 3] receives 1 / length, and the shared and the lone features' curvature.
 
     pace: how freely each feature's weight moves; `scale` squared gives the plain SVM.
     """
     for row in range(len(out)):
-        text = cells[offsets[row] : offsets[row + 1]]
-        inverse = 1 / length(text, scale, floor)
-        curvature = float32(0)
-        for at in range(len(text)):
-            curvature += amount(text[at]) * amount(text[at]) * pace[position(text[at])]
-        out[row, 0], out[row, 1] = inverse, curvature * inverse * inverse
+        inverse = 1 / length(cells[offsets[row] : offsets[row + 1]], scale, floor)
+        out[row, 0] = inverse
+        out[row, 1] = _curvature(cells[offsets[row] : splits[row]], pace) * inverse * inverse
+        out[row, 2] = _curvature(cells[splits[row] : offsets[row + 1]], pace) * inverse * inverse
 
 
 @kernel
 def descend(
     cells: ndarray,
     offsets: ndarray,
+    splits: ndarray,
     measures: ndarray,
     targets: ndarray,
     costs: ndarray,
@@ -59,6 +97,7 @@ def descend(
     weights: ndarray,
     bias: ndarray,
     duals: ndarray,
+    last: bool,
 ) -> None:
     """One pass over the rows, in order.
 
@@ -70,8 +109,8 @@ def descend(
     for row in range(len(targets)):
         if not costs[row]:
             continue
-        text = cells[offsets[row] : offsets[row + 1]]
-        inverse, ridge = measures[row, 0], float32(0.5) / costs[row]
+        text = cells[offsets[row] : splits[row]]
+        inverse, ridge = measures[row, 0], float32(0.5) / costs[row] + measures[row, 2]
         rate = float32(1 / (measures[row, 1] + bias_pace + ridge))
         _dot(text, weights, lanes, steps)
         moved = False
@@ -85,11 +124,11 @@ def descend(
             steps[lane] = step * inverse
             moved |= step != 0
         if moved:
-            for at in range(len(text)):
-                feature = position(text[at])
-                first, value = feature * uint64(width), amount(text[at]) * pace[feature]
-                for lane in range(width):
-                    weights[first + uint64(lane)] += value * steps[lane]
+            _move(text, pace, steps, lanes, weights)
+        if last:
+            for lane in range(width):
+                steps[lane] = duals[row, lane] * (inverse if targets[row] == lane else -inverse)
+            _move(cells[splits[row] : offsets[row + 1]], pace, steps, lanes, weights)
 
 
 @kernel

@@ -7,18 +7,20 @@ The bucket's number stands for the key's high bits.
 from numpy import ndarray
 from numpy import uint64 as constant
 
-from bayes.kernels.jit import Bits, helper, int64, kernel, prefetch, uint64
+from bayes.kernels import walk
+from bayes.kernels.intrinsics import least_xor, prefetch, select
+from bayes.kernels.jit import Bits, helper, int64, kernel, uint64
 from bayes.kernels.walk import LOW, LOW_BITS, WORD
 
 BUCKET = 8
 POSITION_BITS, REPEAT_BITS = 26, 6
-_POSITIONS = constant((1 << POSITION_BITS) - 1)
-_AHEAD = 32
+_MISSING = constant((1 << POSITION_BITS) - 1)
+_HIGH, _KIND_AND_REPEATS = constant(32), constant((8 << LOW_BITS) - 1)
 
 
 @helper
 def _home(key: Bits, index: ndarray) -> Bits:
-    return ((key >> uint64(32)) * uint64(len(index) // BUCKET) >> uint64(32)) * uint64(BUCKET)
+    return walk.home(key, len(index) >> 3) * uint64(BUCKET)
 
 
 @helper
@@ -40,30 +42,33 @@ def fill(keys: ndarray, index: ndarray) -> None:
 
 
 @helper
-def look_up(keys: ndarray, count: int, index: ndarray, cells: ndarray) -> tuple[int, int, int, int]:
-    """Turn the known keys into cells, `position << REPEAT_BITS | repeats`. May work in place.
+def look_up(
+    keys: ndarray, count: int, index: ndarray, cells: ndarray, rows: ndarray | None
+) -> tuple[int, int, int, int]:
+    """Turn the known keys into cells, `position << REPEAT_BITS | repeats`. Spoils `keys`.
 
     Returns the numbers of cells, of words, of known words, and of known features with content.
+    rows: if given, is prefetched for `add_scores`.
     """
-    for at in range(min(count, _AHEAD)):
-        prefetch(index, _home(keys[at], index))
-    known = words = known_words = evidence = 0
-    for at in range(count):
-        prefetch(index, _home(keys[uint64(min(at + _AHEAD, count - 1))], index))
+    for at in range(uint64(count)):
         key = keys[at]
-        home, check = _home(key, index), _check(key)
-        while True:
-            best = index[home] ^ check
-            for slot in range(1, BUCKET):
-                best = min(best, index[home + uint64(slot)] ^ check)
-            found = best - uint64(1) < _POSITIONS
-            if found | (index[home + uint64(BUCKET - 1)] == 0):
-                break
+        home = _home(key, index)
+        found = least_xor(index, home, _check(key)) - uint64(1)
+        while index[home + uint64(BUCKET - 1)] and found >= _MISSING:  # seldom: a full bucket
             home = (home + uint64(BUCKET)) % uint64(len(index))
-        cells[uint64(known)] = (best - uint64(1)) << uint64(REPEAT_BITS) | key & LOW
-        kind = int64(key >> uint64(LOW_BITS)) & 7
-        known += found
+            found = least_xor(index, home, _check(key)) - uint64(1)
+        if rows is not None:
+            prefetch(rows, select(found < _MISSING, uint64(2) * found, 0))
+        keys[at] = min(found, _MISSING) << _HIGH | key & _KIND_AND_REPEATS
+    words = known_words = evidence = 0
+    for at in range(uint64(count)):
+        kind, is_known = int64(keys[at] >> uint64(LOW_BITS)) & 7, keys[at] >> _HIGH < _MISSING
         words += kind == WORD
-        known_words += found & (kind == WORD)
-        evidence += found & (kind >= WORD)
-    return known, words, known_words, evidence
+        known_words += is_known & (kind == WORD)
+        evidence += is_known & (kind >= WORD)
+    known = uint64(0)
+    for at in range(uint64(count)):
+        found = keys[at] >> _HIGH
+        cells[known] = found << uint64(REPEAT_BITS) | keys[at] & LOW
+        known += uint64(found < _MISSING)
+    return int64(known), words, known_words, evidence

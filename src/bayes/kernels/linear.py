@@ -6,7 +6,8 @@ import numpy as np
 from numpy import ndarray
 
 from bayes.kernels.index import REPEAT_BITS
-from bayes.kernels.jit import float32, helper, int64, kernel, uint64
+from bayes.kernels.intrinsics import prefetch
+from bayes.kernels.jit import float32, helper, int64, uint64
 from bayes.kernels.walk import MOST_REPEATS
 
 REPEAT_VALUE = (1 + np.log1p(np.arange(MOST_REPEATS + 1))).astype(np.float32)
@@ -41,28 +42,32 @@ def length(cells: ndarray, scale: ndarray, floor: float) -> float:
 
 @helper
 def add_scores(
-    cells: ndarray,
-    factor: float,
-    starts: ndarray,
-    classes: ndarray,
-    values: ndarray,
-    out: ndarray,
+    cells: ndarray, rows: ndarray, floor: float, classes: ndarray, values: ndarray, out: ndarray
 ) -> None:
-    """Add `factor` times the cells' rows of weights to `out`.
+    """Add a text's scores to `out`, which is zero or holds another layer's.
 
-    The weights are sparse rows (starts, classes, values), or with no `starts` one value for each
-    feature, which goes to the last class.
+    rows: float32[2 * (features + 1)], side by side to share a cache line: each feature's scale,
+    and the bits of the int32 where its `classes` and `values` start. With two classes it is
+    instead its one weight, which goes to the second class.
     """
-    if not len(starts):
-        total = float32(0)
-        for at in range(len(cells)):
-            total += amount(cells[at]) * values[position(cells[at])]
-        out[-1] += factor * total
-        return
+    square = total = float32(0)
     for at in range(len(cells)):
-        share = factor * amount(cells[at])
-        feature = position(cells[at])
-        first, stop = uint64(starts[feature]), uint64(starts[feature + uint64(1)])
+        row, share = uint64(2) * position(cells[at]), amount(cells[at])
+        square += (share * rows[row]) * (share * rows[row])
+        total += share * rows[row + uint64(1)] if len(out) == 2 else float32(0)
+    inverse = 1 / math.sqrt(square + floor)
+    if len(out) == 2:
+        out[1] += total * inverse
+        return
+    starts = rows.view(np.uint32)
+    for at in range(len(cells)):
+        ahead = starts[
+            uint64(2) * position(cells[uint64(min(at + 12, len(cells) - 1))]) + uint64(1)
+        ]
+        prefetch(values, ahead)
+        prefetch(classes, ahead)
+        row, share = uint64(2) * position(cells[at]), inverse * amount(cells[at])
+        first, stop = uint64(starts[row + uint64(1)]), uint64(starts[row + uint64(3)])
         if int64(stop - first) == len(out):  # a full row needs no indices, and vectorises
             for column in range(len(out)):
                 out[column] += share * values[first + uint64(column)]
@@ -80,40 +85,37 @@ def _holds(ordered: ndarray, value: float) -> bool:
     return size > 0 and ordered[low] == value
 
 
-@kernel
-def decide(answers: ndarray, policy: ndarray) -> None:
-    """Turn scores into probabilities, a class and a reason, in place.
+@helper
+def decide(answer: ndarray, policy: ndarray) -> None:
+    """Turn one text's scores into probabilities, a class and a reason, in place.
 
     policy: float64: the biases, the probability that each class needs to be chosen, the share of
     words that must be known, the least confidence, and then the sorted gists of filler texts.
     """
-    count = answers.shape[1] - EXTRA
-    least_known, least_confidence = policy[2 * count], policy[2 * count + 1]
-    for row in range(len(answers)):
-        answer = answers[row]
-        filler = _holds(policy[2 * count + 2 :], answer[GIST])
-        top, total = -math.inf, 0.0
-        for column in range(count):
-            answer[column] = 0 if filler else answer[column] + policy[column]
-            top = max(top, answer[column])
-        for column in range(count):
-            answer[column] = math.exp(answer[column] - top)
-            total += answer[column]
-        best, best_rank = 0, -math.inf
-        for column in range(count):
-            probability = min(max(answer[column] / total, _ALMOST_ZERO), _ALMOST_ONE)
-            answer[column] = probability
-            rank = probability if probability >= policy[count + column] else probability - 1
-            if rank > best_rank:
-                best, best_rank = column, rank
-        answer[BEST] = best
-        if answer[REASON]:
-            continue
-        if filler:
-            answer[REASON] = FILLER
-        elif not answer[EVIDENCE]:
-            answer[REASON] = NO_EVIDENCE
-        elif answer[KNOWN_WORDS] < least_known * answer[WORDS]:
-            answer[REASON] = MOSTLY_UNKNOWN
-        elif answer[best] < least_confidence:
-            answer[REASON] = UNCERTAIN
+    count = len(answer) - EXTRA
+    filler = _holds(policy[2 * count + 2 :], answer[GIST])
+    top, total = -math.inf, 0.0
+    for column in range(count):
+        answer[column] = 0 if filler else answer[column] + policy[column]
+        top = max(top, answer[column])
+    for column in range(count):
+        answer[column] = math.exp(answer[column] - top)
+        total += answer[column]
+    best, best_rank = 0, -math.inf
+    for column in range(count):
+        probability = min(max(answer[column] / total, _ALMOST_ZERO), _ALMOST_ONE)
+        answer[column] = probability
+        rank = probability if probability >= policy[count + column] else probability - 1
+        if rank > best_rank:
+            best, best_rank = column, rank
+    answer[BEST] = best
+    if answer[REASON]:
+        return
+    if filler:
+        answer[REASON] = FILLER
+    elif not answer[EVIDENCE]:
+        answer[REASON] = NO_EVIDENCE
+    elif answer[KNOWN_WORDS] < policy[2 * count] * answer[WORDS]:
+        answer[REASON] = MOSTLY_UNKNOWN
+    elif answer[best] < policy[2 * count + 1]:
+        answer[REASON] = UNCERTAIN

@@ -17,7 +17,7 @@ from bayes.kernels.linear import (
     REASON,
     WORDS,
     add_scores,
-    length,
+    decide,
 )
 from bayes.kernels.walk import GIST_SHIFT, LOW, cut_units, list_features, walk
 
@@ -41,7 +41,9 @@ def list_entries(
     """
     total = 0
     for row in range(len(classes)):
-        count, digest = walk(data, offsets[row], offsets[row + 1], table, roles, mode, scratch)
+        count, digest = walk(
+            data, offsets[row], offsets[row + 1], table, roles, mode, scratch, None
+        )
         if total + count > len(entries):
             return row
         label, out = uint64(classes[row]), entries[total:]
@@ -67,8 +69,8 @@ def encode(
     """Write each text's known features. cells: [all features + 1]. ends: [texts + 1]."""
     ends[0] = 0
     for row in range(len(offsets) - 1):
-        count, _ = walk(data, offsets[row], offsets[row + 1], table, roles, mode, scratch)
-        ends[row + 1] = ends[row] + look_up(scratch, count, index, cells[ends[row] :])[0]
+        count, _ = walk(data, offsets[row], offsets[row + 1], table, roles, mode, scratch, index)
+        ends[row + 1] = ends[row] + look_up(scratch, count, index, cells[ends[row] :], None)[0]
 
 
 @kernel
@@ -80,24 +82,31 @@ def score(
     mode: int,
     scratch: ndarray,
     index: ndarray,
-    scale: ndarray,
+    rows: ndarray,
     floor: float,
-    starts: ndarray,
     classes: ndarray,
     values: ndarray,
+    policy: ndarray,
     answers: ndarray,
 ) -> None:
-    """Add each text's scores to its row of `answers`, and record how much of it is known."""
+    """Add each text's scores to its row of `answers`, and record how much of it is known.
+
+    The last layer of a model passes the policy (see `decide`); the others pass an empty one.
+    """
     for row in range(len(answers)):
-        count, digest = walk(data, offsets[row], offsets[row + 1], table, roles, mode, scratch)
-        known, words, known_words, evidence = look_up(scratch, count, index, scratch)
+        count, digest = walk(
+            data, offsets[row], offsets[row + 1], table, roles, mode, scratch, index
+        )
+        known, words, known_words, evidence = look_up(scratch, count, index, scratch, rows)
         cells, answer = scratch[:known], answers[row]
-        add_scores(cells, 1 / length(cells, scale, floor), starts, classes, values, answer[:-EXTRA])
+        add_scores(cells, rows, floor, classes, values, answer[:-EXTRA])
         answer[WORDS], answer[GIST] = words, digest >> GIST_SHIFT
         answer[KNOWN_WORDS] = max(answer[KNOWN_WORDS], known_words)
         answer[EVIDENCE] += evidence
         if not count:
             answer[REASON] = BLANK
+        if len(policy):
+            decide(answer, policy)
 
 
 @kernel

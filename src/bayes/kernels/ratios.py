@@ -4,7 +4,8 @@ import math
 
 from numpy import ndarray
 
-from bayes.kernels.jit import float32, int64, kernel, uint64
+from bayes.kernels.intrinsics import prefetch, select
+from bayes.kernels.jit import float32, helper, int64, kernel, uint64
 from bayes.kernels.linear import amount, length, position
 from bayes.kernels.walk import LOW, LOW_BITS
 
@@ -40,6 +41,15 @@ def weigh(
         spread[feature] = factors[kind] * math.sqrt(deviation) * known
 
 
+@helper
+def _load_rows(text: ndarray, starts: ndarray, entries: ndarray, values: ndarray) -> None:
+    """Load a text's rows together: a loop over each in turn would wait for each in turn."""
+    for cell in text:
+        first = uint64(starts[position(cell)])
+        prefetch(entries, first)
+        prefetch(values, first)
+
+
 @kernel
 def leave_out(
     cells: ndarray,
@@ -52,10 +62,14 @@ def leave_out(
 ) -> None:
     """Take encoded rows, each with its class and number of copies, out of `counts`."""
     for row in range(len(classes)):
-        for cell in cells[offsets[row] : offsets[row + 1]]:
+        text = cells[offsets[row] : offsets[row + 1]]
+        _load_rows(text, starts, entries, counts)
+        for cell in text:
             at, stop = int64(starts[position(cell)]), int64(starts[position(cell) + uint64(1)])
-            while at < stop - 1 and int64(entries[at] & LOW) < classes[row]:
-                at += 1
+            size = stop - at
+            while size > 1:
+                at += select(int64(entries[at + size // 2] & LOW) <= classes[row], size // 2, 0)
+                size -= size // 2
             if int64(entries[at] & LOW) == classes[row]:
                 counts[at] = max(counts[at] - copies[row], 0)
 
@@ -75,6 +89,7 @@ def sum_runs(
     """Score encoded rows with each group of kinds apart. out: float64[rows, groups, classes]."""
     for row in range(len(out)):
         text = cells[offsets[row] : offsets[row + 1]]
+        _load_rows(text, starts, entries, ratios)
         inverse = 1 / length(text, scale, floor)
         for cell in text:
             feature = position(cell)

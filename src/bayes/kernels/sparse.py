@@ -60,6 +60,21 @@ def find_starts(entries: ndarray, starts: ndarray) -> int:
 
 
 @kernel
+def find_rows(entries: ndarray, keys: ndarray, first: ndarray, lengths: ndarray) -> None:
+    """Write where each key's entries start, into zeroed `first`, and how many they are."""
+    size = len(entries)
+    while size > 1:  # all the binary searches in step, so that their cache misses overlap
+        for at in range(len(keys)):
+            first[at] += size // 2 * (entries[uint64(first[at] + size // 2)] < keys[at])
+        size -= size // 2
+    for at in range(len(keys)):
+        stop = first[at] = first[at] + (size > 0 and entries[first[at]] < keys[at])
+        while stop < len(entries) and entries[stop] & ~LOW == keys[at]:
+            stop += 1
+        lengths[at] = stop - first[at]
+
+
+@kernel
 def drop_singles(entries: ndarray, counts: ndarray, kept: ndarray, kept_counts: ndarray) -> int:
     """Copy all but the features seen once; words stay. Returns the number of entries kept."""
     count = uint64(0)

@@ -4,10 +4,11 @@ A key is 49 bits of hash, 3 bits for its kind, and 12 low bits that are free: th
 repeats in them, and a table of counts keeps the class there.
 """
 
-from numpy import ndarray
+from numpy import ndarray, uint32
 from numpy import uint64 as constant
 
 from bayes.kernels.fold import DIGIT, EMOJI, GROWTH, HAN, JOIN, KIND, LETTER, SPACE, TOKENS, fold
+from bayes.kernels.intrinsics import prefetch, select
 from bayes.kernels.jit import Bits, helper, int64, uint64
 
 # Kinds of feature. Those from WORD up are one unit that holds a letter, digit or emoji.
@@ -66,13 +67,13 @@ def cut_units(
         kind = char & KIND
         fresh = char & JOIN == 0
         unit += fresh & (kind != SPACE)
-        length = 1 if fresh else length + 1
-        value = ((SEED if fresh else value) ^ uint64(char >> 8)) * MULTIPLIER
-        stem = value if length <= STEM_LENGTH else stem
-        content = (2 * (kind == LETTER) if fresh else content) | (_CONTENT >> kind & 1)
-        slot = uint64(0 if kind == SPACE else unit)
+        length = select(fresh, 0, length) + 1
+        value = (select(fresh, SEED, value) ^ uint64(char >> 8)) * MULTIPLIER
+        stem = select(length <= STEM_LENGTH, value, stem)
+        content = select(fresh, 2 * (kind == LETTER), content) | (_CONTENT >> kind & 1)
+        slot = uint64(select(kind == SPACE, 0, unit))
         units[slot] = value
-        stems[slot] = stem & ~ROLE | uint64(content if length >= SHORTEST_STEM else content & 1)
+        stems[slot] = stem & ~ROLE | uint64(content & select(length >= SHORTEST_STEM, 3, 1))
         if spans is not None:
             spans[slot, 0], spans[slot, 1] = at + 1 - length, at + 1
     return unit
@@ -95,11 +96,12 @@ def list_features(
     total = kept = negated = contrasted = 0
     last = pair = digest = gist = START
     last_at = pair_at = 1
+    stemming, stems_wanted = 0, 2 * (mode != TOKENS)
     mask = uint64(len(roles) - 1)
     for at in range(1, count + 2):
         unit, flags, role = END, 0, 0
         if at <= count:
-            unit, flags = _mix(units[at]) & ~ROLE, int64(stems[at] & ROLE)
+            unit, flags = _mix(units[uint64(at)]) & ~ROLE, int64(stems[uint64(at)] & ROLE)
             slot = unit >> _HALF & mask
             while roles[slot]:
                 if roles[slot] & ~ROLE == unit:
@@ -109,22 +111,23 @@ def list_features(
                 continue
         elif not kept:
             break
-        if role == NOT_NEGATION and negated == NEGATION_UNITS:
-            negated = 0
+        negated = select((role == NOT_NEGATION) & (negated == NEGATION_UNITS), 0, negated)
         first, content = total, flags & 1
         # Each key is written, and then kept or not, again to avoid branches.
         keys[uint64(total)] = _key(last * MULTIPLIER + unit, PAIR)
         keys[uint64(total + 1)] = _key(pair * MULTIPLIER + unit, TRIPLE)
         total += 1 + (kept > 0)
-        keys[uint64(total)] = _key(unit, WORD if content else SYMBOL)
+        keys[uint64(total)] = _key(unit, WORD * content)
         total += at <= count
-        keys[uint64(total)] = _key(_mix(stems[at] & ~ROLE), STEM)
-        total += (flags >> 1) & (mode != TOKENS)
-        keys[uint64(total)] = _key(unit, NEGATED if negated > 0 else CONTRASTED)
+        stemming |= flags & stems_wanted  # stays off in Chinese, and on in English
+        if stemming:
+            keys[uint64(total)] = _key(_mix(stems[uint64(at)] & ~ROLE), STEM)
+            total += flags >> 1
+        keys[uint64(total)] = _key(unit, CONTRASTED - (negated > 0))
         total += content & ((negated > 0) | (contrasted > 0))
-        if kept < OPENING_UNITS and content:
-            keys[total] = _key(unit, OPENING)
-            total += 1
+        if kept < OPENING_UNITS:
+            keys[uint64(total)] = _key(unit, OPENING)
+            total += content
         if owners is not None:
             here = at if at <= count else last_at
             for index in range(first, total):
@@ -133,44 +136,60 @@ def list_features(
                 owners[first, 0], owners[first + 1, 0] = last_at, pair_at
             pair_at, last_at = last_at if kept else at, at
         negated, contrasted = (negated - 1) * content, contrasted - 1
-        if role == NEGATION:
-            negated = NEGATION_UNITS
-        elif role == CONTRAST:
-            negated, contrasted = 0, CONTRAST_UNITS
-        elif role == FULL_STOP:
-            contrasted = 0
+        if role:
+            negated = NEGATION_UNITS if role == NEGATION else negated * (role != CONTRAST)
+            contrasted = CONTRAST_UNITS if role == CONTRAST else contrasted * (role != FULL_STOP)
         pair, last = last * MULTIPLIER + unit, unit
         digest = digest * MIXER + unit
-        gist = gist * MIXER + unit if content else gist
+        gist = select(content, gist * MIXER + unit, gist)
         kept += 1
     return total, _mix(gist) << GIST_SHIFT | _mix(digest) >> (uint64(64) - GIST_SHIFT)
 
 
 @helper
-def _merge_repeats(keys: ndarray, count: int, seen: ndarray) -> int:
-    """Keep each key's first occurrence, with its repeats in the low bits."""
-    size = uint64(min(4 * count, len(seen)))
+def home(key: Bits, slots: int) -> Bits:
+    """Where a key falls among `slots` places, in the order of the keys."""
+    return (key >> _HALF) * uint64(slots) >> _HALF
+
+
+@helper
+def _merge_repeats(keys: ndarray, count: int, seen: ndarray, index: ndarray | None) -> int:
+    """Keep each key's first occurrence, with its repeats in the low bits.
+
+    seen: uint32. It is kept so empty that the only branch is seldom taken.
+    """
+    size = min(16 * count, len(seen), 4 * count + 65536)
     for slot in range(size):
         seen[slot] = 0
-    distinct = uint64(0)
-    for at in range(count):
+    distinct, one = uint64(0), uint64(1)
+    for at in range(uint64(count)):
         key = keys[at]
-        slot = (key >> _HALF) * size >> _HALF
-        while seen[slot] and keys[seen[slot] - uint64(1)] & ~LOW != key:
-            slot = slot + uint64(1) if slot + uint64(1) < size else uint64(0)
-        if seen[slot]:
-            first = seen[slot] - uint64(1)
-            keys[first] += uint64(keys[first] & LOW < MOST_REPEATS)
-        else:
-            keys[distinct] = key
-            distinct += uint64(1)
-            seen[slot] = distinct
+        if index is not None:  # its bucket loads while this loop works
+            prefetch(index, home(key, len(index) >> 3) << uint64(3))
+        slot = home(key, size)
+        while True:
+            first = uint64(seen[slot])
+            held = keys[select(first, first - one, at)]
+            if held ^ key <= LOW:
+                break
+            slot = (slot + one) % uint64(size)
+        place = select(first, first - one, distinct)
+        keys[place] = held + uint64((first != 0) & (held & LOW < MOST_REPEATS))
+        seen[slot] = place + one
+        distinct += uint64(first == 0)
     return int64(distinct)
 
 
 @helper
 def walk(
-    data: ndarray, at: int, end: int, table: ndarray, roles: ndarray, mode: int, scratch: ndarray
+    data: ndarray,
+    at: int,
+    end: int,
+    table: ndarray,
+    roles: ndarray,
+    mode: int,
+    scratch: ndarray,
+    index: ndarray | None,
 ) -> tuple[int, Bits]:
     """Leave one text's distinct keys at the start of `scratch`. Returns their number and digest."""
     room = GROWTH * (end - at) + 4
@@ -178,4 +197,4 @@ def walk(
     count = fold(data, at, end, table, mode, chars, None)
     count = cut_units(chars, count, units, stems, None)
     count, digest = list_features(units, stems, count, roles, mode, scratch, None)
-    return _merge_repeats(scratch, count, scratch[count:]), digest
+    return _merge_repeats(scratch, count, scratch[count:].view(uint32), index), digest

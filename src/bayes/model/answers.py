@@ -121,12 +121,13 @@ class Predictions(Sequence[Prediction]):
 def estimate_shares(probabilities: np.ndarray, priors: np.ndarray) -> np.ndarray:
     """The mix of classes that best explains the probabilities (Saerens et al. 2002)."""
     ratios = np.ascontiguousarray((probabilities / priors).T, np.float32)
-    shares = priors
+    # A few more rows in the training mix: without them a handful of texts gives 0% or 100%, and
+    # with a hundred classes the estimate is noisier than counting.
+    shares, ballast = priors, priors * (2 * len(priors) - 3)
     for _ in range(500):
         now = shares.astype(np.float32)
         inverse = 1 / np.einsum("k,kn->n", now, ratios)
-        # One more row with the training mix keeps a few texts from giving 0% or 100%.
-        expected = np.einsum("kn,n->k", ratios, inverse) * shares + priors
+        expected = np.einsum("kn,n->k", ratios, inverse) * shares + ballast
         shares, before = expected / expected.sum(), shares
         if np.abs(shares - before).max() < 1e-5:
             break

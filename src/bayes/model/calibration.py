@@ -10,6 +10,7 @@ from bayes.model.ratios import RUNS
 Scores = Mapping[str, np.ndarray]  # [rows, classes] under the name of its slope
 
 FEWEST_ROWS = 60  # below this the default head is used as it is
+_BIAS_RIDGE = 5.0
 _SLOPE_RIDGE = 1.5  # on the logarithm of each slope, which keeps it positive
 
 
@@ -63,7 +64,7 @@ def softmax(logits: np.ndarray) -> np.ndarray:
 
 
 def fit_head(
-    start: Head, scores: Scores, truth: np.ndarray, rows: np.ndarray, bias_ridge: float = 5.0
+    start: Head, scores: Scores, truth: np.ndarray, rows: np.ndarray, keep_bias: bool = False
 ) -> Head:
     """Fit a head to left-out scores by Gauss-Newton steps, shrinking it toward `start`."""
     if len(truth) < FEWEST_ROWS:
@@ -72,7 +73,9 @@ def fit_head(
     # Classes first: NumPy reduces over a short last axis slowly.
     parts = np.stack([start.slopes[name] * scores[name].T for name in names])
     offsets, slopes = start.offsets(rows)[:, None], len(names)
-    ridge = np.append(np.full(slopes, _SLOPE_RIDGE), np.full(len(rows), bias_ridge))
+    ridge = np.append(
+        np.full(slopes, _SLOPE_RIDGE), np.full(len(rows), 1e6 if keep_bias else _BIAS_RIDGE)
+    )
 
     def assess(change: np.ndarray) -> tuple[float, np.ndarray]:
         logits = np.einsum("s,skn->kn", np.exp(change[:slopes]), parts)

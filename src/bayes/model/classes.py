@@ -23,9 +23,9 @@ def plain_label(value: Any) -> Label | None:
         return None
     if isinstance(value, list | tuple | set | np.ndarray):
         raise BayesError(f"A row has several labels, {value!r:.60}. Each text takes one label.")
-    if not isinstance(value, str | int | float):
+    if not isinstance(value, str | int | float) or value in (np.inf, -np.inf):
         raise BayesError(f"A label must be a string, a number or a bool, not {value!r:.60}.")
-    return value.strip() if isinstance(value, str) else value
+    return value.strip().encode(errors="replace").decode() if isinstance(value, str) else value
 
 
 def _order(label: Label) -> tuple[bool, Any]:
@@ -36,9 +36,7 @@ def _order(label: Label) -> tuple[bool, Any]:
 def _distinct(labels: Any) -> tuple[list[Any], np.ndarray]:
     """The distinct values of a column, and each row's place among them."""
     if (column := as_arrow(labels)) is not None and not column.type.num_fields:
-        coded = column.combine_chunks()
-        coded = coded.dictionary_decode() if hasattr(coded, "dictionary") else coded
-        coded = coded.dictionary_encode("encode")
+        coded = column.combine_chunks().dictionary_encode("encode")
         return coded.dictionary.to_pylist(), np.from_dlpack(coded.indices)
     values = labels.tolist() if hasattr(labels, "tolist") else list(labels)
     try:
@@ -126,5 +124,5 @@ def class_number(labels: Sequence[Label], label: Any) -> int:
 def nothing_in_common(found: Sequence[Label], known: Sequence[Label]) -> str:
     return (
         f"The data's labels ({listing(found)}) have nothing in common with the model's "
-        f"({listing(known)}). Rename them with --map, as in --map '{found[0]}={known[0]}'"
+        f"({listing(known)}). Rename them with --map OLD=NEW,OLD=NEW"
     )

@@ -89,12 +89,14 @@ class Descent:
         return self._weights.reshape(-1, len(self._lanes))[:, : len(self.block)]
 
     def _measures(self, rows: Encoded, pace: np.ndarray) -> np.ndarray:
-        measures = np.empty((len(rows.classes), 2), np.float32)
-        descent.measure(rows.cells, rows.offsets, self.ratios.scale, FLOOR, pace, measures)
+        measures = np.empty((len(rows.classes), 3), np.float32)
+        descent.measure(
+            rows.cells, rows.offsets, rows.splits, self.ratios.scale, FLOOR, pace, measures
+        )
         return measures
 
     def run(self, matrix: Matrix, used: Callable[[Encoded], np.ndarray] | None = None) -> None:
-        """Train on all rows, or on those that `used` marks in each piece."""
+        """Train on all rows, or on those that `used` marks, and then only to score the others."""
         pace = self.ratios.scale**2
         if not self.earlier:
             self._descend(matrix, used, pace, BIAS_PACE)
@@ -131,8 +133,9 @@ class Descent:
                     costs *= used(piece) if used else 1
                     duals = np.zeros((len(costs), len(self._lanes)), np.float32)
                 descent.descend(
-                    piece.cells, piece.offsets, measures, piece.classes - self.block.start, costs,
-                    pace, bias_pace, self._lanes, self._weights, self._bias, duals,
+                    piece.cells, piece.offsets, piece.splits, measures,
+                    piece.classes - self.block.start, costs, pace, bias_pace,
+                    self._lanes, self._weights, self._bias, duals, epoch == EPOCHS - 1 and not used,
                 )  # fmt: skip
                 matrix.shelf[key] = measures, costs, duals
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from bayes.errors import BayesError
-from bayes.kernels.linear import EXTRA, decide
+from bayes.kernels.linear import EXTRA
 from bayes.kernels.passes import score
 from bayes.kernels.walk import scratch_size
 from bayes.model.answers import Prediction, Predictions, prediction
@@ -20,7 +20,9 @@ Result = TypeVar("Result")
 
 _PIECE = 1 << 17
 _WELL_TRAINED = 0.8  # the coverage from which unknown words mean a foreign text
-_SHORT = 256  # bytes
+# For one short text every allocation counts: its offsets and scratch size, by its length.
+_SHORT = [(np.array([0, size]), scratch_size(size)) for size in range(1024)]
+_BYTE, _WORD = np.dtype(np.uint8), np.dtype(np.uint64)
 
 
 def check_policy(class_weight: Any, min_confidence: Any) -> None:
@@ -63,26 +65,26 @@ class Scorer:
         weighted = (model.rows + 1) * np.exp(shifts)
         self.priors = weighted / weighted.sum()
         coverage = max(layer.coverage for layer in model.layers)
-        self._policy = np.concatenate([
+        policy = np.concatenate([
             self.bias,
             [model.thresholds.get(number, 0.0) for number in range(len(self.labels))],
             [0.5 if coverage >= _WELL_TRAINED else 0.0, min_confidence or 0.0],
             model.fillers,
         ])  # fmt: skip
-        self._layers = [layer.arguments for layer in model.layers]
+        self._layers = [
+            (*layer.arguments, policy if layer is model.layers[-1] else np.empty(0))
+            for layer in model.layers
+        ]
         self._width = len(self.labels) + EXTRA
         self._plain = self.walker.tokenizer == "auto" and not self.walker.segments
-        self._short_offsets = np.column_stack([np.zeros(_SHORT, np.int64), np.arange(_SHORT)])
-
-    def _answer(self, walked: tuple[Any, ...], rows: int) -> np.ndarray:
-        answers = np.zeros((rows, self._width))
-        for layer in self._layers:
-            score(*walked, *layer, answers)
-        decide(answers, self._policy)
-        return answers
+        self._rules = self.walker.rules
 
     def answers(self, texts: Texts) -> np.ndarray:
-        return self._answer(self.walker.arguments(self.walker.prepare(texts)), len(texts))
+        walked = self.walker.arguments(self.walker.prepare(texts))
+        answers = np.zeros((len(texts), self._width))
+        for layer in self._layers:
+            score(*walked, *layer, answers)
+        return answers
 
     def wrap(self, answers: np.ndarray) -> Predictions:
         return Predictions(self.labels, answers, self.priors)
@@ -102,9 +104,15 @@ class Scorer:
     def one(self, text: Any) -> Prediction:
         if self._plain and type(text) is str:
             data = text.encode("utf-8", "surrogatepass")
-            if (size := len(data)) < _SHORT:  # the same kernels, without building a batch
-                scratch = np.empty(scratch_size(size), np.uint64)
-                offsets = self._short_offsets[size]
-                walked = np.frombuffer(data, np.uint8), offsets, *self.walker.rules, scratch
-                return prediction(self.labels, self._answer(walked, 1).tolist()[0])
+            if len(data) < len(_SHORT):  # the same kernel, without building a batch
+                offsets, room = _SHORT[len(data)]
+                table, roles, mode = self._rules
+                buffer, scratch = np.frombuffer(data, _BYTE), np.empty(room, _WORD)
+                answers = np.zeros((1, self._width))
+                for index, rows, floor, classes, values, policy in self._layers:
+                    score(
+                        buffer, offsets, table, roles, mode, scratch,
+                        index, rows, floor, classes, values, policy, answers,
+                    )  # fmt: skip
+                return prediction(self.labels, answers.tolist()[0])
         return prediction(self.labels, self.answers(from_list([text])).tolist()[0])

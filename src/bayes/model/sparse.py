@@ -95,8 +95,9 @@ class Sparse:
 
     def select(self, keys: np.ndarray) -> "Sparse":
         """The rows of some sorted keys, in time that does not grow with the table."""
-        first = np.searchsorted(self.entries, keys)
-        return self[ranges(first, np.searchsorted(self.entries, keys | LOW, "right") - first)]
+        first, lengths = np.zeros((2, len(keys)), np.int64)
+        sparse.find_rows(self.entries, keys, first, lengths)
+        return self[ranges(first, lengths)]
 
     def relabel(self, places: np.ndarray) -> "Sparse":
         """Move class k to `places[k]`."""

@@ -13,6 +13,7 @@ from bayes.errors import BayesError
 from bayes.kernels.walk import LOW, LOW_BITS
 from bayes.labels import label_key
 from bayes.model.calibration import Head
+from bayes.model.classes import plain_label
 from bayes.model.counts import MOST_ROWS, Counts
 from bayes.model.phrases import Phrases
 from bayes.model.refinement import Refinement
@@ -183,7 +184,7 @@ class _Reader:
     def model(self, header: dict[str, Any]) -> Model:
         labels, text = tuple(header["labels"]), header["text"]
         self.classes = classes = len(labels)
-        _require(all(isinstance(label, str | int | float) for label in labels), "labels")
+        _require(labels == tuple(map(plain_label, labels)), "labels")
         _require(0 < len(set(map(label_key, labels)) - {None}) == classes <= MOST_CLASSES, "labels")
         walker = Walker(text["tokenizer"], tuple(text["stopwords"]), tuple(text["dictionary"]))
         _require(walker.tokenizer in MODES, "tokenizer")
@@ -192,6 +193,7 @@ class _Reader:
         table = self.listed_table("counts", "u", np.int32, 1)
         totals = np.bincount(table.classes, table.values, classes).astype(np.int64)
         rows = self.per_class(header["rows"], "rows", np.int64, 0)
+        _require((table.values <= rows[table.classes]).all(), "counts")
         refinement = None
         if header["intercept"] is not None:
             weights = self.listed_table("refinement", "f", np.float32, -_LARGEST)
@@ -203,8 +205,12 @@ class _Reader:
             m: self.head(header["heads"][m], Head.default(m, classes, bool(base))) for m in methods
         }
 
-        estimate = None if header["estimate"] is None else Estimate(**header["estimate"])
-        _require(not estimate or 0 <= estimate.correct <= estimate.rows > 0, "estimate")
+        estimate = None
+        if (stated := header["estimate"]) is not None:
+            estimate = Estimate(int(stated["correct"]), int(stated["rows"]), bool(stated["stale"]))
+            _require(
+                0 <= estimate.correct <= estimate.rows <= MOST_ROWS and estimate.rows, "estimate"
+            )
         phrases = tuple(Phrase(str(text), int(k), float(z)) for text, k, z in header["phrases"])
         thresholds = {int(number): float(need) for number, need in header["thresholds"]}
         numbers = [*thresholds, *(phrase.number for phrase in phrases)]

@@ -82,7 +82,7 @@ class _Trainer:
         if enough == ENOUGH:
             highest = sample.digests[min(_MOST_SCORES // self.classes, len(sample)) - 1]
             sample = sample.slice(0, int(np.searchsorted(sample.digests, highest, "right")))
-            enough /= 2 if len(blocks(self.classes)) > 1 else 1  # each fold then costs much
+            enough = 1000 if len(blocks(self.classes)) > 1 else enough  # each fold then costs much
         jobs = [(number, sample.digests[-1], rows) for number, rows in split_folds(sample, enough)]
         return list(in_threads(self._fold, jobs, self.threads))
 
@@ -134,7 +134,7 @@ class _Trainer:
         return refinement.over(earlier.refinement, self.vocabulary.keys) if earlier else refinement
 
     def calibrate(
-        self, heads: dict[str, Head], folds: list[_Fold]
+        self, heads: dict[str, Head], folds: list[_Fold], lopsided: bool
     ) -> tuple[dict[str, Head], LeftOut]:
         scores = {name: np.concatenate([f.scores[name] for f in folds]) for name in folds[0].scores}
         truth = np.concatenate([fold.rows.classes for fold in folds])
@@ -145,7 +145,7 @@ class _Trainer:
         trust = min(3 * self.corpus.counts.rows.sum() / rows.sum(), 1)  # in new rows, against old
 
         def fit(head: Head) -> Head:
-            return head.toward(fit_head(head, fair_scores, truth[fair], rows), trust)
+            return head.toward(fit_head(head, fair_scores, truth[fair], rows, lopsided), trust)
 
         if rows.all():
             heads = dict(zip(heads, in_threads(fit, heads.values(), self.threads), strict=True))
@@ -163,9 +163,11 @@ def train(
     threads: int | None,
     enough: float = ENOUGH,
     progress: Progress = unwatched,
+    lopsided: bool = False,
 ) -> tuple[Model, LeftOut | None]:
     """Add the corpus to `start`, which has the same labels: as `nbsvm` if the corpus kept its
     rows, else as `nb`. `enough` is how many rows to leave out; with 0 the head stays as it is.
+    `lopsided` rows, whose mix of classes is not the model's, can teach the head only its slopes.
     """
     trainer = _Trainer(corpus, start, threads)
     ratios, folds = Ratios.of(trainer.vocabulary, trainer.counts), trainer.folds(enough)
@@ -174,14 +176,14 @@ def train(
         method: Head.default(method, len(corpus.labels), on_base=bool(start.base))
         for method in (["nb", "nbsvm"] if refinement else ["nb"])
     }
-    heads, left_out = trainer.calibrate(heads, folds) if folds else (heads, None)
+    heads, left_out = trainer.calibrate(heads, folds, lopsided) if folds else (heads, None)
     model = start.changed(
         counts=trainer.counts,
         heads=heads,
         refinement=refinement,
         phrases=start.phrases.including(corpus.sample),
     )
-    if left_out:
+    if left_out and not lopsided:
         model = replace(model, estimate=left_out.estimate)
     if not start.heads:
         vars(model)["layers"] = model.layers_from(ratios)  # saves working the ratios out again

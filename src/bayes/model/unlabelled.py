@@ -123,9 +123,8 @@ def train_with_unlabelled(
         return model, None
     held, logits = Rows.join([rows for _, rows in folds]), {"all": np.concatenate(scores)}
     rows = corpus.counts.rows
-    fitted = fit_head(Head({"all": 0.6}, np.zeros(len(rows)), 0), logits, held.classes, rows, 50.0)
+    fitted = fit_head(Head({"all": 0.6}, np.zeros(len(rows)), 0), logits, held.classes, rows, True)
     heads = {name: head * fitted.slopes["all"] for name, head in model.heads.items()}
-    heads = {name: replace(head, bias=head.bias + fitted.bias) for name, head in heads.items()}
     left_out = LeftOut(held.classes, fitted.logits(logits, rows))
     plain, plain_left_out = learner.train(
         corpus.counts, [labelled] if learner.refined else None, enough

@@ -52,32 +52,28 @@ def learn(
     if (weight := model.row_weight) > 1:
         sample = replace(corpus.sample, copies=corpus.sample.copies * weight)
         corpus = replace(corpus, counts=corpus.counts * weight, sample=sample)
-    refined, added = bool(model.refinement), corpus.counts.rows
     if new := [label for label in corpus.labels if label not in model.labels]:
         notes.append(f"New classes: {listing(new)}.")
         model = model.relabel(corpus.labels, align(corpus.labels, model.labels)[1][1])
-    enough = ENOUGH
-    if not model.heads and not model.base and not (len(added) > 1 and added.all()):
-        notes += [_NO_REFINEMENT.format("needs rows of every class")] if corpus.store else []
-        corpus = replace(corpus, store=None)
-    if model.heads:
-        old = model.counts.rows
-        lopsided, share = _lopsided(old, added / weight), added.sum() / (old + added).sum()
-        if lopsided * share > _MOST_LOPSIDED or not old.all():
-            model = model.as_nb()
-        if refined and not model.refinement:
-            cause = "cannot cover a new class" if new else "would be skewed by this mix of classes"
-            notes.append(_NO_REFINEMENT.format(cause))
-        if not model.refinement:
-            corpus = replace(corpus, store=None)
-        if lopsided > _MOST_LOPSIDED or share < 0.05:
-            enough = 0  # such rows would tilt the head, or teach it nothing
-        if lopsided * share > _MOST_LOPSIDED:  # and the old head suited another mix of classes
-            default = Head.default("nb", len(old), on_base=bool(model.base))
-            model = replace(
-                model, heads={"nb": model.heads["nb"].toward(default, min(4 * share, 1))}
-            )
-    return train(corpus, model, threads, enough, progress)[0], notes
+    old, added = model.counts.rows, corpus.counts.rows
+    share = added.sum() / (old + added).sum()
+    lopsided = _lopsided(old / weight, added / weight) if model.heads else 0.0
+    obstacle = None
+    if model.heads and new:
+        obstacle = "cannot cover a new class"
+    elif lopsided * share > _MOST_LOPSIDED:
+        obstacle = "would be skewed by this mix of classes"
+    elif not model.heads and not model.base and np.count_nonzero(added) < max(len(added), 2):
+        obstacle = "needs rows of every class"
+    if obstacle and corpus.store:
+        notes.append(_NO_REFINEMENT.format(obstacle))
+    if obstacle or (model.heads and not model.refinement):
+        model, corpus = model.as_nb(), replace(corpus, store=None)
+    if obstacle and model.heads:  # its biases suited another mix of classes
+        head = model.heads["nb"]
+        model = replace(model, heads={"nb": replace(head, bias=head.bias * max(1 - 4 * share, 0))})
+    enough = ENOUGH if share >= 0.05 else 0  # so few rows would teach the head nothing
+    return train(corpus, model, threads, enough, progress, lopsided > _MOST_LOPSIDED)[0], notes
 
 
 def exact_counts(model: Model, job: str, method: str | None) -> Model:

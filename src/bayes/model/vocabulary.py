@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from bayes.kernels import index, passes, sparse
+from bayes.kernels import descent, index, passes, sparse
 from bayes.kernels.walk import WORD
 from bayes.model.counts import Counts
 from bayes.model.rows import Rows
@@ -35,6 +35,7 @@ class Encoded:
 
     cells: np.ndarray
     offsets: np.ndarray
+    splits: np.ndarray  # where each row's cells that no other row has begin
     classes: np.ndarray
     digests: np.ndarray
     copies: np.ndarray
@@ -75,7 +76,18 @@ class Vocabulary:
     def index(self) -> np.ndarray:
         return build_index(self.keys)
 
+    @cached_property
+    def shared(self) -> np.ndarray | None:
+        """Whether each feature is in two rows or more; None if nearly all are."""
+        if self.least.max() > 1:
+            return None
+        starts = self.table.starts
+        return (np.diff(starts) > 1) | (self.table.values[starts[:-1]] > 1)
+
     def encode(self, walker: Walker, rows: Rows) -> Encoded:
         cells, ends = np.empty(rows.sizes.sum() + 1, np.uint32), np.empty(len(rows) + 1, np.int64)
         passes.encode(*walker.arguments(rows.texts), self.index, cells, ends)
-        return Encoded(cells[: ends[-1]], ends, rows.classes, rows.digests, rows.copies)
+        splits = ends[1:].copy()
+        if self.shared is not None:
+            descent.set_aside(cells, ends, self.shared, splits)
+        return Encoded(cells[: ends[-1]], ends, splits, rows.classes, rows.digests, rows.copies)

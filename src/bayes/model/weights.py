@@ -30,7 +30,9 @@ class Weights:
     def minimal_table(self) -> Sparse:
         """The table; with two classes, as one weight a feature."""
         return (
-            Sparse(self.keys | np.uint64(1), self._rows[2]) if len(self.bias) == 2 else self.table
+            Sparse(self.keys | np.uint64(1), self._rows[0][1:-2:2].copy())
+            if len(self.bias) == 2
+            else self.table
         )
 
     def relabel(self, places: np.ndarray, classes: int) -> "Weights":
@@ -46,27 +48,29 @@ class Weights:
     def _rows(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The table as `kernels.linear.add_scores` reads it."""
         listed = self.keys, self.table.entries, self.table.values
-        starts, classes = np.empty(0, np.int32), np.empty(0, np.uint16)
+        classes, values = np.empty(0, np.uint16), np.empty(0, np.float32)
+        rows = np.zeros((len(self.keys) + 1, 2), np.float32)
+        rows[:-1, 0] = self.scale
         if len(self.bias) == 2:
-            values = np.zeros(len(self.keys), np.float32)
-            sparse.contrast(*listed, values)
-            return starts, classes, values
-        starts = np.empty(len(self.keys) + 1, np.int32)
-        size = sparse.spread(*listed, len(self.bias), starts, classes, np.empty(0, np.float32))
-        classes, values = np.empty(size, np.uint16), np.zeros(size, np.float32)
-        sparse.spread(*listed, len(self.bias), starts, classes, values)
-        return starts, classes, values
+            sparse.contrast(*listed, rows[:, 1])
+        else:
+            starts = rows.view(np.int32)[:, 1]
+            size = sparse.spread(*listed, len(self.bias), starts, classes, values)
+            classes, values = np.empty(size, np.uint16), np.zeros(size, np.float32)
+            sparse.spread(*listed, len(self.bias), starts, classes, values)
+        return rows.reshape(-1), classes, values
 
     @cached_property
     def arguments(self) -> tuple[Any, ...]:
         """Its part of the arguments of `kernels.passes.score`."""
         index = build_index(self.keys) if self.built_index is None else self.built_index
-        return index, self.scale, self.floor, *self._rows
+        rows, classes, values = self._rows
+        return index, rows, self.floor, classes, values
 
     def scores(self, walked: tuple[Any, ...]) -> np.ndarray:
         """[texts, classes], given `Walker.arguments`."""
         answers = np.zeros((len(walked[1]) - 1, len(self.bias) + linear.EXTRA))
-        passes.score(*walked, *self.arguments, answers)
+        passes.score(*walked, *self.arguments, np.empty(0), answers)
         return answers[:, : -linear.EXTRA] + self.bias
 
     def lean(self, keys: np.ndarray, toward: int, against: int) -> np.ndarray:

@@ -12,12 +12,24 @@ from bayes.kernels.fold import CHARACTERS, TOKENS
 from bayes.text.buffers import Texts
 from bayes.text.folding import as_string, fold_texts
 from bayes.text.stopwords import BUILT_IN
+from bayes.text.walker import NEGATIONS
 from bayes.text.words import HAN, segmenter
 
 FEWEST_ROWS = 5  # a rarer phrase could be one person's words
 _HAN_RUN = re.compile(f"{HAN.pattern}+")
 _WORD = re.compile(r"\w+(?:'\w+)*|\S")
-_PLAIN = frozenset(chain(*BUILT_IN.values()))
+_PLAIN = frozenset(chain(*BUILT_IN.values()))  # may not begin or end a phrase
+# These may, but cannot be all of one.
+_WEAK = _PLAIN | {
+    *NEGATIONS,
+    *"""
+    很 太 挺 真 最 更 非常 十分 特别 比较 有点 一点 根本 简直 完全 才 都 也 还
+    就 又 再 只 并 却 但 但是 不过 还是 就是 而且 竟然 居然 什么 怎么 为什么
+    这么 那么 这样 这种 一 二 两 三 几 两个 一次 说 有 要 会 能 到 让 去
+    very so too really quite most more just even also only but if what why how when who which all
+    any some one two will would can could should
+    """.split(),
+}
 
 
 class Phrase(NamedTuple):
@@ -68,7 +80,7 @@ def telling_phrases(
     for number, counts in found.items():
         share = (counts.total() + 1) / (total + 2)  # by features, since long texts hold more of all
         for run, inside in counts.items():
-            if inside >= FEWEST_ROWS:
+            if inside >= FEWEST_ROWS and not _WEAK.issuperset(run):
                 own, other = inside + 2 * share, overall[run] - inside + 2 * (1 - share)
                 log_ratio = math.log(own / share * (1 - share) / other)
                 if log_ratio > 0.6:
