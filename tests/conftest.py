@@ -1,0 +1,83 @@
+"""Shared data. Every random input is seeded."""
+
+import csv
+import random
+from pathlib import Path
+
+import pytest
+
+import bayes
+from bayes.cli import run
+
+ROOT = Path(__file__).parents[1]
+
+
+def _labelled(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    return [row["text"] for row in rows], [row["label"] for row in rows]
+
+
+@pytest.fixture(scope="session")
+def phones():
+    return _labelled(ROOT / "examples/phones.csv")
+
+
+@pytest.fixture(scope="session")
+def phones_test():
+    return _labelled(ROOT / "examples/phones-test.csv")
+
+
+@pytest.fixture(scope="session")
+def clean():
+    return _labelled(ROOT / "tests/data/cases/same-data/clean.csv")
+
+
+@pytest.fixture
+def model(phones):
+    return bayes.Classifier().fit(*phones)
+
+
+@pytest.fixture(scope="session")
+def generate():
+    """Texts whose words lean toward their class, mixed with words that all classes share."""
+
+    def generate(rows, classes=2, seed=0, signal=0.25, length=12, shares=None):
+        chance = random.Random(seed)
+        labels = chance.choices(range(classes), shares, k=rows)
+
+        def word(label):
+            if chance.random() >= signal:
+                rank = int(chance.expovariate(1 / 60)) % 900
+                return bytes([0xB0 + rank // 94, 0xA1 + rank % 94]).decode("gb2312")
+            topic = label if chance.random() < 0.8 else chance.randrange(classes)
+            return f" {topic}x{int(chance.expovariate(1 / 25))} "
+
+        return ["".join(word(label) for _ in range(length)) for label in labels], labels
+
+    return generate
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """The bytes of a model's file."""
+
+    def saved(model):
+        model.save(tmp_path / "bytes.bayes")
+        return (tmp_path / "bytes.bayes").read_bytes()
+
+    return saved
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Run a command in a scratch folder, check its exit status, and return its output."""
+    monkeypatch.chdir(tmp_path)
+
+    def cli(*arguments, status=0):
+        found = run(list(map(str, arguments)))
+        output = capsys.readouterr()
+        assert found == status, output.err
+        return output
+
+    return cli

@@ -1,0 +1,152 @@
+"""Fuzz the UTF-8 walk and the model file: `NUMBA_BOUNDSCHECK=1 python fuzz.py ROUNDS`.
+
+Set NUMBA_CACHE_DIR to an empty folder too, or Numba reuses kernels without the checks.
+"""
+
+import io
+import json
+import random
+import sys
+import warnings
+
+import numpy as np
+
+import bayes
+from bayes.classifier import from_model
+from bayes.model import storage
+from bayes.text.buffers import Texts, offsets_of
+
+PARTS = [
+    *(text.encode() for text in "& &# &#x ; < <br > / ' 1 12345 a but 不 好".split()),
+    *(text.encode() for text in "㌖ ¼ ⅒ ǖ ﷺ \u200d \u0301 \x1f \0 \n 🇨 👍".split(" ")),
+    *(
+        b"&#13078;",
+        b"&amp;",
+        b"&#99999999;",
+        b"&#55296;",
+        b" ",
+        b"\xff",
+        b"\xf4\x90",
+        b"\xe4",
+        b"\x80",
+        b"\xed\xa0\x80",
+    ),
+]
+ODD = [
+    None,
+    -1,
+    0,
+    2,
+    1e308,
+    10**30,
+    float("nan"),
+    True,
+    "",
+    "x",
+    "\ud800",
+    [],
+    [0],
+    [[9, 0.5]],
+    {},
+]
+
+
+def fuzz_walk(chance, models):
+    def text():
+        if chance.random() < 0.3:
+            return chance.choice(PARTS) * chance.randrange(200)
+        return b"".join(
+            chance.choice([*PARTS, chance.randbytes(2)]) for _ in range(chance.randrange(30))
+        )
+
+    rows = [text() for _ in range(chance.randrange(1, 6))]
+    data, offsets = (
+        np.frombuffer(b"".join(rows), np.uint8),
+        offsets_of(np.array(list(map(len, rows)))),
+    )
+    for model in models:
+        tokens = model.model_.walker.tokenizer == "tokens"
+        texts = Texts(data, offsets, tokens)
+        assert np.isfinite(model.predict_proba(texts)).all()
+        assert len(model.predict(texts)) == len(rows)
+        one = rows[0].decode(errors="replace")
+        why = model.explain([one] if tokens else one)
+        chances = why.prediction.probabilities
+        assert abs(why.log_odds - np.log(chances[why.label] / chances[why.runner_up])) < 1e-3, one
+        assert "".join(piece for piece, _, _ in why.parts()) == why.text, one
+    bayes.Classifier().fit_batches(
+        [(Texts(data, offsets), [0] * len(rows)), (["好", "差"], [0, 1])]
+    ).info()
+
+
+def spoil(chance, value):
+    if isinstance(value, dict | list) and value and chance.random() < 0.8:
+        place = chance.choice(list(value) if isinstance(value, dict) else range(len(value)))
+        value[place] = spoil(chance, value[place])
+        return value
+    return chance.choice(ODD)
+
+
+def damaged(chance, data):
+    if chance.random() < 0.3:
+        data = bytearray(data)
+        data[chance.randrange(len(data))] ^= 1 << chance.randrange(8)
+        return data, True
+    # Sound archives of unsound contents, which no checksum catches.
+    arrays = dict(np.load(io.BytesIO(data)))
+    name = chance.choice(["header"] * len(arrays) + list(arrays))
+    array = arrays[name]
+    if name == "header":
+        array = np.frombuffer(
+            json.dumps(spoil(chance, json.loads(array.tobytes()))).encode(), np.uint8
+        )
+    elif array.size and chance.random() < 0.6:
+        array.reshape(-1).view(np.uint8)[chance.randrange(array.nbytes)] = chance.randrange(256)
+    else:
+        array = chance.choice(
+            [array[:-1], array[:0], array[None], array.astype(chance.choice(["i8", ">u8", "f8"]))]
+        )
+    np.savez(file := io.BytesIO(), **arrays | {name: array})
+    return file.getvalue(), False
+
+
+def fuzz_file(chance, model):
+    storage.write(file := io.BytesIO(), model.model_, storage.plain_policy(None, None))
+    data, flipped = damaged(chance, file.getvalue())
+    try:
+        state, policy = storage.read(io.BytesIO(data), "it")
+        opened = from_model(state, **policy)
+        texts = (
+            [["好", "差"]] if state.walker.tokenizer == "tokens" else ["很好 12345 but ¼", "不好"]
+        )
+        assert np.isfinite(opened.predict_proba(texts)).all()
+        assert not flipped or opened.classify_many(texts) == model.classify_many(texts)
+        json.dumps(opened.info(), allow_nan=False)
+        str(opened.explain(texts[0])), str(opened.estimate_)
+        assert np.isfinite(
+            opened.partial_fit(texts[:1], state.labels[:1]).predict_proba(texts)
+        ).all()
+    except bayes.BayesError:
+        pass
+
+
+def main(rounds):
+    warnings.simplefilter("ignore")
+    texts, labels = ["很好 a", "不好 but ¼", "差 12345", "👍 ǖ", "一般", "好"], [0, 1, 1, 0, 2, 0]
+    models = [
+        bayes.Classifier().fit(texts, labels),
+        bayes.Classifier(method="nb", tokenizer="words").fit(texts, labels),
+        bayes.Classifier(stopwords=["的", "a"]).fit(texts[:4], labels[:4]),
+        bayes.Classifier().fit(list(map(list, texts)), labels),
+    ]
+    models.append(models[2].compress("1MB").partial_fit(texts, labels))
+    for seed in range(rounds):
+        print(seed)
+        chance = random.Random(seed)
+        fuzz_walk(chance, models)
+        for model in models:
+            fuzz_file(chance, model)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]))

@@ -1,0 +1,104 @@
+import io
+import json
+import os
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import bayes
+
+DATA = Path(__file__).parents[1] / "data/format-1"
+
+
+def rewritten(data, **changes):
+    arrays = dict(np.load(io.BytesIO(data)))
+    header = json.loads(arrays["header"].tobytes()) | changes
+    np.savez(
+        out := io.BytesIO(),
+        **arrays | {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)},
+    )
+    return out.getvalue()
+
+
+@pytest.mark.parametrize("name", ["plain", "words", "layered"])
+def test_files_of_format_1_open_whole(name):
+    """These files were saved by the first release. Never save them again."""
+    expected = json.loads((DATA / "expected.json").read_text("utf-8"))
+    model = bayes.load(DATA / f"{name}.bayes")
+    np.testing.assert_allclose(
+        model.predict_proba(expected["texts"]), expected[name]["probabilities"], atol=1e-5
+    )
+    assert model.classify_many(expected["texts"]).labels == expected[name]["labels"]
+    assert json.loads(json.dumps(model.info())).items() >= expected[name]["info"].items()
+
+
+@pytest.mark.parametrize("classes", [2, 20])
+def test_a_saved_model_is_the_same_model(classes, generate, tmp_path, saved):
+    texts, labels = generate(600, classes)
+    whole = bayes.Classifier(class_weight={1: 2.0}, min_confidence=0.4).fit(texts, labels)
+    small = whole.compress("40KB")
+    for model in whole, small, whole.compress("40KB").partial_fit(texts[:99], labels[:99]):
+        model.save(tmp_path / "m")
+        for copy in bayes.load(tmp_path / "m"), pickle.loads(pickle.dumps(model)):
+            assert copy.classify_many(texts) == model.classify_many(texts)
+            assert saved(copy) == saved(model)
+
+
+@pytest.mark.parametrize("classes", [2, 6])
+def test_compression_fits_the_size_and_keeps_the_answers(classes, generate, saved):
+    whole, test = bayes.Classifier().fit(*generate(4000, classes)), generate(2000, classes, seed=1)
+    small = whole.compress("60KB")
+    assert 50_000 < len(saved(small)) <= 60_000 < len(saved(whole)) / 10
+    assert small.score(*test) > whole.score(*test) - 0.01
+    confidence = [model.predict_proba(test[0]).max(axis=1).mean() for model in (small, whole)]
+    assert confidence[0] == pytest.approx(confidence[1], abs=0.04)
+    for size in "1KB", "huge":
+        with pytest.raises(bayes.BayesError, match="size"):
+            whole.compress(size)
+
+
+def test_private_text_is_not_in_the_file_or_the_pickle(phones, saved):
+    model = bayes.Classifier().fit(
+        [*phones[0], "Wang, 13800138000, 幸福路 elmstreet"], [*phones[1], "negative"]
+    )
+    for data in saved(model), pickle.dumps(model):
+        for secret in (
+            b"13800138000",
+            b"elmstreet",
+            "幸福路".encode(),
+            json.dumps("幸福")[1:-1].encode(),
+        ):
+            assert secret not in data
+
+
+def test_foreign_damaged_and_newer_files_are_named(model, saved, tmp_path):
+    data = saved(model)
+    np.savez(other := io.BytesIO(), weights=np.zeros(3))
+    for content, message in [
+        (b"", "not a bayes model"),
+        (pickle.dumps([1]), "not a bayes model"),
+        (other.getvalue(), "not a bayes model"),
+        (data[:-100], "damaged"),
+        (rewritten(data, labels=["one"]), "damaged"),
+        (rewritten(data, intercept=[0, float("nan")]), "damaged"),
+        (rewritten(data, version=2), "newer bayes"),
+    ]:
+        (tmp_path / "m").write_bytes(content)
+        with pytest.raises(bayes.BayesError, match=message):
+            bayes.load(tmp_path / "m")
+    with pytest.raises(bayes.BayesError, match="Cannot open"):
+        bayes.load(tmp_path / "missing")
+
+
+@pytest.mark.parametrize("error", [OSError(28, "No space left on device"), KeyboardInterrupt()])
+def test_a_failed_save_leaves_the_old_file(error, model, tmp_path, monkeypatch):
+    def fail(_):
+        raise error
+
+    (tmp_path / "m").write_bytes(b"old")
+    monkeypatch.setattr(os, "fsync", fail)
+    with pytest.raises((bayes.BayesError, KeyboardInterrupt)):
+        model.save(tmp_path / "m")
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"m": b"old"}

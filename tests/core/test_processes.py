@@ -1,0 +1,96 @@
+"""What only a whole process shows."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+BAYES = [sys.executable, "-m", "bayes"]
+
+
+def python(*arguments, **environment):
+    done = subprocess.run(
+        [sys.executable, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        env=os.environ | environment,
+    )
+    assert done.returncode == 0, done.stdout[-50:] + done.stderr
+    return done
+
+
+def test_fuzzing_with_bounds_checks(tmp_path):
+    script = Path(__file__).with_name("fuzz.py")
+    done = python(script, 150, NUMBA_BOUNDSCHECK="1", NUMBA_CACHE_DIR=str(tmp_path))
+    assert done.stdout.split()[-1] == "149"
+    assert done.stderr.count("is compiling") == 1
+
+
+def test_only_what_is_needed_is_imported():
+    code = """if True:
+        import sys, bayes
+        assert not {"numba", "numpy", "pyarrow"} & set(sys.modules)
+        print(bayes.sentiment("很好").label)
+        bayes.Classifier().fit(["好", "差"], [1, 0]).predict(["好"])
+        print(*{"pyarrow", "pandas", "sklearn", "rjieba", "rich"} & set(sys.modules))
+    """
+    assert python("-c", code).stdout.split() == ["positive"]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_child_can_train_and_predict():
+    code = """if True:
+        import os, signal, bayes
+        texts, labels = ["很好用" * 50, "太差了" * 50] * 3000, [1, 0] * 3000
+        model = bayes.Classifier(threads=2).fit(texts, labels)
+        assert model.score(texts, labels) == 1
+        if os.fork() == 0:
+            signal.alarm(60)
+            print(model.score(texts, labels))
+            print(model.fit(texts, labels).score(texts, labels), flush=True)
+            os._exit(0)
+        os.wait()
+    """
+    assert python("-c", code).stdout.split() == ["1.0", "1.0"]
+
+
+def test_a_console_that_cannot_show_chinese():
+    done = python("-m", "bayes", "classify", "很好", PYTHONIOENCODING="ascii")
+    assert done.stdout.startswith("positive")
+
+
+@pytest.fixture
+def big(tmp_path, generate):
+    texts, labels = generate(20_000, length=60)
+    rows = "".join(f"{label},{text}\n" for text, label in zip(texts, labels, strict=True))
+    (tmp_path / "big.csv").write_text("label,text\n" + rows * 4, "utf-8")
+    return tmp_path / "big.csv"
+
+
+def test_a_closed_pipe_ends_quietly(big):
+    with subprocess.Popen(
+        [*BAYES, "predict", big], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as child:
+        child.stdout.readline()
+        child.stdout.close()
+        assert (child.stderr.read(), child.wait()) == (b"", 0)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.parametrize("how", ["SIGKILL", "SIGINT", "SIGTERM"])
+@pytest.mark.parametrize("verb", ["train", "predict"])
+def test_a_killed_command_leaves_the_old_file_whole(verb, how, big):
+    output = big.with_name("out.csv")
+    output.write_text("old")
+    with subprocess.Popen([*BAYES, verb, big, "-o", output], stderr=subprocess.PIPE) as child:
+        while not list(big.parent.glob(".*.part")) and child.poll() is None:
+            time.sleep(0.001)
+        child.send_signal(getattr(signal, how))
+        assert b"Traceback" not in child.stderr.read()
+    assert child.returncode != 0
+    assert output.read_text() == "old"
+    assert how == "SIGKILL" or not list(big.parent.glob(".*.part"))
