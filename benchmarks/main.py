@@ -1,0 +1,155 @@
+"""Accuracy, calibration, speed, memory and size, beside the peers, in one run."""
+
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import peers
+from common import (
+    ACCURACY_CORPORA,
+    BAYES,
+    CHINESE,
+    accuracy,
+    duration,
+    header,
+    load,
+    main,
+    process,
+    row,
+    timed,
+)
+
+import bayes
+
+
+def calibration_error(model, texts, labels):
+    """Expected calibration error over 10 bins of confidence."""
+    probabilities = model.predict_proba(texts)
+    confidence = probabilities.max(axis=1)
+    right = model.classes_[probabilities.argmax(axis=1)] == np.array(labels)
+    bins = np.minimum((confidence * 10).astype(int), 9)
+    return np.abs(np.bincount(bins, right - confidence)).sum() / len(labels)
+
+
+def accuracies(folder):
+    header("Corpus", *peers.ALL, "ECE, MultinomialNB", "ECE, nb", "ECE, nbsvm")
+    scores, errors = [], []
+    for name in ACCURACY_CORPORA:
+        train, (texts, labels) = load(folder, name, "train"), load(folder, name, "test")
+        scores.append([])
+        own_errors = []
+        for peer, make in peers.ALL.items():
+            model = make(name in CHINESE).fit(*train)
+            scores[-1].append(accuracy(model.predict(texts), labels))
+            if len(texts) >= 1500 and peer in ("MultinomialNB", "nb", "nbsvm"):
+                own_errors.append(calibration_error(model, texts, labels))
+        errors += [own_errors] if own_errors else []
+        row(name, *scores[-1], *([f"{error:.3f}" for error in own_errors] or ["–"] * 3))
+    means = [f"{mean:.2f}" for mean in np.mean(scores, axis=0)]
+    row("**Mean**", *means, *(f"{mean:.3f}" for mean in np.mean(errors, axis=0)))
+
+
+def _speeds(folder, name, peer):
+    """Rows of (name, seconds to train, seconds to predict, peak memory)."""
+    train, texts = load(folder, name, "train"), load(folder, name, "test")[0]
+    model, ours = peers.ALL[peer](name in CHINESE), peer in ("nb", "nbsvm")
+    if ours:  # loads the compiled kernels
+        model.fit(*train).predict(texts)
+    # The first prediction is part of training: it finishes the scorer's tables.
+    _, fitting = timed(lambda: model.fit(*train).predict(texts[:1]), 5 if ours else 1)
+    _, predicting = timed(lambda: model.predict(texts), 5 if ours or peer == "fastText" else 1)
+    code = (
+        f"import sys; sys.path[0] = {str(Path(__file__).parent)!r}; import peers; "
+        f"peers.fit_and_predict({str(folder)!r}, {name!r}, {peer!r})"
+    )
+    yield peer, fitting, predicting, f"{process(sys.executable, '-c', code)[1]:,.0f} MiB"
+    if peer == "fastText":
+        cutting = [timed(partial(model.lines, each), 3)[1] for each in (train[0], texts)]
+        yield "fastText, without tokenising", fitting - cutting[0], predicting - cutting[1], "–"
+
+
+def speed(folder):
+    header("Corpus", "Classifier", "Train", "× fastText", "Predict", "× fastText", "Peak memory")
+    for name in "shopping", "imdb", "apps":
+        found = {line[0]: line[1:] for peer in peers.ALL for line in _speeds(folder, name, peer)}
+        for peer, (fitting, predicting, memory) in found.items():
+            ratios = found["fastText"][0] / fitting, found["fastText"][1] / predicting
+            ratios = [f"{ratio:.3g}" for ratio in ratios]
+            row(name, peer, duration(fitting), ratios[0], duration(predicting), ratios[1], memory)
+
+
+def start_up(folder):
+    header("Whole process", "Time", "Peak memory")
+    for name, command in {
+        "`bayes classify 这手机真不错`": [*BAYES, "classify", "这手机真不错"],
+        "SnowNLP's one-liner": [
+            sys.executable,
+            "-c",
+            "from snownlp import SnowNLP; print(SnowNLP('这手机真不错').sentiments)",
+        ],
+    }.items():
+        seconds, memory = np.median([process(*command) for _ in range(5)], axis=0)
+        row(name, duration(seconds), f"{memory:.0f} MiB")
+    with tempfile.TemporaryDirectory() as cache:
+        seconds, memory = process(
+            "env", f"NUMBA_CACHE_DIR={cache}", *BAYES, "classify", "这手机真不错"
+        )
+    row("The first `bayes classify`, which compiles", duration(seconds), f"{memory:.0f} MiB")
+
+
+def compression(folder):
+    header("`shopping`", "Size", "Accuracy", "Compressed size", "Accuracy")
+    train, (texts, labels) = load(folder, "shopping", "train"), load(folder, "shopping", "test")
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "model")
+
+        def figures(model, save):
+            save(str(path))
+            return (
+                f"{path.stat().st_size / 1e6:.2f} MB",
+                f"{accuracy(model.predict(texts), labels):.2f}",
+            )
+
+        whole = bayes.Classifier().fit(*train)
+        small = whole.compress("1MB")
+        row("bayes", *figures(whole, whole.save), *figures(small, small.save))
+        peer = peers.FastText().fit(*train)
+        before = figures(peer, peer.model.save_model)
+        peer.model.quantize(cutoff=25_000, qnorm=True)
+        row("fastText, `quantize(cutoff=25000)`", *before, *figures(peer, peer.model.save_model))
+
+
+def shares(folder):
+    header(
+        "Corpus",
+        "True negative share",
+        "Counted",
+        "Estimated",
+        "Error, counted",
+        "Error, estimated",
+    )
+    chance = np.random.default_rng(0)
+    for name in "shopping", "hotel", "takeaway", "imdb":
+        model = bayes.Classifier().fit(*load(folder, name, "train"))
+        texts, labels = (np.array(column, object) for column in load(folder, name, "test"))
+        negative, positive = texts[labels == "negative"], texts[labels == "positive"]
+        for share in 0.05, 0.2:
+            size, found = int(min(len(positive), len(negative) / share * (1 - share))), []
+            for _ in range(20):
+                some = chance.choice(negative, round(size * share / (1 - share)), replace=False)
+                answers = model.classify_many(
+                    [*some, *chance.choice(positive, size, replace=False)]
+                )
+                found.append(
+                    (answers.counts["negative"] / len(answers), answers.shares["negative"])
+                )
+            found = 100 * np.array(found)
+            row(
+                name, f"{share:.0%}", *found.mean(axis=0), *np.abs(found - 100 * share).mean(axis=0)
+            )
+
+
+if __name__ == "__main__":
+    main(accuracies, speed, start_up, compression, shares)
