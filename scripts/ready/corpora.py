@@ -11,10 +11,10 @@ POLES = ("negative", "positive")
 
 # The rows that each corpus gives to each pole, so that no domain rules and no topic leans.
 QUOTAS = {
-    "shopping": 15_000,
+    "shopping": 21_500,
     "takeaway": 5_000,
-    "weibo": 5_000,
-    "imdb": 7_000,
+    "weibo": 4_000,
+    "imdb": 9_000,
     "mr": 4_200,
     "uci-sentences": 2_400,
     "goemotions": 8_000,

@@ -14,7 +14,7 @@ from pathlib import Path
 from corpora import POLES, Row
 
 FOLDER = Path(__file__).with_name("phrases")
-COPIES = 3  # of each listed entry, which must hold its own against the corpora
+COPIES = 6  # of each listed entry, which must hold its own against the corpora
 LEAST_VALENCE = 1.0  # on VADER's scale from -4 to 4
 
 
@@ -66,4 +66,4 @@ def _vader() -> Iterator[Row]:
 
 
 def lessons() -> list[Row]:
-    return [*_language("zh"), *_language("en"), *_vader()]
+    return [*_language("zh"), *_language("en"), *list(_vader()) * (COPIES // 2)]

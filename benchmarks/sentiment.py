@@ -1,0 +1,80 @@
+"""The ready-made model on corpora that it has not seen, beside SnowNLP and VADER.
+
+python benchmarks/sentiment.py CORPORA [NAME...]
+
+The model is built once without each corpus, and scored on that corpus's test file.
+"""
+
+import argparse
+import random
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from common import CHINESE, accuracy, header, load, row
+
+import bayes
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "scripts" / "ready"))
+from build import build
+from corpora import POLES, QUOTAS
+
+MOST_ROWS = 3000  # SnowNLP scores about a hundred reviews a second
+TRUE_SHARE = 0.2
+
+
+def peer(name, texts):
+    """(the peer for the corpus's language, whether it calls each text positive)"""
+    if name in CHINESE:
+        from snownlp import SnowNLP
+
+        return "SnowNLP", [SnowNLP(text).sentiments >= 0.5 for text in texts]
+    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+    scores = SentimentIntensityAnalyzer().polarity_scores
+    return "VADER", [scores(text)["compound"] > 0 for text in texts]
+
+
+def calibration_error(confidences, right):
+    bins = np.minimum(confidences * 10, 9).astype(int)
+    return np.abs(np.bincount(bins, confidences - right)).sum() / len(right)
+
+
+def shares(model, texts, labels):
+    """The negative share, counted and estimated, in a mix whose true share is `TRUE_SHARE`."""
+    negative, positive = (texts[labels == pole].tolist() for pole in POLES)
+    size = min(len(negative) / TRUE_SHARE, len(positive) / (1 - TRUE_SHARE))
+    mix = negative[: round(size * TRUE_SHARE)] + positive[: round(size * (1 - TRUE_SHARE))]
+    answers = model.classify_many(mix)
+    counted = answers.counts["negative"] / sum(answers.counts.values())
+    return 100 * counted, 100 * answers.shares["negative"]
+
+
+def measure(corpora, name):
+    rows = [each for each in zip(*load(corpora, name, "test"), strict=True) if each[1] in POLES]
+    texts, labels = np.array(random.Random(0).sample(rows, min(MOST_ROWS, len(rows))), object).T
+    with tempfile.TemporaryDirectory() as folder:
+        build(corpora, path := Path(folder, "model.bayes"), left_out=[name])
+        model = bayes.load(path)
+    predicted, (other, positive) = model.predict(texts), peer(name, texts)
+    error = calibration_error(model.predict_proba(texts).max(axis=1), predicted == labels)
+    theirs = accuracy(positive, labels == "positive")
+    row(
+        name,
+        f"{len(texts):,}",
+        accuracy(predicted, labels),
+        f"{other} {theirs:.1f}",
+        f"{error:.3f}",
+        *shares(model, texts, labels),
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path, help="a folder of NAME/train.csv.gz and test.csv.gz")
+    parser.add_argument("names", nargs="*", help=", ".join(QUOTAS))
+    arguments = parser.parse_args()
+    header("Left out", "Rows", "Accuracy", "Peer", "Calibration error", "Counted", "Estimated")
+    for name in arguments.names or QUOTAS:
+        measure(arguments.corpora, name)
