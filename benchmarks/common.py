@@ -58,7 +58,8 @@ def accuracy(predicted, labels):
 
 def duration(seconds):
     unit, size = next(pair for pair in (("s", 1), ("ms", 1e-3), ("µs", 0)) if seconds >= pair[1])
-    return f"{seconds / (size or 1e-6):.3g} {unit}"
+    number = seconds / (size or 1e-6)
+    return f"{number:.3g} {unit}" if number < 999 else f"{number:,.0f} {unit}"
 
 
 def header(*names):

@@ -1,5 +1,11 @@
 """Learning from few labels: updates, the ready-made model as a start, unlabelled rows, audits."""
 
+import io
+import sys
+import tempfile
+from contextlib import redirect_stderr
+from pathlib import Path
+
 import numpy as np
 import peers
 from common import duration, header, load, main, row, timed
@@ -59,6 +65,26 @@ def update_accuracy(folder):
         row(name, *scores)
 
 
+def ready_made_start(folder):
+    sys.path.insert(0, str(Path(__file__).parents[1] / "scripts/ready"))
+    from build import build
+
+    header("Left out of the ready-made model", "It alone", "100 rows alone", "Both")
+    for name in "takeaway", "weibo", "uci-sentences", "mr":
+        (texts, labels), test = arrays(folder, name, "train"), load(folder, name, "test")
+        with tempfile.TemporaryDirectory() as scratch, redirect_stderr(io.StringIO()):
+            build(folder, path := Path(scratch, "model"), [name])
+            ready = bayes.load(path)
+        scores = []
+        for seed in range(10):
+            few = np.random.default_rng(seed).permutation(len(texts))[:100]
+            models = bayes.Classifier(), from_model(ready.model_)
+            scores.append(
+                [100 * m.partial_fit(texts[few], labels[few]).score(*test) for m in models]
+            )
+        row(name, 100 * ready.score(*test), *np.mean(scores, axis=0))
+
+
 def unlabelled(folder):
     header("Corpus", "150 labels", "With the rest unlabelled", "Gain")
     means = []
@@ -106,4 +132,4 @@ def audit(folder):
 
 
 if __name__ == "__main__":
-    main(update_speed, update_accuracy, unlabelled, audit)
+    main(update_speed, update_accuracy, ready_made_start, unlabelled, audit)

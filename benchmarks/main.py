@@ -51,6 +51,22 @@ def accuracies(folder):
     row("**Mean**", *means, *(f"{mean:.3f}" for mean in np.mean(errors, axis=0)))
 
 
+def text_settings(folder):
+    header("Setting", "Mean accuracy, Chinese", "Mean accuracy, English")
+    for name, settings in {
+        "Default": {},
+        "Built-in stop words": {"stopwords": "zh,en"},
+        '`tokenizer="words"`': {"tokenizer": "words"},
+    }.items():
+        scores = []
+        for corpus in ACCURACY_CORPORA:  # on a fifth of each training file, not on the test file
+            texts, labels = load(folder, corpus, "train")
+            cut = len(texts) // 5
+            model = bayes.Classifier(**settings).fit(texts[cut:], labels[cut:])
+            scores.append(100 * model.score(texts[:cut], labels[:cut]))
+        row(name, np.mean(scores[: len(CHINESE)]), np.mean(scores[len(CHINESE) :]))
+
+
 def _speeds(folder, name, peer):
     """Rows of (name, seconds to train, seconds to predict, peak memory)."""
     train, texts = load(folder, name, "train"), load(folder, name, "test")[0]
@@ -152,4 +168,4 @@ def shares(folder):
 
 
 if __name__ == "__main__":
-    main(accuracies, speed, start_up, compression, shares)
+    main(accuracies, text_settings, speed, start_up, compression, shares)

@@ -19,7 +19,7 @@ from bayes.errors import BayesError, NotFittedError, warn
 from bayes.kernels.linear import BEST, EXTRA
 from bayes.model import compression, metrics, storage, thresholds, training, updates
 from bayes.model.answers import Prediction, Predictions, Tally
-from bayes.model.classes import Label, check_classes, plain_label
+from bayes.model.classes import check_classes, plain_label
 from bayes.model.counts import MAX_FEATURES
 from bayes.model.explanation import Explanation, explain
 from bayes.model.intake import Batches, Intake
@@ -213,7 +213,7 @@ class Classifier:
 
     def classify_stream(self, texts: Any) -> Iterator[Predictions]:
         """`classify_many`, a few thousand texts at a time, so that memory stays bounded."""
-        return self._scorer.each_piece(texts, self._scorer.wrap, self._threads)
+        return self._scorer.stream(texts, self._threads)
 
     def tally(self) -> Tally:
         """Something to add a stream's predictions to, for their counts and estimated shares."""
@@ -224,7 +224,7 @@ class Classifier:
         best = self._scorer.gather(
             texts, lambda answers: answers[:, BEST].astype(np.int32), self._threads
         )
-        return self.classes_[best]
+        return self._model.classes[best]
 
     def predict_proba(self, texts: Any) -> np.ndarray:
         """[texts, classes], in the order of `classes_`."""
@@ -254,9 +254,7 @@ class Classifier:
 
     @property
     def classes_(self) -> np.ndarray:
-        labels: tuple[Label, ...] = self.model_.labels
-        numeric = len(set(map(type, labels))) == 1 and not isinstance(labels[0], str)
-        return np.array(labels, None if numeric else object)
+        return self.model_.classes.copy()
 
     @property
     def estimate_(self) -> Estimate | None:

@@ -11,12 +11,14 @@ _ROWS_AT_ONCE = 8192
 
 def as_column(values: Any, name: str) -> Any:
     """Check that `values` is one value a row, and unwrap a table of one column."""
-    if isinstance(values, str | bytes):
+    if type(values) is list:
+        return values
+    if isinstance(values, (str, bytes)):
         raise BayesError(
             f"{name} is a single string, where one value a row is expected. Put it in a list"
             + (", or call classify() for one text." if name == "texts" else ".")
         )
-    if isinstance(values, Mapping | Set) or not isinstance(values, Iterable):
+    if isinstance(values, (Mapping, Set)) or not isinstance(values, Iterable):
         raise BayesError(f"{name} must be a list or a column, not {type(values).__name__}.")
     shape: Any = getattr(values, "shape", (0,))
     if len(shape) == 1:
@@ -40,6 +42,14 @@ def as_arrow(column: Any) -> Any:
         kind = pa.large_string() if kind == pa.string_view() else kind  # which `take` can handle
         column = column.cast(pa.dictionary(column.type.index_type, kind)).cast(kind)
     return column
+
+
+def as_list(column: Any) -> list[Any]:
+    """The column's values in Python's own types."""
+    for method in "to_pylist", "to_list", "tolist":
+        if hasattr(column, method):
+            return getattr(column, method)()
+    return list(column)
 
 
 def is_missing(value: object) -> bool:

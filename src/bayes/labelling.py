@@ -1,12 +1,15 @@
 """A model's answers as columns to add to a user's table."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 import pyarrow as pa
 
 from bayes.classifier import Classifier
-from bayes.files import arrays
+from bayes.files import Batch, Source, TableWriter, arrays, with_columns
 from bayes.kernels.linear import ANSWERED, UNCERTAIN
 from bayes.model.answers import REASONS, Predictions, Tally, check_top
+from bayes.parallel import Progress, ahead, unwatched
 
 
 def _choose(options: pa.Array, places: np.ndarray, shown: np.ndarray) -> pa.Array:
@@ -49,8 +52,8 @@ class Labeller:
             for rank in range(2, self._top + 1):
                 others[rows, best] = -1
                 best = others.argmax(axis=1)
-                columns[f"predicted_{rank}"] = _choose(self._labels, best, informative)
-                columns[f"confidence_{rank}"] = _rounded(others[rows, best], informative)
+                columns[f"top{rank}"] = _choose(self._labels, best, informative)
+                columns[f"top{rank}_confidence"] = _rounded(others[rows, best], informative)
         return pa.table(columns)
 
     def columns(self, texts: pa.Array) -> dict[str, pa.Array]:
@@ -60,3 +63,13 @@ class Labeller:
             tables.append(self._table(predictions))
         table = pa.concat_tables(tables)
         return {name: table[name].combine_chunks() for name in table.column_names}
+
+    def tables(self, batches: Iterable[Batch]) -> Iterator[pa.Table]:
+        """Each batch's own columns and the answers."""
+        return (with_columns(batch.table, self.columns(batch.texts)) for batch in batches)
+
+    def write(self, source: Source, writer: TableWriter, progress: Progress = unwatched) -> None:
+        with writer:
+            for table in ahead(self.tables(source.batches())):
+                writer.write(table)
+                progress(source.fraction_read)

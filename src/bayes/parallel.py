@@ -44,3 +44,12 @@ def in_threads(
             yield running.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def ahead(results: Iterator[Result]) -> Iterator[Result]:
+    """Work out each next result on a thread while the caller uses this one. None may be None."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, results, None)
+        while (result := coming.result()) is not None:
+            coming = pool.submit(next, results, None)
+            yield result

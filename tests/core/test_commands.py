@@ -68,7 +68,7 @@ def test_predict_agrees_with_python_and_ranks_labels(cli, generate):
     rows = table(cli("predict", "data.txt", "-m", "m", "--top", 3, "--min-confidence", 0.9).out)
     for row, answer in zip(rows, bayes.load("m").classify_many(texts), strict=True):
         assert row["predicted"] == (answer.label if answer.confidence >= 0.9 else "")
-        assert [row["predicted_2"], row["predicted_3"]] == [label for label, _ in answer.top(3)[1:]]
+        assert [row["top2"], row["top3"]] == [label for label, _ in answer.top(3)[1:]]
         assert float(row["confidence"]) == pytest.approx(answer.confidence, abs=1.1e-4)
 
 

@@ -39,7 +39,7 @@ def predict(
     cluster
         The address of a Dask scheduler. With -o 'FOLDER/*.parquet', its workers write parts.
     """
-    from bayes.files import TableWriter, with_columns
+    from bayes.files import TableWriter
     from bayes.labelling import Labeller
 
     if cluster is not None:
@@ -51,10 +51,7 @@ def predict(
     labeller = Labeller(options.open_model(model, min_confidence, threads), top)
     with progress_bar("Labelling", bool(output) or not sys.stdout.isatty()) as progress:
         if cluster is None:
-            with writer:
-                for batch in source.batches():
-                    writer.write(with_columns(batch.table, labeller.columns(batch.texts)))
-                    progress(source.fraction_read)
+            labeller.write(source, writer, progress)
         else:
             with connection.connect(cluster) as workers:
                 job = labelling.Job(workers, labeller.classifier, source, top, labeller.tally)

@@ -3,7 +3,6 @@
 import secrets
 import shutil
 from collections import deque
-from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from bayes.atomic import check_writable
 from bayes.classifier import Classifier
 from bayes.cluster.connection import Cluster, name_of
 from bayes.errors import BayesError
-from bayes.files import Batch, Source, TableWriter, with_columns
+from bayes.files import Batch, Source, TableWriter
 from bayes.labelling import Labeller
 from bayes.model.answers import Tally
 from bayes.parallel import Progress
@@ -26,21 +25,17 @@ PART_BYTES = 256 << 20  # of input, for a part that a worker writes
 MOST_AHEAD = 16  # tasks beyond the one whose rows the client is writing
 
 
-def _tables(labeller: Labeller, batches: Iterable[Batch]) -> Iterator[pa.Table]:
-    return (with_columns(batch.table, labeller.columns(batch.texts)) for batch in batches)
-
-
 def _label(top: int, work: Source | Batch, model: Classifier) -> tuple[list[pa.Table], Tally, Any]:
     labeller = Labeller(model, top)
     if isinstance(work, Batch):
-        return list(_tables(labeller, [work])), labeller.tally, None
-    return list(_tables(labeller, work.batches())), labeller.tally, work.findings
+        return list(labeller.tables([work])), labeller.tally, None
+    return list(labeller.tables(work.batches())), labeller.tally, work.findings
 
 
 def _write_part(top: int, share: Source, path: Path, model: Classifier) -> tuple[Tally, Any]:
     labeller = Labeller(model, top)
     with TableWriter(path) as writer:
-        for table in _tables(labeller, share.batches()):
+        for table in labeller.tables(share.batches()):
             writer.write(table)
     return labeller.tally, share.findings
 

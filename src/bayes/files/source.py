@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import dataclass, replace
 
@@ -19,6 +18,7 @@ from bayes.files.mapping import LabelMap
 from bayes.files.options import ReadOptions
 from bayes.files.part import Part, Tables
 from bayes.files.plan import Plan, make_plans
+from bayes.parallel import ahead
 
 Findings = tuple[dict[str, dict[str, str]], Labeller]  # each file's notes, and --map's tallies
 
@@ -114,12 +114,7 @@ class Source:
 
     def batches(self) -> Iterator[Batch]:
         """Yield all rows in order. An input with no rows gives one empty batch."""
-        batches = self._read()
-        with ThreadPoolExecutor(1) as pool:  # read the next batch while the caller uses this one
-            ahead = pool.submit(next, batches, None)
-            while batch := ahead.result():
-                ahead = pool.submit(next, batches, None)
-                yield batch
+        return ahead(self._read())
 
     def _read(self) -> Iterator[Batch]:
         labeller = self._labeller = Labeller(self._map)

@@ -1,5 +1,7 @@
 """Sparse features × classes tables, as sorted entries (`key | class`) with a value each."""
 
+import math
+
 from numpy import ndarray
 
 from bayes.kernels.jit import int64, kernel, uint64
@@ -87,6 +89,24 @@ def drop_singles(entries: ndarray, counts: ndarray, kept: ndarray, kept_counts: 
         word = int64(entry >> uint64(LOW_BITS)) & 7 == WORD
         count += uint64((counts[at] > 1) | before | after | word)
     return int64(count)
+
+
+@kernel
+def rank_features(entries: ndarray, counts: ndarray, ranks: ndarray, features: ndarray) -> None:
+    """Give each entry a uint16 that grows with its feature's count, and count features by it.
+
+    Ties fall by the low bits of the hash: the index needs the high bits evenly spread.
+    """
+    first = total = 0
+    for at in range(len(entries)):
+        total += counts[at]
+        if at + 1 == len(entries) or entries[at + 1] ^ entries[at] > LOW:
+            size = min(int(8 * math.log2(total)), 255) if total > 1 else 0
+            rank = size << 8 | int64(entries[at] >> uint64(LOW_BITS + 3)) & 255
+            features[rank] += 1
+            for entry in range(first, at + 1):
+                ranks[entry] = rank
+            first, total = at + 1, 0
 
 
 @kernel

@@ -50,7 +50,8 @@ class Head:
             name: (1 - share) * slope + share * other.slopes[name]
             for name, slope in self.slopes.items()
         }
-        return Head(slopes, (1 - share) * self.bias + share * other.bias, self.prior)
+        prior = self.prior + share * (other.prior - self.prior)
+        return Head(slopes, (1 - share) * self.bias + share * other.bias, prior)
 
     def relabel(self, places: np.ndarray, classes: int) -> "Head":
         bias = np.zeros(classes)

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from bayes.columns import as_arrow, is_missing
+from bayes.columns import as_arrow, as_list, is_missing
 from bayes.errors import BayesError, listing
 from bayes.labels import label_key
 from bayes.model.sparse import MOST_CLASSES
@@ -38,7 +38,7 @@ def _distinct(labels: Any) -> tuple[list[Any], np.ndarray]:
     if (column := as_arrow(labels)) is not None and not column.type.num_fields:
         coded = column.combine_chunks().dictionary_encode("encode")
         return coded.dictionary.to_pylist(), np.from_dlpack(coded.indices)
-    values = labels.tolist() if hasattr(labels, "tolist") else list(labels)
+    values = as_list(labels)
     try:
         places = {value: place for place, value in enumerate(dict.fromkeys(values))}
     except TypeError:  # a list is not hashable; plain_label names it

@@ -6,15 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from bayes.errors import BayesError
-from bayes.kernels import passes
-from bayes.kernels.walk import LOW_BITS, WORD
+from bayes.kernels import passes, sparse
+from bayes.kernels.walk import WORD
 from bayes.model.classes import Label, LabelBook
 from bayes.model.rows import Rows
 from bayes.model.sparse import Sparse, kinds_of
 from bayes.text.buffers import Texts
 from bayes.text.walker import Walker
 
-MAX_FEATURES = 10_000_000
+MAX_FEATURES = 8_000_000
 MOST_ROWS = 2**31 - 1
 
 
@@ -49,16 +49,16 @@ class Counts:
     def within(self, budget: int, slack: float = 0.0) -> "Counts":
         """Past `budget` features, drop the rarest, and a further share `slack` to make room."""
         table = self.table
-        if len(table) <= budget or len(table.starts) - 1 <= budget:
+        if len(table) <= budget:
             return self
-        # Ties fall by the low bits of the hash; the index needs the high bits evenly spread.
-        rank = (table.keys >> LOW_BITS + 3).astype(np.uint32) + (
-            table.by_feature().astype(np.int64) << 32
-        )
-        dropped = len(rank) - max(int(budget * (1 - slack)), 1)
-        table = table[table.to_entries(rank >= np.partition(rank, dropped)[dropped])]
-        totals = np.bincount(table.classes, table.values, len(self.rows)).astype(np.int64)
-        return Counts(table, self.rows, totals, exact=False)
+        ranks, features = np.empty(len(table), np.uint16), np.zeros(1 << 16, np.int64)
+        sparse.rank_features(table.entries, table.values, ranks, features)
+        at_least = np.cumsum(features[::-1])[::-1]  # features of each rank or above
+        if at_least[0] <= budget:
+            return self
+        lowest = min(int((at_least > budget * (1 - slack)).sum()), int(ranks.max()))
+        table = table[ranks >= lowest]
+        return Counts(table, self.rows, table.by_class(len(self.rows)), exact=False)
 
     @cached_property
     def coverage(self) -> float:

@@ -16,7 +16,7 @@ SMOOTHING = 0.5
 IDF_POWER = 1.2
 FLOOR = 1.0  # added to a text's squared length
 # By kind: symbol, pair, triple, word, stem, opening, negated, contrasted.
-FACTORS = np.array([1.0, 0.9, 0.55, 1.0, 0.9, 0.5, 0.5, 0.5], np.float32)
+FACTORS = np.array([1.0, 0.9, 0.55, 1.0, 0.9, 0.5, 1.0, 0.8], np.float32)
 # The sums that the head gives a slope each, and the one that each kind of feature is in.
 RUNS = ("units", "pairs", "triples")
 _RUN_OF_KIND = np.array([{PAIR: 1, TRIPLE: 2}.get(kind, 0) for kind in range(8)])

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from bayes.columns import as_column, as_list
 from bayes.errors import BayesError
 from bayes.kernels.linear import EXTRA
 from bayes.kernels.passes import score
@@ -90,18 +91,33 @@ class Scorer:
         return Predictions(self.labels, answers, self.priors)
 
     def each_piece(
-        self, texts: Any, keep: Callable[[np.ndarray], Result], threads: int | None
+        self,
+        texts: Any,
+        keep: Callable[[np.ndarray], Result],
+        threads: int | None,
+        size: int = _PIECE,
     ) -> Iterator[Result]:
         """What `keep` takes from each piece's answers, in order."""
-        return in_threads(lambda piece: keep(self.answers(piece)), pieces(texts, _PIECE), threads)
+        return in_threads(lambda piece: keep(self.answers(piece)), pieces(texts, size), threads)
+
+    def stream(self, texts: Any, threads: int | None) -> Iterator[Predictions]:
+        # Larger pieces, since the caller works on each, unless many classes make them too large.
+        return self.each_piece(
+            texts, self.wrap, threads, _PIECE * (4 if len(self.labels) <= 16 else 1)
+        )
 
     def gather(
         self, texts: Any, keep: Callable[[np.ndarray], np.ndarray], threads: int | None
     ) -> np.ndarray:
+        if hasattr(texts, "__len__") and len(texts) == 1:  # a service's usual call
+            return keep(self._answers_of_one(as_list(as_column(texts, "texts"))[0]))
         nothing = keep(np.empty((0, self._width)))
         return np.concatenate([nothing, *self.each_piece(texts, keep, threads)])
 
     def one(self, text: Any) -> Prediction:
+        return prediction(self.labels, self._answers_of_one(text).tolist()[0])
+
+    def _answers_of_one(self, text: Any) -> np.ndarray:
         if self._plain and type(text) is str:
             data = text.encode("utf-8", "surrogatepass")
             if len(data) < len(_SHORT):  # the same kernel, without building a batch
@@ -114,5 +130,5 @@ class Scorer:
                         buffer, offsets, table, roles, mode, scratch,
                         index, rows, floor, classes, values, policy, answers,
                     )  # fmt: skip
-                return prediction(self.labels, answers.tolist()[0])
-        return prediction(self.labels, self.answers(from_list([text])).tolist()[0])
+                return answers
+        return self.answers(from_list([text]))

@@ -83,11 +83,21 @@ class Sparse:
 
     @property
     def keys(self) -> np.ndarray:
-        return self.entries[self.starts[:-1]] & ~LOW
+        keys = self.entries[self.starts[:-1]]
+        keys &= ~LOW
+        return keys
 
     def by_feature(self) -> np.ndarray:
         """Each feature's sum over the classes."""
         return np.add.reduceat(self.values, self.starts[:-1]) if len(self) else self.values
+
+    def by_class(self, classes: int) -> np.ndarray:
+        """Each class's sum over the features."""
+        sums = np.zeros(classes, np.int64)
+        for at in range(0, len(self), 1 << 18):  # bincount widens its input, so give it little
+            part = Sparse(self.entries[at : at + (1 << 18)], self.values[at : at + (1 << 18)])
+            sums += np.bincount(part.classes, part.values, classes).astype(np.int64)
+        return sums
 
     def to_entries(self, per_feature: np.ndarray) -> np.ndarray:
         """Repeat one value for each feature over that feature's entries."""

@@ -84,6 +84,12 @@ class Model:
         return own + self.base.rows if self.base else own
 
     @cached_property
+    def classes(self) -> np.ndarray:
+        """The labels as an array that keeps their types."""
+        numeric = len(set(map(type, self.labels))) == 1 and not isinstance(self.labels[0], str)
+        return np.array(self.labels, None if numeric else object)
+
+    @cached_property
     def layers(self) -> list[Weights]:
         """The weights whose scores add up to the log-odds."""
         if self.base and not self.heads:

@@ -142,7 +142,8 @@ class _Reader:
         _require((keys[1:] > keys[:-1]).all() and lengths.max(initial=0) <= self.classes, name)
         _require(lengths.sum() == len(classes) == len(values) < 2**29, name)
         _require(classes.max(initial=0) < self.classes, name)
-        entries = np.repeat(keys, lengths.astype(np.intp)) | classes
+        entries = np.repeat(keys, lengths.astype(np.intp))
+        entries |= classes
         _require((entries[1:] > entries[:-1]).all(), name)
         return Sparse(entries, values)
 
@@ -191,7 +192,7 @@ class _Reader:
         _require(all(word.encode() for word in walker.stopwords + walker.dictionary), "word list")
 
         table = self.listed_table("counts", "u", np.int32, 1)
-        totals = np.bincount(table.classes, table.values, classes).astype(np.int64)
+        totals = table.by_class(classes)
         rows = self.per_class(header["rows"], "rows", np.int64, 0)
         _require((table.values <= rows[table.classes]).all(), "counts")
         refinement = None

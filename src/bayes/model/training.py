@@ -22,7 +22,7 @@ from bayes.parallel import Progress, in_threads, unwatched
 FOLDS = 5
 ENOUGH = 2500  # left-out rows, after which no further fold is run
 _PIECE = 1 << 20
-_MOST_SCORES = 20_000_000  # sampled rows × classes
+_MOST_SCORES = 6_000_000  # sampled rows × classes
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,8 @@ class _Fold:
 
 class _Trainer:
     def __init__(self, corpus: Corpus, start: Model, threads: int | None) -> None:
-        self.corpus, self.start, self.threads = corpus, start, threads
+        self.corpus, self.start = corpus, start
+        self.threads = threads if len(corpus.counts.table) > 20_000 else 1  # or they cost more
         self.classes = len(corpus.labels)
         self.counts = (start.counts + corpus.counts).within(start.budget)
         # New rows can move only their own features, so an update never touches the rest.

@@ -18,6 +18,7 @@ from bayes.text.buffers import from_list
 from bayes.text.phrases import FEWEST_ROWS
 
 _MOST_LOPSIDED = 0.05
+_PRIOR_ALONE = 0.8  # the slope of the classes' shares when it must stand in for fitted biases
 _NO_REFINEMENT = (
     "The refinement {}, so the model now uses method nb. "
     "Train on all the rows together to get nbsvm."
@@ -71,7 +72,8 @@ def learn(
         model, corpus = model.as_nb(), replace(corpus, store=None)
     if obstacle and model.heads:  # its biases suited another mix of classes
         head = model.heads["nb"]
-        model = replace(model, heads={"nb": replace(head, bias=head.bias * max(1 - 4 * share, 0))})
+        unbiased = replace(head, bias=0 * head.bias, prior=_PRIOR_ALONE)
+        model = replace(model, heads={"nb": head.toward(unbiased, min(4 * share, 1))})
     enough = ENOUGH if share >= 0.05 else 0  # so few rows would teach the head nothing
     return train(corpus, model, threads, enough, progress, lopsided > _MOST_LOPSIDED)[0], notes
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from bayes.classifier import Classifier, load
 from bayes.errors import BayesError, BayesWarning
-from bayes.files import ReadOptions, Source, TableWriter, with_columns
+from bayes.files import ReadOptions, Source, TableWriter
 from bayes.labelling import Labeller
 from bayes.web.pages import Language
 from bayes.web.report import make_report
@@ -102,9 +102,7 @@ def report(job: Job) -> dict[str, Any]:
 def predict(job: Job) -> Path:
     source, labeller = job.source(labelled=False), Labeller(load(job.model))
     output = job.upload.with_name(f"labelled.{job.options.format}")
-    with TableWriter(output) as writer:
-        for batch in source.batches():
-            writer.write(with_columns(batch.table, labeller.columns(batch.texts)))
+    labeller.write(source, TableWriter(output))
     return output
 
 
