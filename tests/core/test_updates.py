@@ -77,6 +77,12 @@ def test_the_ready_made_model_adapts_and_stays_as_it_was(tmp_path):
     assert bayes.sentiment("真瓦") == before == bayes.sentiment_model().classify("真瓦")
 
 
+def test_many_rows_of_one_class_do_not_pull_the_ready_made_model_along(phones, phones_test):
+    complaints = [text for text, label in zip(*phones, strict=True) if label == "negative"]
+    own = bayes.sentiment_model().partial_fit(complaints, ["negative"] * len(complaints))
+    assert own.score(*phones_test) >= bayes.sentiment_model().score(*phones_test) - 0.02
+
+
 @pytest.mark.parametrize("labels", [["好评", "差评"], [0, 1]])
 def test_labels_that_share_nothing_are_refused(labels, model):
     for each in bayes.sentiment_model(), model:

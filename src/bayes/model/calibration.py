@@ -28,7 +28,7 @@ class Head:
             head = Head(dict.fromkeys(RUNS, 0.2) | {"margins": 2.5}, np.zeros(classes), 0.0)
         if on_base:
             halved = {name: slope / 2 for name, slope in head.slopes.items()}
-            head = Head(halved | {"base": 0.9}, head.bias, 0.0)
+            head = Head(halved | {"base": 1.0}, head.bias, 0.0)
         return head
 
     def offsets(self, rows: np.ndarray) -> np.ndarray:

@@ -89,10 +89,8 @@ def _contributions(
 ) -> np.ndarray:
     if not len(layer.keys):
         return np.zeros(len(keys))
-    places = np.minimum(np.searchsorted(layer.keys, keys), len(layer.keys) - 1)
-    amounts = REPEAT_VALUE[np.minimum(repeats, len(REPEAT_VALUE)) - 1] * (
-        layer.keys[places] == keys
-    )
+    places, known = layer.find(keys)
+    amounts = REPEAT_VALUE[np.minimum(repeats, len(REPEAT_VALUE)) - 1] * known
     length = np.sqrt(layer.floor + np.square(amounts * layer.scale[places], dtype=float).sum())
     return amounts * layer.lean(keys, label, runner_up) / length
 

@@ -1,7 +1,7 @@
 """Naive Bayes log-ratios, and the scale that they give each feature."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,10 +11,12 @@ from bayes.model.counts import Counts
 from bayes.model.rows import Rows
 from bayes.model.sparse import Sparse
 from bayes.model.vocabulary import Encoded, Vocabulary
+from bayes.model.weights import Weights
 
 SMOOTHING = 0.5
 IDF_POWER = 1.2
 FLOOR = 1.0  # added to a text's squared length
+_FLOOR_ON_BASE = 15  # in rare features: a text that shares little with new rows stays as it was
 # By kind: symbol, pair, triple, word, stem, opening, negated, contrasted.
 FACTORS = np.array([1.0, 0.9, 0.55, 1.0, 0.9, 0.5, 1.0, 0.8], np.float32)
 # The sums that the head gives a slope each, and the one that each kind of feature is in.
@@ -33,6 +35,7 @@ class Ratios:
     frequency: np.ndarray  # [features]: rows that hold it, or 0 if it is too rare to use
     scale: np.ndarray  # [features]: its value in a text
     rows: np.ndarray  # [classes]
+    floor: float = FLOOR
 
     @staticmethod
     def of(
@@ -63,6 +66,21 @@ class Ratios:
         scale *= (1 + np.log(np.float32(1 + rows.sum()) / (1 + frequency))) ** IDF_POWER
         return Ratios(vocabulary, logs, frequency, scale, rows)
 
+    def on(self, base: Weights | None) -> "Ratios":
+        """Take the scales from a compressed model, if there is one under these counts.
+
+        A few rows cannot tell which features are common everywhere. Left to their own scales,
+        rows of one class would turn every such feature into evidence for it.
+        """
+        if base is None or not len(base.keys):
+            return self
+        rare = float(np.median(base.scale[:: len(base.scale) // 1000 + 1]))
+        places, known = base.find(self.vocabulary.keys)
+        scale = np.where(known, base.scale[places], rare * FACTORS[self.vocabulary.kinds])
+        return replace(
+            self, scale=scale * (self.frequency > 0), floor=FLOOR + _FLOOR_ON_BASE * rare**2
+        )
+
     def weighted(self, slopes: Sequence[float]) -> Sparse:
         """The Naive Bayes weights, with a slope for each of `RUNS`."""
         table = self.vocabulary.table
@@ -74,7 +92,7 @@ class Ratios:
         sums = np.zeros((len(rows.classes), len(RUNS), len(self.rows)))
         table = self.vocabulary.table
         ratios.sum_runs(
-            rows.cells, rows.offsets, self.scale, FLOOR, table.entries, table.starts, self.values,
-            _RUN_OF_KIND, sums,
+            rows.cells, rows.offsets, self.scale, self.floor, table.entries, table.starts,
+            self.values, _RUN_OF_KIND, sums,
         )  # fmt: skip
         return {name: sums[:, run] for run, name in enumerate(RUNS)}

@@ -9,7 +9,7 @@ import numpy as np
 
 from bayes.kernels import descent
 from bayes.kernels.walk import LOW
-from bayes.model.ratios import FLOOR, Ratios
+from bayes.model.ratios import Ratios
 from bayes.model.sparse import Sparse
 from bayes.model.vocabulary import Encoded, aligned_zeros
 
@@ -91,15 +91,23 @@ class Descent:
     def _measures(self, rows: Encoded, pace: np.ndarray) -> np.ndarray:
         measures = np.empty((len(rows.classes), 3), np.float32)
         descent.measure(
-            rows.cells, rows.offsets, rows.splits, self.ratios.scale, FLOOR, pace, measures
+            rows.cells,
+            rows.offsets,
+            rows.splits,
+            self.ratios.scale,
+            self.ratios.floor,
+            pace,
+            measures,
         )
         return measures
 
-    def run(self, matrix: Matrix, used: Callable[[Encoded], np.ndarray] | None = None) -> None:
+    def run(
+        self, matrix: Matrix, used: Callable[[Encoded], np.ndarray] | None, biased: bool
+    ) -> None:
         """Train on all rows, or on those that `used` marks, and then only to score the others."""
         pace = self.ratios.scale**2
         if not self.earlier:
-            self._descend(matrix, used, pace, BIAS_PACE)
+            self._descend(matrix, used, pace, BIAS_PACE * biased)
             return
         # The old rows are gone, but their counts say how firmly they held each weight
         # (a diagonal Laplace approximation).

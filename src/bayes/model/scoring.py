@@ -109,7 +109,8 @@ class Scorer:
     def gather(
         self, texts: Any, keep: Callable[[np.ndarray], np.ndarray], threads: int | None
     ) -> np.ndarray:
-        if hasattr(texts, "__len__") and len(texts) == 1:  # a service's usual call
+        # One text is a service's usual call.
+        if hasattr(texts, "__len__") and type(texts) is not Texts and len(texts) == 1:
             return keep(self._answers_of_one(as_list(as_column(texts, "texts"))[0]))
         nothing = keep(np.empty((0, self._width)))
         return np.concatenate([nothing, *self.each_piece(texts, keep, threads)])

@@ -11,7 +11,7 @@ from bayes.model.calibration import Head
 from bayes.model.classes import Label
 from bayes.model.counts import MAX_FEATURES, Counts
 from bayes.model.phrases import Phrases
-from bayes.model.ratios import FLOOR, RUNS, Ratios
+from bayes.model.ratios import RUNS, Ratios
 from bayes.model.refinement import Refinement
 from bayes.model.vocabulary import Vocabulary
 from bayes.model.weights import Weights
@@ -83,6 +83,11 @@ class Model:
         own = -(-self.counts.rows // self.row_weight)
         return own + self.base.rows if self.base else own
 
+    @property
+    def ground(self) -> Weights | None:
+        """The first compressed layer, which all later ones were learned on."""
+        return self.base.layers[-1] if self.base else None
+
     @cached_property
     def classes(self) -> np.ndarray:
         """The labels as an array that keeps their types."""
@@ -94,7 +99,7 @@ class Model:
         """The weights whose scores add up to the log-odds."""
         if self.base and not self.heads:
             return list(self.base.layers)
-        return self.layers_from(Ratios.of(Vocabulary.of(self.counts), self.counts))
+        return self.layers_from(Ratios.of(Vocabulary.of(self.counts), self.counts).on(self.ground))
 
     def layers_from(self, ratios: Ratios) -> list[Weights]:
         head, vocabulary = self.heads[self.method], ratios.vocabulary
@@ -106,9 +111,21 @@ class Model:
             table += margins
             bias = bias + slopes["margins"] * self.refinement.intercept
         own = Weights(
-            vocabulary.keys, scale, table, bias, FLOOR, self.counts.coverage, vocabulary.index
+            vocabulary.keys,
+            scale,
+            table,
+            bias,
+            ratios.floor,
+            self.counts.coverage,
+            vocabulary.index,
         )
-        return [own, *(layer * slopes["base"] for layer in (self.base.layers if self.base else ()))]
+        if not self.base:
+            return [own]
+        taught = np.flatnonzero(self.counts.rows)
+        if len(taught) == 1 and self.base.rows[taught[0]]:
+            # With nothing to set against them, many rows of one class would pull every text along.
+            own *= float(min(1, (10 / self.counts.rows.sum()) ** 0.75))
+        return [own, *(layer * slopes["base"] for layer in self.base.layers)]
 
     def as_nb(self) -> "Model":
         """The same counts without the refinement."""

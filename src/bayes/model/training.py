@@ -90,7 +90,9 @@ class _Trainer:
     def _fold(self, job: tuple[int, np.uint64, Rows]) -> _Fold:
         corpus, rows = self.corpus, job[2]
         encoded = self._encode(rows)
-        ratios = Ratios.of(self.vocabulary, self.counts, without=(rows, encoded))
+        ratios = Ratios.of(self.vocabulary, self.counts, without=(rows, encoded)).on(
+            self.start.ground
+        )
         scores = ratios.run_sums(encoded)
         if corpus.store:
             scores["margins"] = np.zeros((len(rows), self.classes))
@@ -120,7 +122,7 @@ class _Trainer:
         def run(job: tuple[range, _Fold | None]) -> Refinement | None:
             block, fold = job
             descent = Descent(fold.ratios if fold else ratios, block, earlier)
-            descent.run(matrix, fold.trains_on if fold else None)
+            descent.run(matrix, fold.trains_on if fold else None, biased=not self.start.base)
             if not fold:
                 return descent.result()
             fold.scores["margins"][:, block] = descent.margins(fold.encoded)
@@ -171,7 +173,10 @@ def train(
     `lopsided` rows, whose mix of classes is not the model's, can teach the head only its slopes.
     """
     trainer = _Trainer(corpus, start, threads)
-    ratios, folds = Ratios.of(trainer.vocabulary, trainer.counts), trainer.folds(enough)
+    ratios, folds = (
+        Ratios.of(trainer.vocabulary, trainer.counts).on(start.ground),
+        trainer.folds(enough),
+    )
     refinement = trainer.refine(ratios, folds, progress) if corpus.store else None
     heads = start.heads or {
         method: Head.default(method, len(corpus.labels), on_base=bool(start.base))

@@ -73,6 +73,11 @@ class Weights:
         passes.score(*walked, *self.arguments, np.empty(0), answers)
         return answers[:, : -linear.EXTRA] + self.bias
 
+    def find(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each key's position, and whether it is really there. There must be some weights."""
+        places = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
+        return places, self.keys[places] == keys
+
     def lean(self, keys: np.ndarray, toward: int, against: int) -> np.ndarray:
         """For each of some sorted keys, one class's weight less another's."""
         rows = self.table.select(keys)
