@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -103,6 +104,14 @@ def test_stars_with_and_without_a_map(cli):
         (["evaluate", CLEAN, "--method", "nb"], "--folds"),
         (["predict", CLEAN, "-o", "out.doc"], ".xlsx"),
         (["nothing"], "nothing"),
+        (["train", CLEAN, "-o", "out.csv"], "my.bayes"),
+        (["predict", PATH, CLEAN], "Give it with -m"),
+        (["classify"], "needs TEXTS"),
+        (["classify", "-1 star"], "after --"),
+        (["classify", CLEAN], "bayes predict"),
+        (["classify", PATH, "好"], "-m"),
+        (["explain", "-"], "bayes predict -"),
+        (["explain", "not", "good"], "in quotes"),
     ],
 )
 def test_bad_input_gets_one_message_and_writes_nothing(arguments, message, cli, tmp_path):
@@ -194,4 +203,39 @@ def test_audit_gives_the_rows_as_a_spreadsheet_numbers_them(cli, generate):
 
 @pytest.mark.parametrize("verb", VERBS)
 def test_help(verb, cli):
-    assert f"bayes {verb}" in cli(verb, "--help").out
+    shown = cli(verb, "--help").out
+    assert f"bayes {verb}" in shown
+    assert not re.search(r"\b(STR|INT|FLOAT)\b|default: (\(\)|False)", shown)
+
+
+@pytest.mark.parametrize(
+    "command", [["train", CLEAN], ["learn", CLEAN], ["compress"], ["merge", "m"], ["forget", CLEAN]]
+)
+def test_a_model_replaces_no_other_kind_of_file(command, cli):
+    Path("reviews").write_text("mine")
+    assert "not a model" in cli(*command, "-o", "reviews", status=2).err
+    assert Path("reviews").read_text() == "mine"
+
+
+def test_a_second_file_may_name_its_columns_otherwise(cli, model, phones, phones_test):
+    for name, header, data in ("a", "said|kind", phones), ("b", "sentence|gold", phones_test):
+        rows = map("|".join, zip(*data, strict=True))
+        Path(name).write_text("\n".join([header, *rows]), "utf-8")
+    named = "a", "--text", "said", "--label", "kind"
+    output = cli("train", *named, "--test", "b", "-o", "m")
+    assert output.out == f"Test accuracy: {model.evaluate(*phones_test)}\n"
+    assert "--test: Took the text from column 'sentence'" in output.err
+    assert "'sentence'" in cli("train", *named, "--unlabelled", "b", "-o", "m").err
+    assert "of 60 test texts" in cli("audit", *named, "--test", "b").err
+
+
+def test_a_model_is_not_measured_on_its_own_answers(cli):
+    Path("a.csv").write_text("review,liked\n" + "很好,1\n很差,0\n不错,0\n太差,0\n" * 5, "utf-8")
+    cli("predict", "a.csv", "-o", "b.csv")
+    output = cli("evaluate", "b.csv", "--map", "0=negative,1=positive", "--json")
+    assert json.loads(output.out)["accuracy"] == 0.75
+
+
+def test_a_confidence_may_be_a_percentage(cli):
+    cli("train", CLEAN, "-o", "m", "--min-confidence", "80%")
+    assert bayes.load("m").min_confidence == 0.8

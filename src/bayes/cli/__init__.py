@@ -6,11 +6,18 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import (
+    App,
+    CycloptsError,
+    MissingArgumentError,
+    Parameter,
+    UnknownOptionError,
+    UnusedCliTokensError,
+)
 
 from bayes import __version__
 from bayes.cli.output import note
-from bayes.errors import BayesError, BayesWarning
+from bayes.errors import BayesError, BayesWarning, listing
 
 VERBS = {
     "classify": "Label texts typed on the command line.",
@@ -27,6 +34,20 @@ VERBS = {
     "audit": "Find wrong labels, repeats and leaks.",
     "compress": "Make a model small for shipping.",
 }
+
+
+def _misuse(error: CycloptsError) -> str:
+    """The parser's complaint in a user's words, with the fix."""
+    verb = " ".join(["bayes", *(error.command_chain or ())])
+    cause = str(error)
+    if isinstance(error, MissingArgumentError) and error.argument and not error.keyword:
+        cause = f"{verb} needs {error.argument.name}."
+    elif isinstance(error, UnusedCliTokensError):
+        unused = listing(error.unused_tokens or [])
+        cause = f"{verb} cannot place {unused}. Put a value with spaces in quotes."
+    elif isinstance(error, UnknownOptionError) and verb.endswith(("classify", "explain")):
+        cause += " A text that starts with - goes last, after --."
+    return f"{cause.removesuffix('.')}. See {verb} --help."
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -47,12 +68,12 @@ def run(arguments: Sequence[str]) -> int:
             warnings.simplefilter("ignore", BayesWarning)  # commands print them as notes
             app(list(arguments), exit_on_error=False, print_error=False, verbose=False)
         sys.stdout.flush()
-    except (BayesError, CycloptsError) as error:
-        note(f"Error: {error}")
+    except CycloptsError as error:
+        note(f"Error: {_misuse(error)}")
         return 2
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # silences the last flush
-    except OSError as error:
+    except (BayesError, OSError) as error:
         note(f"Error: {error}")
         return 2
     except KeyboardInterrupt:

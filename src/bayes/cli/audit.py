@@ -3,11 +3,10 @@
 from dataclasses import replace
 from typing import Annotated
 
-from cyclopts import Parameter
-
 from bayes.cli import options
-from bayes.cli.options import ORDINARY, USUAL, Data, Reading, Threads, Training
+from bayes.cli.options import FILE, ORDINARY, OUTPUT, USUAL, Data, Reading, Threads, Training
 from bayes.cli.output import inert, note, progress_bar
+from bayes.cli.results import aside
 
 _EXAMPLES = 5
 
@@ -16,8 +15,8 @@ def audit(
     data: Data,
     /,
     *,
-    output: Annotated[str | None, Parameter(name=["--output", "-o"])] = None,
-    test: str | None = None,
+    output: Annotated[str | None, OUTPUT, FILE] = None,
+    test: Annotated[str | None, FILE] = None,
     threads: Threads = None,
     training: Training = USUAL,
     reading: Reading = ORDINARY,
@@ -39,7 +38,7 @@ def audit(
     from bayes.files import TableWriter, with_columns
 
     source = options.open_data(data, reading)
-    tested = options.open_data([test], replace(reading, map=None), labelled=False) if test else None
+    tested = options.open_beside([test], replace(reading, map=None), False) if test else None
     writer = TableWriter(
         output, [*source.paths, *(tested.paths if tested else []), *training.files]
     )
@@ -87,8 +86,8 @@ def audit(
         lines.append(
             f"Overlap: {len(found.overlap):,} of {len(test_texts):,} test texts are in the data"
         )
-    note(*source.notes)
-    if output:
+    note(*source.notes, *(aside("--test", tested) if tested else []))
+    if output and output != "-":
         print(inert("\n".join(lines)))
     else:
         note(*lines)

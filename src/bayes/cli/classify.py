@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from bayes.cli.options import Json, MinConfidence, ModelPath, Top, open_model
+from bayes.cli.options import Json, MinConfidence, ModelPath, Top, open_model, refuse_files
 from bayes.cli.output import one_line, print_json
 
 
@@ -22,6 +22,7 @@ def classify(
     texts
         One or more texts, each in quotes if it has spaces.
     """
+    refuse_files(texts)
     answers = list(zip(texts, open_model(model, min_confidence).classify_many(texts), strict=True))
     if json:
         print_json([

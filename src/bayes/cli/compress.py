@@ -1,7 +1,11 @@
 """bayes compress"""
 
+from typing import Annotated
+
+from cyclopts import Parameter
+
 from bayes.cli import options
-from bayes.cli.options import ORDINARY, ModelOutput, ModelPath, Reading, Test
+from bayes.cli.options import ORDINARY, ModelOutput, ModelPath, Reading, Test, Threads
 from bayes.cli.output import note
 from bayes.cli.results import measure, save
 
@@ -10,8 +14,9 @@ def compress(
     model: ModelPath = None,
     *,
     output: ModelOutput,
-    size: str = "5MB",
+    size: Annotated[str, Parameter(metavar="SIZE")] = "5MB",
     test: Test = None,
+    threads: Threads = None,
     reading: Reading = ORDINARY,
 ) -> None:
     """Prune and quantise a model. The result can learn, but not forget or merge.
@@ -23,7 +28,7 @@ def compress(
     """
     tested = options.open_data([test], reading) if test else None
     options.check_model_output(output, [*filter(None, [model]), *(tested.paths if tested else [])])
-    whole = options.open_model(model)
+    whole = options.open_model(model, threads=threads)
     small = whole.compress(size)
     save(small, output)
     if tested:

@@ -1,6 +1,8 @@
 """bayes evaluate"""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
 
 from bayes.cli import options
 from bayes.cli.options import (
@@ -29,7 +31,7 @@ def evaluate(
     /,
     *,
     model: ModelPath = None,
-    folds: int | None = None,
+    folds: Annotated[int | None, Parameter(metavar="K")] = None,
     min_confidence: MinConfidence = None,
     json: Json = False,
     threads: Threads = None,

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from bayes.cli.options import Json, MinConfidence, ModelPath, open_model
+from bayes.cli.options import Json, MinConfidence, ModelPath, open_model, refuse_files
 from bayes.cli.output import inert, print_json, print_table
 
 _MOST_SPANS = 20
@@ -23,6 +23,7 @@ def explain(
     text
         The text, in quotes if it has spaces.
     """
+    refuse_files([text])
     why = open_model(model, min_confidence).explain(text)
     if json:
         print_json(asdict(why) | {"log_odds": why.log_odds})

@@ -1,5 +1,9 @@
 """bayes learn"""
 
+from typing import Annotated
+
+from cyclopts import Parameter
+
 from bayes.cli import options
 from bayes.cli.options import ORDINARY, Data, ModelOutput, ModelPath, Reading, Test, Threads
 from bayes.cli.output import note, progress_bar
@@ -12,7 +16,7 @@ def learn(
     *,
     model: ModelPath = None,
     output: ModelOutput,
-    new_classes: bool = False,
+    new_classes: Annotated[bool, Parameter(show_default=False)] = False,
     test: Test = None,
     threads: Threads = None,
     reading: Reading = ORDINARY,
@@ -25,7 +29,7 @@ def learn(
         Accept labels that have nothing in common with the model's.
     """
     source = options.open_data(data, reading)
-    tested = options.open_data([test], reading) if test else None
+    tested = options.open_beside([test], reading) if test else None
     options.check_model_output(output, [*source.paths, *(tested.paths if tested else [])])
     classifier = options.open_model(model, threads=threads)
     with progress_bar("Learning") as progress:

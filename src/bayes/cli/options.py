@@ -1,17 +1,31 @@
 """Options that several commands share, so that they are spelled and explained alike."""
 
+import os
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 import bayes
+from bayes.errors import BayesError
 from bayes.files import ReadOptions
 from bayes.parallel import Progress
 
 if TYPE_CHECKING:
     from bayes.files import Source
+
+_DATA_SUFFIXES = ".csv .tsv .txt .json .jsonl .parquet .xls .xlsx .gz".split()
+
+FILE = Parameter(metavar="FILE")
+OUTPUT = Parameter(name=["--output", "-o"])
+
+
+def share(text: str) -> float:
+    """0.8, or 80%."""
+    return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+
 
 Data = Annotated[
     list[str],
@@ -22,22 +36,47 @@ Data = Annotated[
 ModelPath = Annotated[
     str | None,
     Parameter(
-        name=["--model", "-m"], help="A model file. Default: the ready-made sentiment model."
+        name=["--model", "-m"],
+        metavar="MODEL",
+        help="A model file. Default: the ready-made sentiment model.",
     ),
 ]
-ModelOutput = Annotated[str, Parameter(name=["--output", "-o"], help="The model file to write.")]
+ModelOutput = Annotated[str, OUTPUT, Parameter(metavar="MODEL", help="The model file to write.")]
 MinConfidence = Annotated[
-    float | None, Parameter(help="Give no label below this confidence, from 0 to 1.")
+    float | None,
+    Parameter(
+        metavar="P",
+        converter=lambda _, tokens: share(tokens[0].value),
+        help="Give no label below this confidence, such as 0.8 or 80%.",
+    ),
 ]
-Top = Annotated[int, Parameter(help="How many ranked labels to give.")]
-Json = Annotated[bool, Parameter(help="Print JSON.")]
-Threads = Annotated[int | None, Parameter(help="Cores to use. Default: all.")]
-Test = Annotated[str | None, Parameter(help="A labelled file to measure the accuracy on.")]
+Top = Annotated[int, Parameter(metavar="K", help="How many ranked labels to give.")]
+Json = Annotated[bool, Parameter(help="Print JSON.", show_default=False)]
+Threads = Annotated[int | None, Parameter(metavar="N", help="Cores to use. Default: all.")]
+Test = Annotated[str | None, FILE, Parameter(help="A labelled file to measure the accuracy on.")]
 DropRefinement = Annotated[
     Literal["nb"] | None, Parameter(help="Drop the refinement of an nbsvm model and go ahead.")
 ]
-Reading = Annotated[ReadOptions, Parameter(name="*", group="Reading files")]
-ORDINARY = ReadOptions()
+Cluster = Annotated[str | None, Parameter(metavar="ADDRESS")]
+Column = Annotated[str | None, Parameter(metavar="COLUMN")]
+
+
+@dataclass(frozen=True)
+class ReadingOptions(ReadOptions):
+    text: Annotated[tuple[str, ...], Parameter(metavar="COLUMN")] = ()
+    """The text column, by name or by number from 1. Several, as in title,body, are joined."""
+    label: Column = None
+    """The label column, by name or by number from 1."""
+    sheet: Annotated[str | None, Parameter(metavar="SHEET")] = None
+    """The sheet of an Excel workbook, by name or by number from 1."""
+    encoding: Annotated[str | None, Parameter(metavar="NAME")] = None
+    """The encoding of text files, such as gb18030. Detected by default."""
+    map: Annotated[str | None, Parameter(metavar="RULES")] = None
+    """Rename labels and leave rows out, as in 1-2=negative,4-5=positive,3=."""
+
+
+Reading = Annotated[ReadingOptions, Parameter(name="*", group="Reading files", show_default=False)]
+ORDINARY = ReadingOptions()
 
 
 @dataclass(frozen=True)
@@ -46,13 +85,13 @@ class TrainingOptions:
     """nbsvm, the default, is more accurate; nb is faster and can forget and merge."""
     tokenizer: Literal["auto", "words"] | None = None
     """auto, the default, reads Chinese by characters; words cuts it into words."""
-    stopwords: str | None = None
+    stopwords: Annotated[str | None, Parameter(metavar="zh|en|FILE")] = None
     """Words to leave out: zh, en, or a file with one a line."""
-    dictionary: str | None = None
+    dictionary: Annotated[str | None, FILE] = None
     """A file of your own Chinese words, one a line."""
     balanced: bool = False
     """Treat all classes as equally common."""
-    max_features: int | None = None
+    max_features: Annotated[int | None, Parameter(metavar="N")] = None
     """The vocabulary's budget. Past it the rarest features go."""
 
     def classifier(self, **more: Any) -> "bayes.Classifier":
@@ -65,7 +104,7 @@ class TrainingOptions:
         return [name for name in (self.stopwords, self.dictionary) if name]
 
 
-Training = Annotated[TrainingOptions, Parameter(name="*", group="Training")]
+Training = Annotated[TrainingOptions, Parameter(name="*", group="Training", show_default=False)]
 USUAL = TrainingOptions()
 
 
@@ -84,14 +123,41 @@ def open_data(paths: Sequence[str], options: ReadOptions, labelled: bool | None 
     return Source(paths, options, labelled=labelled)
 
 
+def open_beside(paths: Sequence[str], options: ReadOptions, labelled: bool = True) -> "Source":
+    """A test or unlabelled file, which need not have the columns or sheet named for the data."""
+    from bayes.files.names import NoSuchName
+
+    try:
+        return open_data(paths, options, labelled)
+    except NoSuchName as error:
+        if "-" in paths:  # it cannot be read again
+            raise
+        name = error.option.removeprefix("--")
+        return open_beside(paths, replace(options, **{name: getattr(ORDINARY, name)}), labelled)
+
+
+def refuse_files(texts: Sequence[str]) -> None:
+    """A file's name where a text belongs would get a label of its own."""
+    for text in texts:
+        suffix = os.path.splitext(text)[1].lower()  # noqa: PTH122
+        if text == "-" or (suffix in (*_DATA_SUFFIXES, ".bayes") and os.path.isfile(text)):  # noqa: PTH113
+            fix = f"Give it as -m {text}" if suffix == ".bayes" else f"Run: bayes predict {text}"
+            raise BayesError(f"{text!r} names a file, and this command takes texts. {fix}")
+
+
 def check_model_output(output: str, inputs: Sequence[Any]) -> None:
-    """Before any work: the model must not replace an input, or the ready-made model."""
+    """Before any work: the model may replace only a model, and not the ready-made one."""
     from bayes.atomic import check_writable
-    from bayes.files import refuse_overwrite
+    from bayes.files.inputs import is_model, refuse_overwrite
     from bayes.ready import PATH
 
     refuse_overwrite(output, [*inputs, PATH])
     check_writable(output)
+    target = Path(output).expanduser()
+    if target.is_file() and target.stat().st_size and not is_model(target):
+        raise BayesError(f"{output} exists and is not a model. Give -o another name, or delete it.")
+    if output == "-" or target.suffix.lower() in _DATA_SUFFIXES:
+        raise BayesError(f"-o names the model to write, such as my.bayes, and not {output!r}.")
 
 
 def labelled_batches(source: "Source", progress: Progress) -> Iterator[tuple[Any, Any]]:

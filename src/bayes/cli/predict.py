@@ -4,10 +4,18 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from cyclopts import Parameter
-
 from bayes.cli import options
-from bayes.cli.options import ORDINARY, MinConfidence, ModelPath, Reading, Threads, Top
+from bayes.cli.options import (
+    FILE,
+    ORDINARY,
+    OUTPUT,
+    Cluster,
+    MinConfidence,
+    ModelPath,
+    Reading,
+    Threads,
+    Top,
+)
 from bayes.cli.output import note, one_line, progress_bar
 
 if TYPE_CHECKING:
@@ -21,11 +29,11 @@ def predict(
     /,
     *,
     model: ModelPath = None,
-    output: Annotated[str | None, Parameter(name=["--output", "-o"])] = None,
+    output: Annotated[str | None, OUTPUT, FILE] = None,
     min_confidence: MinConfidence = None,
     top: Top = 1,
     threads: Threads = None,
-    cluster: str | None = None,
+    cluster: Cluster = None,
     reading: Reading = ORDINARY,
 ) -> None:
     """Write every row and column, plus predicted, confidence and note.
@@ -46,6 +54,7 @@ def predict(
         from bayes.cluster import connection, labelling
 
         connection.refuse_pipes(files)
+    output = None if output == "-" else output
     source = options.open_data(files, reading, labelled=False)
     writer = TableWriter(output, [*source.paths, *filter(None, [model])])
     labeller = Labeller(options.open_model(model, min_confidence, threads), top)
@@ -59,11 +68,14 @@ def predict(
                     job.write_parts(output, progress)
                 else:
                     job.write_table(writer, progress)
+    if reading.map:
+        note("--map had no effect: it renames a file's labels, and predict reads none.")
     note(*source.notes, *summary(labeller.tally, output))
 
 
 def summary(tally: "Tally", output: str | None) -> list[str]:
-    lines = [f"Labelled {tally.rows:,} rows" + (f" into {output}." if output else ".")]
+    into = f" into {output}" if output else ""
+    lines = [f"Labelled {tally.rows:,} row{'s' * (tally.rows != 1)}{into}."]
     if tally.rows > tally.unanswered:
         shares, ranked = tally.shares, sorted(tally.counts.items(), key=lambda pair: -pair[1])
         lines += [

@@ -6,7 +6,16 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from bayes.cli import options
-from bayes.cli.options import ORDINARY, MinConfidence, ModelPath, Reading, Threads
+from bayes.cli.options import (
+    FILE,
+    ORDINARY,
+    OUTPUT,
+    Column,
+    MinConfidence,
+    ModelPath,
+    Reading,
+    Threads,
+)
 from bayes.cli.output import note, progress_bar
 from bayes.errors import BayesError
 
@@ -15,14 +24,14 @@ def report(
     files: list[str],
     /,
     *,
-    output: Annotated[str, Parameter(name=["--output", "-o"])],
+    output: Annotated[str, OUTPUT, FILE],
     model: ModelPath = None,
-    topics: str | None = None,
-    by: str | None = None,
-    date: str | None = None,
+    topics: Annotated[str | None, FILE] = None,
+    by: Column = None,
+    date: Column = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
     lang: Literal["zh", "en"] | None = None,
-    title: str | None = None,
+    title: Annotated[str | None, Parameter(metavar="TEXT")] = None,
     min_confidence: MinConfidence = None,
     threads: Threads = None,
     reading: Reading = ORDINARY,

@@ -28,6 +28,11 @@ def save(model: "Classifier", output: str) -> None:
     )
 
 
+def aside(option: str, source: "Source") -> list[str]:
+    """The notes on a second file, told apart from those on the data."""
+    return [f"{option}: {text}" for text in source.notes]
+
+
 def measure(model: "Classifier", source: "Source") -> "Evaluation":
     with progress_bar("Evaluating") as progress:
         return model.evaluate_batches(labelled_batches(source, progress))
@@ -38,7 +43,7 @@ def print_accuracy(model: "Classifier", test: "Source | None") -> None:
         print(inert(f"{model.model_.labels[number]} needs a probability of {need:.4f}."))
     if test:
         result = measure(model, test)
-        note(*test.notes, *result.notes)
+        note(*aside("--test", test), *result.notes)
         print(f"Test accuracy: {result}")
     elif model.estimate_:
         print(f"Estimated accuracy: {model.estimate_}")

@@ -14,9 +14,9 @@ from bayes.errors import BayesError
 def serve(
     *,
     model: ModelPath = None,
-    host: str = "127.0.0.1",
-    port: int = 8000,
-    token: Annotated[str | None, Parameter(env_var="BAYES_TOKEN")] = None,
+    host: Annotated[str, Parameter(metavar="ADDRESS")] = "127.0.0.1",
+    port: Annotated[int, Parameter(metavar="N")] = 8000,
+    token: Annotated[str | None, Parameter(metavar="SECRET", env_var="BAYES_TOKEN")] = None,
     min_confidence: MinConfidence = None,
     threads: Threads = None,
 ) -> None:

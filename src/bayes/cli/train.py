@@ -1,11 +1,16 @@
 """bayes train"""
 
 from dataclasses import replace
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from bayes.cli import options
 from bayes.cli.options import (
+    FILE,
     ORDINARY,
     USUAL,
+    Cluster,
     Data,
     MinConfidence,
     ModelOutput,
@@ -15,7 +20,7 @@ from bayes.cli.options import (
     Training,
 )
 from bayes.cli.output import note, progress_bar
-from bayes.cli.results import print_accuracy, save
+from bayes.cli.results import aside, print_accuracy, save
 from bayes.errors import BayesError
 
 
@@ -24,7 +29,7 @@ def _caps(given: list[str]) -> dict[str, float]:
     for cap in given:
         label, _, rate = cap.rpartition("=")
         try:
-            caps[label] = float(rate.removesuffix("%")) / (100 if rate.endswith("%") else 1)
+            caps[label] = options.share(rate)
         except ValueError:
             label = ""
         if not label or not 0 < caps[label] < 1:
@@ -40,11 +45,11 @@ def train(
     *,
     output: ModelOutput,
     test: Test = None,
-    unlabelled: list[str] | None = None,
-    max_false_positive: list[str] | None = None,
+    unlabelled: Annotated[list[str] | None, FILE] = None,
+    max_false_positive: Annotated[list[str] | None, Parameter(metavar="LABEL=RATE")] = None,
     min_confidence: MinConfidence = None,
     threads: Threads = None,
-    cluster: str | None = None,
+    cluster: Cluster = None,
     training: Training = USUAL,
     reading: Reading = ORDINARY,
 ) -> None:
@@ -69,8 +74,8 @@ def train(
         refuse_pipes(data)
         training = replace(training, method=check_method(training.method))
     source = options.open_data(data, reading)
-    tested = options.open_data([test], reading) if test else None
-    more = unlabelled and options.open_data(
+    tested = options.open_beside([test], reading) if test else None
+    more = unlabelled and options.open_beside(
         unlabelled, replace(reading, label=None, map=None), False
     )
     inputs = [path for each in (source, tested, more) if each for path in each.paths]
@@ -89,6 +94,6 @@ def train(
         else:
             with connect(cluster) as workers:
                 fit_files(workers, model, source, caps, progress)
-    note(*source.notes)
+    note(*source.notes, *(aside("--unlabelled", more) if more else []))
     save(model, output)
     print_accuracy(model, tested)

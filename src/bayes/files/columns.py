@@ -1,15 +1,18 @@
 """Find the text and label columns: as asked, else by name, else by shape."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bayes.errors import listing
 from bayes.files import limits
 from bayes.files.arrays import as_text, empty_table
-from bayes.files.names import LABEL_NAMES, TEXT_NAMES, look_up, name_key
+from bayes.files.names import LABEL_NAMES, TEXT_NAMES, listed, look_up, name_key
 from bayes.files.options import ReadOptions
 from bayes.files.part import Part
 from bayes.files.shapes import Shape
+
+_ANSWERS = re.compile(r"(predicted|suggested|confidence|note|top\d+(_confidence)?)(_\d+)?")
 
 
 @dataclass
@@ -18,6 +21,7 @@ class Choice:
     labels: list[str]  # the candidates for the label column
     sure: bool  # False if only their shape speaks for them
     empty: bool  # the file has no rows
+    shown: str  # all the columns, for a message
 
 
 def choose_columns(part: Part, options: ReadOptions) -> Choice:
@@ -29,25 +33,41 @@ def choose_columns(part: Part, options: ReadOptions) -> Choice:
     def asked(name: str, option: str) -> str:
         return names[look_up(name, names, option, part.file.name)]
 
-    text = [asked(name, "--text") for name in options.text]
+    shown = listing(names, 30)
+    if not part.named:
+        firsts = (listing(shape.values[:1]) or "blank" for shape in shapes.values())
+        shown = ", ".join([f"{at} ({first})" for at, first in enumerate(firsts, 1)][:30])
+    keys = set(map(name_key, names))
+    text = [
+        asked(name, "--text")
+        for given in options.text
+        for name in ([given] if name_key(given) in keys else listed(given))
+    ]
     label = [asked(options.label, "--label")] if options.label else []
     if set(text) & set(label):
         raise part.file.error(f"{label[0]!r} cannot be both --text and --label.")
     text = text or _text({name: shapes[name] for name in names if name not in label})
     if len(text) != 1 and not options.text:
         raise part.file.error(
-            f"cannot tell which column holds the text. The columns are {listing(names, 30)}. "
+            f"cannot tell which column holds the text. The columns are {shown}. "
             "Name it with --text, and any labels with --label."
         )
     others = {name: shapes[name] for name in names if name not in text}
     if label := label or _by_name(LABEL_NAMES, others):
-        return Choice(text, label, sure=True, empty=not len(sample))
+        return Choice(text, label, sure=True, empty=not len(sample), shown=shown)
+    if "confidence" in names:  # our own output: a model must not be measured on its own answers
+        others = {name: shape for name, shape in others.items() if not _ANSWERS.fullmatch(name)}
     possible = [name for name, shape in others.items() if shape.could_be_labels]
     varied = [name for name in possible if len(others[name].counts) > 1]
     usual = [name for name in varied if others[name].graded]
     repeated = [name for name in varied if others[name].repeats]
-    label = usual or repeated or varied or possible
-    return Choice(text, label, sure=bool(usual) or not part.named, empty=not len(sample))
+    # The sample of a file that is sorted by label shows only one.
+    alike = possible if len(sample) == limits.SAMPLE_ROWS else []
+    alike = [name for name in alike if name not in varied and others[name].usual_labels]
+    label = usual or (repeated or varied) + alike or possible
+    return Choice(
+        text, label, sure=bool(usual) or not part.named, empty=not len(sample), shown=shown
+    )
 
 
 def _text(shapes: dict[str, Shape]) -> list[str]:
@@ -62,7 +82,11 @@ def _text(shapes: dict[str, Shape]) -> list[str]:
         if 5 * weight >= most or not (shapes[name].numeric or shapes[name].graded)
     }
     by_shape = [name for name, weight in weights.items() if 2 * weight > most]
-    return _by_name(TEXT_NAMES, possible) or by_shape or list(weights)
+    named = _by_name(TEXT_NAMES, possible)
+    # "Content" may be Video or Blog. With sentences in another column, only the user can say.
+    if named and all(shapes[name].closed and 5 * weights[name] < most for name in named):
+        named += [name for name in by_shape if not shapes[name].short]
+    return named or by_shape or list(weights)
 
 
 def _by_name(tiers: Sequence[tuple[str, ...]], shapes: dict[str, Shape]) -> list[str]:

@@ -6,9 +6,10 @@ from bayes.files.decoding import chunks, head
 from bayes.files.delimited import open_delimited
 from bayes.files.excel import open_excel
 from bayes.files.grouping import are_documents, class_folders, class_stems, given_labels
-from bayes.files.inputs import Input
+from bayes.files.inputs import Input, is_model
 from bayes.files.json_rows import is_json, open_json
 from bayes.files.layout import find_layout
+from bayes.files.names import listed
 from bayes.files.options import ReadOptions
 from bayes.files.part import Part
 from bayes.files.plain import is_fasttext, open_documents, open_fasttext, open_lines
@@ -27,11 +28,14 @@ def open_parts(files: Sequence[Input], options: ReadOptions, labelled: bool | No
 
 def _open(file: Input, options: ReadOptions, need_labels: bool, alone: bool) -> Part:
     wanted = [*options.text, *filter(None, [options.label])]
+    wanted += [name for names in options.text for name in listed(names)]
     magic = next(file.blocks(8), b"")
     if magic.startswith(b"PAR1\x15") or (magic and file.suffix == ".parquet"):
         from bayes.files.parquet import open_parquet
 
         return open_parquet(file)
+    if magic.startswith(b"PK") and is_model(file.path):
+        raise file.error("it is a model, not data. Give it with -m.")
     if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return open_excel(file, options.sheet, wanted)
     text = head(file)

@@ -65,14 +65,20 @@ def shaped_header(rows: Rows) -> int | None:
         return at  # pandas numbers columns that have no names
     if not _could_head(rows[at:]):
         return None
-    names = all(map(is_name, rows[at]))
-    for cell, below in zip(rows[at], column_shapes(rows[at + 1 :], len(rows[at])), strict=True):
-        closed_set = len(below.counts) > 1 and min(below.counts.values()) > 1 and below.short
+    columns = list(zip(rows[at], column_shapes(rows[at + 1 :], len(rows[at])), strict=True))
+    names = all(is_name(cell) or _asks(cell, below.values) for cell, below in columns)
+    for cell, below in columns:
         much_longer = not below.short and below.length >= 4 * len(cell)
-        likely = names and (closed_set or much_longer)
+        likely = names and (below.closed or much_longer)
         if cell.strip() and (below.numeric or below.usual_labels or likely):
             return at
     return None
+
+
+def _asks(cell: str, below: Sequence[str]) -> bool:
+    """Whether a cell is a survey's question, above answers that are not questions."""
+    asking = [value.rstrip().endswith(("?", "？")) for value in (cell, *below)]
+    return asking[0] and sum(asking[1:]) <= 0.05 * len(below)
 
 
 def _could_head(rows: Rows) -> bool:

@@ -8,6 +8,7 @@ import shutil
 import sys
 import tempfile
 import weakref
+import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -120,6 +121,14 @@ def refuse_overwrite(output: PathLike | int, inputs: Iterable[PathLike]) -> None
             continue
         if same:
             raise BayesError(f"The output would overwrite the input {path}. Give it another name.")
+
+
+def is_model(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return "header.npy" in archive.namelist()
+    except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile):
+        return False
 
 
 def _matches(pattern: str) -> list[Path]:

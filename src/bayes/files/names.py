@@ -33,6 +33,12 @@ LABEL_WORDS = """positive negative neutral pos neg neu spam ham true false 0 1 -
     好评 差评 中评 正面 负面 中性 积极 消极 正向 负向 好評 差評 中評 負面""".split()
 
 
+class NoSuchName(BayesError):
+    """A file lacks the column or sheet that `option` asks for."""
+
+    option = ""
+
+
 def name_key(name: str) -> str:
     """A name without its case, width, spaces, joining marks or a remark in brackets."""
     key = label_key(name[:200]) or ""
@@ -66,4 +72,11 @@ def look_up(wanted: str, names: Sequence[str], option: str, where: str) -> int:
             return spelled.index(spell(wanted))
     if wanted in map(str, range(1, len(names) + 1)):
         return int(wanted) - 1
-    raise BayesError(f"{where}: {option} {wanted!r} is not one of {listing(names, 30)}.")
+    error = NoSuchName(f"{where}: {option} {wanted!r} is not one of {listing(names, 30)}.")
+    error.option = option
+    raise error
+
+
+def listed(names: str) -> list[str]:
+    """The names in "title,body"."""
+    return [name.strip() for name in re.split("[,，]", names)]

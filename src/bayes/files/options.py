@@ -7,13 +7,8 @@ from dataclasses import dataclass
 class ReadOptions:
     """How to read the input files. Ordinary files need none of these."""
 
-    text: tuple[str, ...] = ()
-    """The text column, by name or by number from 1. Several are joined."""
+    text: tuple[str, ...] = ()  # columns and sheets go by name, or by number from 1
     label: str | None = None
-    """The label column, by name or by number from 1."""
     sheet: str | None = None
-    """The sheet of an Excel workbook, by name or by number from 1."""
     encoding: str | None = None
-    """The encoding of text files, such as gb18030. Detected by default."""
-    map: str | None = None
-    """Rename labels and leave rows out, as in 1-2=negative,4-5=positive,3=."""
+    map: str | None = None  # the rules of `LabelMap`

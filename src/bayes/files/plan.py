@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from bayes.errors import BayesError, listing
+from bayes.errors import BayesError
 from bayes.files.columns import Choice, choose_columns
 from bayes.files.grouping import class_folders, class_stems, given_labels
 from bayes.files.names import LABEL_WORDS, free_name, name_key
@@ -77,8 +77,8 @@ def _no_labels(part: Part, choice: Choice) -> BayesError:
             "class as LABEL=FILE."
         )
     return part.file.error(
-        f"cannot tell which column holds the labels for the text in {listing(choice.text)}. The "
-        f"columns are {listing(part.schema.names, 30)}. Name them with --text and --label."
+        f"cannot tell which column holds the labels. The columns are {choice.shown}. "
+        "Name them with --text and --label."
     )
 
 

@@ -43,6 +43,11 @@ class Shape:
         return self.short and len(self.counts) <= 0.75 * len(self.values)
 
     @property
+    def closed(self) -> bool:
+        """A few values, each of which comes again."""
+        return self.short and len(self.counts) > 1 and min(self.counts.values()) > 1
+
+    @property
     def usual_labels(self) -> bool:
         return bool(self.values) and all(label_key(value) in LABEL_WORDS for value in self.counts)
 

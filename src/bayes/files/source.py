@@ -178,7 +178,7 @@ def _describe(plan: Plan) -> str | None:
 
     def show(names: list[str]) -> str:
         numbers = [plan.schema.names.index(name) + 1 for name in names]
-        return "column " + listing(names if plan.part.named else numbers)
+        return f"column{'s' * (len(names) > 1)} {listing(names if plan.part.named else numbers)}"
 
     label = f" and the label from {show([plan.label])}" if plan.label else ""
     return f"Took the text from {show(plan.text)}{'' if plan.fixed_label else label}."

@@ -1,0 +1,43 @@
+"""Columns as English exports and surveys have them."""
+
+import pytest
+
+import bayes
+
+SAID = [f"It was the best of the {n} that we have had so far" for n in range(400)]
+
+
+def table(header, *columns):
+    return "\n".join([*filter(None, [header]), *map(",".join, zip(*columns, strict=False))])
+
+
+def test_questions_can_be_a_header(make):
+    data = bayes.read(make("a.csv", table("Why is that?,Group", SAID, ["A", "B"] * 9)), label="2")
+    assert (data.texts, data.labels) == (SAID[:18], ["A", "B"] * 9)
+
+
+def test_a_question_among_questions_is_a_row(make):
+    asked = [f"Who won in {year}?" for year in range(1990, 2009)]
+    assert bayes.read(make("a.csv", table("", ["C", *"AB" * 9], asked))).texts == asked
+
+
+@pytest.mark.parametrize("name", ["Content", "Agent comment"])
+def test_a_text_name_on_a_few_words_is_a_question(name, make):
+    path = make("a.csv", table(f"{name},Said,label", ["Video", "Blog"] * 9, SAID, "01" * 9))
+    with pytest.raises(bayes.BayesError, match="--text"):
+        bayes.read(path)
+
+
+def test_text_columns_may_be_listed_with_commas(make):
+    path = make("a.csv", 'a,b,"a,c"\none,two,three\n')
+    assert bayes.read(path, text="a, b").texts == ["one two"]
+    assert bayes.read(path, text="a,c").texts == ["three"]
+
+
+def test_sorted_labels_do_not_lose_to_another_column(make):
+    ids, labels = list(map(str, range(1000, 1400))), ["0"] * 350 + ["4"] * 50
+    path = make("a.csv", table("", labels, ids, ["NO_QUERY"] * 400, SAID))
+    assert bayes.read(path).labels == labels
+    path = make("b.csv", table("", labels, ids, ["web", "app"] * 200, SAID))
+    with pytest.raises(bayes.BayesError, match=r"1 \('0'\), 2 \('1000'\), 3 \('web'\)"):
+        bayes.read(path, map="0=negative")
