@@ -1,9 +1,8 @@
 """The public class."""
 
-import inspect
 import io
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
@@ -12,26 +11,26 @@ from typing import Any, Self
 
 import numpy as np
 
-from bayes import settings
 from bayes.atomic import atomic_write
-from bayes.columns import in_step
+from bayes.columns import as_column, in_step
 from bayes.errors import BayesError, NotFittedError, warn
 from bayes.kernels.linear import BEST, EXTRA
-from bayes.model import compression, metrics, storage, thresholds, training, updates
+from bayes.model import compression, loading, metrics, storage, thresholds, training, updates
 from bayes.model.answers import Prediction, Predictions, Tally
 from bayes.model.classes import check_classes, plain_label
-from bayes.model.counts import MAX_FEATURES
 from bayes.model.explanation import Explanation, explain
 from bayes.model.intake import Batches, Intake
+from bayes.model.policy import Policy, class_shifts, plain_policy, without_lost
 from bayes.model.rows import RowStore, Sample
-from bayes.model.scoring import Scorer, check_policy, class_shifts
+from bayes.model.scoring import Scorer
 from bayes.model.state import Estimate, Model
 from bayes.model.summary import summary
 from bayes.model.unlabelled import train_with_unlabelled
 from bayes.parallel import Progress, unwatched
+from bayes.settings import Settings
 
 
-class Classifier:
+class Classifier(Settings):
     """Sorts texts into classes. docs/python.md describes each setting.
 
     Settings are stored untouched and checked in `fit`, as scikit-learn expects. `class_weight`,
@@ -40,27 +39,6 @@ class Classifier:
 
     _model: Model
     notes_: list[str]
-
-    def __init__(
-        self,
-        *,
-        method: str = "nbsvm",
-        tokenizer: str = "auto",
-        stopwords: str | os.PathLike[str] | Iterable[str] | None = None,
-        dictionary: str | os.PathLike[str] | Iterable[str] | None = None,
-        class_weight: str | Mapping[Any, float] | None = None,
-        min_confidence: float | None = None,
-        max_features: int = MAX_FEATURES,
-        threads: int | None = None,
-    ) -> None:
-        self.method = method
-        self.tokenizer = tokenizer
-        self.stopwords = stopwords
-        self.dictionary = dictionary
-        self.class_weight = class_weight
-        self.min_confidence = min_confidence
-        self.max_features = max_features
-        self.threads = threads
 
     # Training
 
@@ -109,7 +87,7 @@ class Classifier:
             check_classes(corpus.labels, corpus.counts.rows.sum())
             caps = thresholds.check_caps(max_false_positive or {}, corpus.labels)
             start = training.untrained(corpus, int(self.max_features))
-            shifts = class_shifts(replace(start, counts=corpus.counts), self.class_weight)
+            shifts = class_shifts(corpus.labels, corpus.counts.rows, self.class_weight)
             enough = np.inf if caps else training.ENOUGH
             if unlabelled is None:
                 model, left_out = training.train(corpus, start, self._threads, enough, progress)
@@ -140,11 +118,9 @@ class Classifier:
     ) -> Self:
         """`partial_fit` on (texts, labels) batches."""
         model = vars(self).get("_model")
-        named = [
-            label
-            for label in map(plain_label, [] if classes is None else classes)
-            if label is not None
-        ]
+        if not isinstance(classes, Set):
+            classes = as_column([] if classes is None else classes, "classes")
+        named = [label for label in map(plain_label, classes) if label is not None]
         with self._store((model.method if model else self.method) == "nbsvm") as store:
             if model:
                 intake = Intake(model.walker, model.budget, [*model.labels, *named], store)
@@ -169,13 +145,13 @@ class Classifier:
         )
         model, notes = updates.forget(model, corpus)
         self.method = "nb"
+        self.class_weight = without_lost(self.class_weight, self._model.labels, model.labels)
         return self.adopt(model, corpus.notes + notes)
 
     def intake(self, **options: Any) -> Intake:
         """Check the settings, and start the pass over training rows. For this package's use."""
-        settings.check_training(self.method, self.max_features)
-        check_policy(self.class_weight, self.min_confidence)
-        walker, notes = settings.make_walker(self.tokenizer, self.stopwords, self.dictionary)
+        self._check()
+        walker, notes = self._make_walker()
         return Intake(walker, int(self.max_features), notes=notes, fresh=True, **options)
 
     def adopt(self, model: Model, notes: list[str]) -> Self:
@@ -188,10 +164,6 @@ class Classifier:
     @staticmethod
     def _store(needed: bool) -> RowStore | nullcontext[None]:
         return RowStore() if needed else nullcontext()
-
-    @property
-    def _threads(self) -> int | None:
-        return settings.check_threads(self.threads)
 
     # Answers
 
@@ -221,10 +193,9 @@ class Classifier:
 
     def predict(self, texts: Any) -> np.ndarray:
         """A class for every text, even one without evidence."""
-        best = self._scorer.gather(
-            texts, lambda answers: answers[:, BEST].astype(np.int32), self._threads
-        )
-        return self._model.classes[best]
+        scorer = self._scorer
+        best = scorer.gather(texts, lambda each: each[:, BEST].astype(np.int32), self._threads)
+        return scorer.model.classes[best]
 
     def predict_proba(self, texts: Any) -> np.ndarray:
         """[texts, classes], in the order of `classes_`."""
@@ -268,9 +239,8 @@ class Classifier:
     # Files
 
     @property
-    def _policy(self) -> storage.Policy:
-        check_policy(self.class_weight, self.min_confidence)
-        return storage.plain_policy(self.class_weight, self.min_confidence)
+    def _policy(self) -> Policy:
+        return plain_policy(self.class_weight, self.min_confidence, self.model_.labels)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         with atomic_write(path) as file:
@@ -279,31 +249,21 @@ class Classifier:
     def compress(self, size: str | int = "5MB") -> "Classifier":
         """A pruned and quantised copy whose file is at most `size`. It cannot forget or merge."""
         model = compression.compress(self.model_, compression.parse_size(size), self._policy)
-        return from_model(model, **self._policy)
+        notes = [updates.THRESHOLD_NOTE] if model.thresholds else []
+        return from_model(model, notes, **self._policy)
 
     def __getstate__(self) -> dict[str, Any]:
         state = {name: value for name, value in vars(self).items() if name != "_scorer"}
         if "_model" in state:
-            storage.write(file := io.BytesIO(), self._model, storage.plain_policy(None, None))
-            state["_model"] = file.getvalue()
+            state["_model"] = storage.as_bytes(self._model, plain_policy())
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         if "_model" in state:
-            self._model = storage.read(io.BytesIO(state["_model"]), "The pickled model")[0]
+            self._model = loading.read(io.BytesIO(state["_model"]), "The pickled model")[0]
 
     # scikit-learn's protocol
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _DEFAULTS}
-
-    def set_params(self, **params: Any) -> Self:
-        if unknown := params.keys() - _DEFAULTS.keys():
-            raise BayesError(f"There is no setting {min(unknown)!r}, only {', '.join(_DEFAULTS)}.")
-        for name, value in params.items():
-            setattr(self, name, value)
-        return self
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_model" in vars(self)
@@ -313,14 +273,6 @@ class Classifier:
 
         inputs = InputTags(one_d_array=True, two_d_array=False, string=True, allow_nan=True)
         return Tags("classifier", TargetTags(True), None, ClassifierTags(), input_tags=inputs)
-
-    def __repr__(self) -> str:
-        shown = {name: repr(value) for name, value in self.get_params().items()}
-        changed = [f"{n}={v:.60}" for n, v in shown.items() if v != repr(_DEFAULTS[n])]
-        return f"Classifier({', '.join(changed)})"
-
-
-_DEFAULTS = {name: p.default for name, p in inspect.signature(Classifier).parameters.items()}
 
 
 def from_model(model: Model, notes: Iterable[str] = (), **policy: Any) -> Classifier:
@@ -340,7 +292,7 @@ def load(path: str | os.PathLike[str]) -> Classifier:
     """Open a model that `Classifier.save` or `bayes train` wrote."""
     try:
         with Path(path).expanduser().open("rb") as file:
-            model, policy = storage.read(file, path)
+            model, policy = loading.read(file, path)
     except OSError as error:
         raise BayesError(f"Cannot open the model {path}: {error.strerror}.") from error
     return from_model(model, **policy)
@@ -348,6 +300,8 @@ def load(path: str | os.PathLike[str]) -> Classifier:
 
 def merge(classifiers: Iterable[Classifier], *, method: str | None = None) -> Classifier:
     """A new model with the summed counts of several. `method="nb"` drops their refinements."""
-    classifiers = list(classifiers)
-    model, notes = updates.merge([each.model_ for each in classifiers], method)
-    return from_model(model, notes, **classifiers[0]._policy)
+    given: list[Any] = list(classifiers) if isinstance(classifiers, Iterable) else [None]
+    if not all(isinstance(each, Classifier) for each in given):
+        raise BayesError("merge takes a list of classifiers. Open saved ones with bayes.load.")
+    model, notes = updates.merge([each.model_ for each in given], method)
+    return from_model(model, notes, **given[0]._policy)

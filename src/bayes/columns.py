@@ -1,6 +1,6 @@
 """Users' columns: lists, iterators, and NumPy, Arrow, pandas or Polars data."""
 
-from collections.abc import Iterable, Iterator, Mapping, Set, Sized
+from collections.abc import Iterable, Iterator, KeysView, Mapping, Set, Sized
 from itertools import islice
 from typing import Any
 
@@ -18,7 +18,8 @@ def as_column(values: Any, name: str) -> Any:
             f"{name} is a single string, where one value a row is expected. Put it in a list"
             + (", or call classify() for one text." if name == "texts" else ".")
         )
-    if isinstance(values, (Mapping, Set)) or not isinstance(values, Iterable):
+    unordered = isinstance(values, Mapping | Set) and not isinstance(values, KeysView)
+    if unordered or not (isinstance(values, Iterable) or hasattr(values, "num_columns")):
         raise BayesError(f"{name} must be a list or a column, not {type(values).__name__}.")
     shape: Any = getattr(values, "shape", (0,))
     if len(shape) == 1:
@@ -26,13 +27,15 @@ def as_column(values: Any, name: str) -> Any:
     if len(shape) != 2 or shape[1] != 1:
         raise BayesError(f"{name} has the shape {shape}. Pass one column, such as table['review'].")
     table: Any = values
-    return table.column(0) if hasattr(table, "column") else getattr(table, "iloc", table)[:, 0]
+    is_arrow = hasattr(type(table), "column")  # pandas makes an attribute of each column's name
+    return table.column(0) if is_arrow else getattr(table, "iloc", table)[:, 0]
 
 
 def as_arrow(column: Any) -> Any:
     """The column as a ChunkedArray if it is held in Arrow's format, and otherwise None."""
     exports = hasattr(column, "__arrow_c_stream__") or hasattr(column, "__arrow_c_array__")
-    if not exports or str(getattr(column, "dtype", "")).lower() in ("object", "category"):
+    dtype = str(getattr(column, "dtype", "")).lower()
+    if not exports or dtype.startswith(("object", "category", "sparse")):
         return None
     import pyarrow as pa
 

@@ -47,7 +47,7 @@ def in_threads(
 
 
 def ahead(results: Iterator[Result]) -> Iterator[Result]:
-    """Work out each next result on a thread while the caller uses this one. None may be None."""
+    """Work out the next result on a thread while the caller uses this one. A None ends them."""
     with ThreadPoolExecutor(1) as pool:
         coming = pool.submit(next, results, None)
         while (result := coming.result()) is not None:

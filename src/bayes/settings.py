@@ -1,12 +1,15 @@
 """A classifier's settings: checked, and turned into a walker."""
 
+import inspect
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 from bayes.errors import BayesError, listing
+from bayes.model.counts import MAX_FEATURES
+from bayes.model.policy import plain_policy
 from bayes.model.state import METHODS
 from bayes.model.vocabulary import MOST_FEATURES
 from bayes.text.folding import fold_words
@@ -17,24 +20,6 @@ from bayes.text.walker import Walker
 _DICTIONARY_LINE = re.compile(r"(.+?)(?:\s+\d+)?(?:\s+[a-z]{1,4})?")
 
 
-def check_threads(threads: Any) -> int | None:
-    if threads is None or threads == -1:  # scikit-learn's way to ask for all cores
-        return None
-    if not isinstance(threads, Integral) or int(threads) < 1:
-        raise BayesError(f"threads must be 1 or more, or None for all cores, not {threads!r}.")
-    return int(threads)
-
-
-def check_training(method: Any, max_features: Any) -> None:
-    if method not in METHODS:
-        raise BayesError(f"method must be 'nbsvm' or 'nb', not {method!r}.")
-    if not isinstance(max_features, Integral) or not 0 < int(max_features) <= MOST_FEATURES:
-        raise BayesError(
-            f"max_features must be a whole number from 1 to {MOST_FEATURES:,}, "
-            f"not {max_features!r}."
-        )
-
-
 def _words(source: Any, name: str) -> list[str]:
     """The folded entries of a list, or of a file with one a line."""
     if source is None:
@@ -43,7 +28,7 @@ def _words(source: Any, name: str) -> list[str]:
         if not os.path.isfile(os.path.expanduser(source)):  # noqa: PTH111, PTH113
             choices = "'zh', 'en', " if name == "stopwords" else ""
             raise BayesError(
-                f"{name} must be {choices}a file or a list of words. "
+                f"{name} must be {choices}a file or, in Python, a list of words. "
                 f"There is no file {str(source)!r}."
             )
         from bayes.files import read_lines
@@ -59,24 +44,92 @@ def _words(source: Any, name: str) -> list[str]:
     return sorted(set(fold_words(words)) - {""})
 
 
-def make_walker(tokenizer: Any, stopwords: Any, dictionary: Any) -> tuple[Walker, list[str]]:
-    """The walker, and notes for the user."""
-    if tokenizer not in ("auto", "words"):
-        raise BayesError(f"tokenizer must be 'auto' or 'words', not {tokenizer!r}.")
-    if isinstance(stopwords, str) and set(names := re.split("[,+]", stopwords.lower())) <= set(
-        BUILT_IN
-    ):
-        stopwords = [word for name in names for word in BUILT_IN[name]]
-    removed, kept = split_telling(_words(stopwords, "stopwords"))
-    walker = Walker(tokenizer, tuple(removed), tuple(_words(dictionary, "dictionary")))
-    notes = []
-    if kept:
-        notes.append(
-            f"Kept {len(kept):,} of the stop words, because negation, contrast, degree, praise and "
-            f"blame change a text's meaning: {' '.join(kept)}"
-        )
-    if walker.dictionary and not walker.segments:
-        notes.append(
-            "The dictionary shapes only explanations and phrases unless tokenizer is 'words'."
-        )
-    return walker, notes
+class Settings:
+    """The keywords of a `Classifier`, handled as scikit-learn expects."""
+
+    def __init__(
+        self,
+        *,
+        method: str = "nbsvm",
+        tokenizer: str = "auto",
+        stopwords: str | os.PathLike[str] | Iterable[str] | None = None,
+        dictionary: str | os.PathLike[str] | Iterable[str] | None = None,
+        class_weight: str | Mapping[Any, float] | None = None,
+        min_confidence: float | None = None,
+        max_features: int = MAX_FEATURES,
+        threads: int | None = None,
+    ) -> None:
+        self.method = method
+        self.tokenizer = tokenizer
+        self.stopwords = stopwords
+        self.dictionary = dictionary
+        self.class_weight = class_weight
+        self.min_confidence = min_confidence
+        self.max_features = max_features
+        self.threads = threads
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # An iterator of words would be empty by the second fit.
+        super().__setattr__(name, list(value) if isinstance(value, Iterator) else value)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _DEFAULTS}
+
+    def set_params(self, **params: Any) -> Self:
+        if unknown := params.keys() - _DEFAULTS.keys():
+            raise BayesError(f"There is no setting {min(unknown)!r}, only {', '.join(_DEFAULTS)}.")
+        for name, value in params.items():
+            setattr(self, name, value)
+        return self
+
+    def __repr__(self) -> str:
+        shown = {name: repr(value) for name, value in self.get_params().items()}
+        changed = [f"{n}={v:.60}" for n, v in shown.items() if v != repr(_DEFAULTS[n])]
+        return f"{type(self).__name__}({', '.join(changed)})"
+
+    @property
+    def _threads(self) -> int | None:
+        threads = self.threads
+        if threads is None or threads == -1:  # scikit-learn's way to ask for all cores
+            return None
+        if not isinstance(threads, Integral) or threads < 1:
+            raise BayesError(
+                f"threads must be 1 or more, not {threads!r}. Leave it out to use all cores."
+            )
+        return int(threads)
+
+    def _check(self) -> None:
+        if self.method not in METHODS:
+            raise BayesError(f"method must be 'nbsvm' or 'nb', not {self.method!r}.")
+        if self.tokenizer not in ("auto", "words"):
+            raise BayesError(f"tokenizer must be 'auto' or 'words', not {self.tokenizer!r}.")
+        budget = self.max_features
+        if not isinstance(budget, Integral) or not 0 < budget <= MOST_FEATURES:
+            raise BayesError(
+                f"max_features must be a whole number from 1 to {MOST_FEATURES:,}, not {budget!r}."
+            )
+        plain_policy(self.class_weight, self.min_confidence)
+
+    def _make_walker(self) -> tuple[Walker, list[str]]:
+        """The walker, and notes for the user."""
+        stopwords = self.stopwords
+        if isinstance(stopwords, str):
+            names = [name.strip() for name in re.split("[,+]", stopwords.lower())]
+            if set(names) <= set(BUILT_IN):
+                stopwords = [word for name in names for word in BUILT_IN[name]]
+        removed, kept = split_telling(_words(stopwords, "stopwords"))
+        dictionary = _words(self.dictionary, "dictionary")
+        walker, notes = Walker(self.tokenizer, tuple(removed), tuple(dictionary)), []
+        if kept:
+            notes.append(
+                f"Kept {len(kept):,} of the stop words, because negation, contrast, degree, praise "
+                f"and blame change a text's meaning: {' '.join(kept)}"
+            )
+        if walker.dictionary and not walker.segments:
+            notes.append(
+                "The dictionary shapes only explanations and phrases unless tokenizer is 'words'."
+            )
+        return walker, notes
+
+
+_DEFAULTS = {name: p.default for name, p in inspect.signature(Settings).parameters.items()}

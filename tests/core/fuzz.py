@@ -13,7 +13,8 @@ import numpy as np
 
 import bayes
 from bayes.classifier import from_model
-from bayes.model import storage
+from bayes.model import loading, storage
+from bayes.model.policy import plain_policy
 from bayes.text.buffers import Texts, offsets_of
 
 PARTS = [
@@ -111,10 +112,10 @@ def damaged(chance, data):
 
 
 def fuzz_file(chance, model):
-    storage.write(file := io.BytesIO(), model.model_, storage.plain_policy(None, None))
+    storage.write(file := io.BytesIO(), model.model_, plain_policy())
     data, flipped = damaged(chance, file.getvalue())
     try:
-        state, policy = storage.read(io.BytesIO(data), "it")
+        state, policy = loading.read(io.BytesIO(data), "it")
         opened = from_model(state, **policy)
         texts = (
             [["好", "差"]] if state.walker.tokenizer == "tokens" else ["很好 12345 but ¼", "不好"]

@@ -17,6 +17,7 @@ from bayes.model.classes import Label, LabelBook, check_classes
 from bayes.model.counts import count
 from bayes.model.intake import Batches
 from bayes.model.metrics import Evaluation, Scoreboard
+from bayes.model.policy import without_lost
 from bayes.parallel import Progress, in_threads, unwatched
 from bayes.text.buffers import Texts, from_list, pieces
 from bayes.text.walker import Walker
@@ -73,6 +74,7 @@ class Labelled:
             )
         fold = (np.argsort(np.argsort(first)) % folds)[group]  # dealt out class by class
         names = np.array(self.labels, object)
+        numbers = {label: number for number, label in enumerate(self.labels)}
         for number in range(folds):
             seen, unseen = ordered[fold != number], ordered[fold == number]
             model = Classifier(**template.get_params())
@@ -81,7 +83,8 @@ class Labelled:
                 alone = len(np.unique(self.classes[seen[self.gists[seen] > 0]])) < 2
                 batch = self.texts.take(seen), names[self.classes[seen]]
                 model.partial_fit_batches([batch], self.labels if alone else None)
-            columns = np.array([self.labels.index(label) for label in model.model_.labels])
+            model.class_weight = without_lost(model.class_weight, self.labels, model.model_.labels)
+            columns = np.array([numbers[label] for label in model.model_.labels])
             yield unseen, columns, model.classify_many(self.texts.take(unseen))
             progress((number + 1) / folds)
 

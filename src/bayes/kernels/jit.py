@@ -45,7 +45,8 @@ def helper(function: Callable[..., Any]) -> Any:
 @functools.cache
 def _announce() -> None:
     logging.getLogger("bayes").warning(
-        "bayes is compiling its kernels for this computer. This takes a few seconds, once."
+        "bayes is compiling its kernels for this computer. This takes a few seconds, once for "
+        "each kind of work."
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from enum import Enum
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,6 +20,8 @@ def plain_label(value: Any) -> Label | None:
     """A label as a built-in value, or None if it is missing or blank."""
     value = value.item() if isinstance(value, np.generic) else value
     value = value.as_py() if hasattr(value, "as_py") else value
+    if isinstance(value, Enum) and isinstance(value, str | int | float):
+        value = value.value
     if is_missing(value) or label_key(value) is None:
         return None
     if isinstance(value, list | tuple | set | np.ndarray):
@@ -40,31 +43,62 @@ def _distinct(labels: Any) -> tuple[list[Any], np.ndarray]:
         return coded.dictionary.to_pylist(), np.from_dlpack(coded.indices)
     values = as_list(labels)
     try:
-        places = {value: place for place, value in enumerate(dict.fromkeys(values))}
+        distinct, places = _numbered(values)
     except TypeError:  # a list is not hashable; plain_label names it
         return values, np.arange(len(values))
+    if all(isinstance(each, str | None) for each in distinct) or len(set(map(type, values))) == 1:
+        return distinct, places
+    typed, places = _numbered(list(zip(map(type, values), values, strict=True)))  # 1 is not 1.0
+    return [value for _, value in typed], places
+
+
+def _numbered(values: list[Any]) -> tuple[list[Any], np.ndarray]:
+    places = {value: place for place, value in enumerate(dict.fromkeys(values))}
     return list(places), np.fromiter(map(places.__getitem__, values), np.int32, len(values))
 
 
 class LabelBook:
-    """Numbers the classes as they appear, and remembers how each is spelled."""
+    """Numbers the classes as they appear, and remembers how each is spelled.
+
+    Labels are one class if they share a `label_key`, or are equal as numbers: no dict of
+    probabilities could hold True beside 1.
+    """
 
     def __init__(self, known: Iterable[Label] = ()) -> None:
-        self._numbers: dict[str | None, int] = {}
-        self.spellings: list[Counter[Label]] = []
+        self._numbers: dict[Label | None, int] = {}
+        self.spellings: list[Counter[tuple[type, Label]]] = []
         for label in known:
             self.note(label, 2**62)  # a model's own spelling stays
 
     def __len__(self) -> int:
         return len(self.spellings)
 
+    @staticmethod
+    def _names(label: Label | None) -> list[Label | None]:
+        key = label_key(label)
+        return [key] if isinstance(label, str) else [key, label]
+
+    def _number(self, names: list[Label | None]) -> int | None:
+        numbers = {self._numbers[name] for name in names if name in self._numbers}
+        if len(numbers) > 1:
+            alike = [self.labels[number] for number in sorted(numbers)]
+            raise BayesError(
+                f"The label {names[-1]!r} could mean either of {listing(alike)}. "
+                "Give all labels one type."
+            )
+        return numbers.pop() if numbers else None
+
+    def find(self, label: Any) -> int | None:
+        return self._number(self._names(plain_label(label)))
+
     def note(self, label: Label, times: int) -> int:
-        number = self._numbers.setdefault(label_key(label), len(self))
-        if number == MOST_CLASSES:
-            raise BayesError(f"There are more than {MOST_CLASSES:,} labels. {WRONG_COLUMN}")
-        if number == len(self):
+        names = self._names(label)
+        if (number := self._number(names)) is None:
+            if (number := len(self)) == MOST_CLASSES:
+                raise BayesError(f"There are more than {MOST_CLASSES:,} labels. {WRONG_COLUMN}")
             self.spellings.append(Counter())
-        self.spellings[number][label] += times
+        self._numbers.update(dict.fromkeys(names, number))
+        self.spellings[number][type(label), label] += times
         return number
 
     def encode(self, labels: Any) -> np.ndarray:
@@ -83,14 +117,14 @@ class LabelBook:
         """Take in another book's labels. Returns their numbers here."""
         numbers = np.empty(len(other), np.int32)
         for at, spellings in enumerate(other.spellings):
-            for label, times in spellings.items():
+            for (_, label), times in spellings.items():
                 numbers[at] = self.note(label, times)
         return numbers
 
     @property
     def labels(self) -> list[Label]:
         """The commonest spelling of each class."""
-        return [max(each, key=lambda label: (each[label], repr(label))) for each in self.spellings]
+        return [max(each, key=lambda s: (each[s], repr(s[1])))[1] for each in self.spellings]
 
     def arrange(self, used: np.ndarray) -> tuple[tuple[Label, ...], np.ndarray]:
         """The used labels in their final order, and each class number's place in it."""
@@ -101,6 +135,10 @@ class LabelBook:
         return tuple(labels[number] for number in order), places
 
 
+def nearly_unique(labels: int, rows: int) -> bool:
+    return rows >= 20 and labels > 0.8 * rows
+
+
 def check_classes(labels: Sequence[Label], rows: int) -> None:
     """Refuse labels that nothing can be learned from."""
     if not labels:
@@ -109,20 +147,28 @@ def check_classes(labels: Sequence[Label], rows: int) -> None:
         raise BayesError(
             f"Every row has the label {labels[0]!r}. Training needs two classes or more."
         )
-    if rows >= 20 and len(labels) > 0.8 * rows:
+    if nearly_unique(len(labels), rows):
         raise BayesError(f"{rows:,} rows have {len(labels):,} different labels. {WRONG_COLUMN}")
 
 
-def class_number(labels: Sequence[Label], label: Any) -> int:
+def class_number(book: LabelBook, label: Any) -> int:
     """Find a label that the user named."""
-    keys = list(map(label_key, labels))
-    if label_key(label) not in keys:
-        raise BayesError(f"{label!r} is not one of the labels, which are {listing(labels)}.")
-    return keys.index(label_key(label))
+    if (number := book.find(label)) is None:
+        raise BayesError(f"{label!r} is not one of the labels, which are {listing(book.labels)}.")
+    return number
+
+
+def map_example(found: Sequence[Label], known: Sequence[Label]) -> str | None:
+    """A rule for --map, where the labels are stars. 0, 1 and 2 alone could mean anything."""
+    keys = set(map(label_key, found))
+    stars = keys <= set("12345") and not keys <= set("12")
+    sentiment = tuple(known) == ("negative", "positive")
+    return "1-2=negative,4-5=positive,3=" if stars and sentiment else None
 
 
 def nothing_in_common(found: Sequence[Label], known: Sequence[Label]) -> str:
+    rule = map_example(found, known) or ",".join(f"{label!s:.40}=NEW" for label in found[:2])
     return (
         f"The data's labels ({listing(found)}) have nothing in common with the model's "
-        f"({listing(known)}). Rename them with --map OLD=NEW,OLD=NEW"
+        f"({listing(known)}). Rename them, as in --map {rule}"
     )

@@ -1,6 +1,6 @@
 """Prune and quantise a model for shipping. The result has weights and no counts."""
 
-import io
+import math
 import re
 from dataclasses import replace
 
@@ -10,6 +10,7 @@ from bayes.errors import BayesError
 from bayes.kernels.walk import LOW, WORD
 from bayes.model import storage
 from bayes.model.counts import Counts
+from bayes.model.policy import Policy
 from bayes.model.sparse import Sparse, kinds_of
 from bayes.model.state import Base, Model
 from bayes.model.weights import Weights
@@ -44,7 +45,7 @@ class _Pruner:
         self.words = words[np.argsort(-frequency[words], kind="stable")]
 
     def keep(self, share: float) -> Weights:
-        weights, count = self.weights, int(share * len(self.order))
+        weights, count = self.weights, math.ceil(share * len(self.order))
         chosen = np.sort(self.order[:count])
         kept = np.zeros(len(weights.keys), bool)
         kept[self.features[chosen]] = True
@@ -62,7 +63,7 @@ class _Pruner:
         )  # fmt: skip
 
 
-def compress(model: Model, size: int, policy: storage.Policy) -> Model:
+def compress(model: Model, size: int, policy: Policy) -> Model:
     """The most of the model that fits in a file of `size` bytes."""
     # A layer that is already compressed has no counts, so its weights rank by size alone.
     frequencies = [np.full(len(layer.keys), 2.0) for layer in model.layers]
@@ -76,9 +77,8 @@ def compress(model: Model, size: int, policy: storage.Policy) -> Model:
     for _ in range(12):
         layers = tuple(pruner.keep(share) for pruner in pruners)
         smaller = replace(bare, base=Base(layers, model.method, model.rows))
-        storage.write(file := io.BytesIO(), smaller, policy)
-        taken = len(file.getvalue())
-        if taken <= size and all(len(layer.table) for layer in layers):
+        taken = len(storage.as_bytes(smaller, policy))
+        if taken <= size and any(len(layer.table) for layer in layers):
             best = smaller
             if share == 1 or taken > 0.98 * size:
                 break

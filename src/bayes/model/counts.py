@@ -16,6 +16,7 @@ from bayes.text.walker import Walker
 
 MAX_FEATURES = 8_000_000
 MOST_ROWS = 2**31 - 1
+PRUNED_NOTE = "The vocabulary passed max_features, so the rarest features were dropped."
 
 
 @dataclass(frozen=True, eq=False)

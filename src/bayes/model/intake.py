@@ -8,7 +8,7 @@ import numpy as np
 
 from bayes.errors import BayesError
 from bayes.model.classes import Label, LabelBook
-from bayes.model.counts import Accumulator, Counts, count, counts_of
+from bayes.model.counts import PRUNED_NOTE, Accumulator, Counts, count, counts_of
 from bayes.model.rows import Rows, RowStore, Sample
 from bayes.parallel import in_threads
 from bayes.text.buffers import Texts, pieces
@@ -113,7 +113,7 @@ class Intake:
         if not counts.rows.sum():
             raise BayesError(" ".join(["There are no rows with a text and a label.", *notes]))
         if not counts.exact:
-            notes.append("The vocabulary passed max_features, so the rarest features were dropped.")
+            notes.append(PRUNED_NOTE)
         used = np.arange(len(self.book)) < self._known
         used[np.flatnonzero(counts.rows)] = True
         labels, places = self.book.arrange(used)

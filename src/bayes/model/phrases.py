@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from bayes.kernels.walk import GIST_SHIFT
 from bayes.model.rows import Rows
 from bayes.text.phrases import Phrase, best_phrases, telling_phrases, words_of
 
@@ -41,7 +42,8 @@ class Phrases:
             phrases = list(self.found)
             if self.waiting:
                 rows = Rows.join(self.waiting)
-                rows = rows.take(np.unique(rows.digests, return_index=True)[1])
+                # One person's text counts once, however it was punctuated.
+                rows = rows.take(np.unique(rows.digests >> GIST_SHIFT, return_index=True)[1])
                 words = words_of(rows.texts, dictionary)
                 phrases += telling_phrases(words, rows.classes.tolist(), PER_CLASS)
             self._listed[:] = best_phrases(phrases, PER_CLASS)

@@ -18,6 +18,7 @@ from bayes.model.weights import Weights
 from bayes.text.walker import Walker
 
 METHODS = ("nbsvm", "nb")
+_LEAD = {"nbsvm": 0.1, "nb": 0.2}  # see `Weights.relabel`; more takes texts from the old classes
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,9 @@ class Model:
     def classes(self) -> np.ndarray:
         """The labels as an array that keeps their types."""
         numeric = len(set(map(type, self.labels))) == 1 and not isinstance(self.labels[0], str)
-        return np.array(self.labels, None if numeric else object)
+        # NumPy would turn integers past 64 bits into floats.
+        fits = numeric and all(abs(label) < 2**63 for label in self.labels if type(label) is int)
+        return np.array(self.labels, None if fits else object)
 
     @cached_property
     def layers(self) -> list[Weights]:
@@ -145,7 +148,10 @@ class Model:
         model, classes = self.as_nb(), len(labels)
         base = model.base and replace(
             model.base,
-            layers=tuple(layer.relabel(places, classes) for layer in model.base.layers),
+            layers=tuple(
+                layer.relabel(places, classes, _LEAD[model.base.method])
+                for layer in model.base.layers
+            ),
             rows=np.bincount(places, model.base.rows, classes).astype(np.int64),
         )
         return model.changed(

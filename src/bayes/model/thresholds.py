@@ -1,6 +1,7 @@
 """A cap on a class's false positives, proven on left-out rows (after Tong et al. 2018)."""
 
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -8,20 +9,21 @@ import numpy as np
 from bayes.errors import BayesError
 from bayes.intervals import most_hits, trials_needed
 from bayes.model.calibration import softmax
-from bayes.model.classes import Label, class_number
+from bayes.model.classes import Label, LabelBook, class_number
 from bayes.model.training import LeftOut
 
 
 def check_caps(caps: Any, labels: Sequence[Label]) -> dict[int, float]:
     """The capped rates by class number."""
     if not isinstance(caps, Mapping) or not all(
-        isinstance(rate, float) and 0 < rate < 1 for rate in caps.values()
+        isinstance(rate, Real) and 0 < float(rate) < 1 for rate in caps.values()
     ):
         raise BayesError(
             f"max_false_positive must give each label a rate between 0 and 1, such as "
             f"{{'spam': 0.005}}, not {caps!r}."
         )
-    rates = {class_number(labels, label): rate for label, rate in caps.items()}
+    book = LabelBook(labels)
+    rates = {class_number(book, label): float(rate) for label, rate in caps.items()}
     if len(rates) == len(labels):
         raise BayesError("Leave one class without a false-positive cap: doubtful texts go to it.")
     return rates

@@ -173,10 +173,8 @@ def train(
     `lopsided` rows, whose mix of classes is not the model's, can teach the head only its slopes.
     """
     trainer = _Trainer(corpus, start, threads)
-    ratios, folds = (
-        Ratios.of(trainer.vocabulary, trainer.counts).on(start.ground),
-        trainer.folds(enough),
-    )
+    ratios = Ratios.of(trainer.vocabulary, trainer.counts).on(start.ground)
+    folds = trainer.folds(enough)
     refinement = trainer.refine(ratios, folds, progress) if corpus.store else None
     heads = start.heads or {
         method: Head.default(method, len(corpus.labels), on_base=bool(start.base))

@@ -119,7 +119,12 @@ def train_with_unlabelled(
         results.append(result)
         progress(len(results) / (len(folds) + 1))
     model, *scores = results
+    used = (
+        f"Also learned from {len(learner.unlabelled):,} distinct unlabelled texts. In the model's "
+        f"count of rows, {model.row_weight} of them make one."
+    )
     if not scores:
+        corpus.notes.append(used)
         return model, None
     held, logits = Rows.join([rows for _, rows in folds]), {"all": np.concatenate(scores)}
     rows = corpus.counts.rows
@@ -136,4 +141,5 @@ def train_with_unlabelled(
             f"{plain.estimate.accuracy:.1%} to {left_out.estimate.accuracy:.1%}."
         )
         return plain, plain_left_out
+    corpus.notes.append(used)
     return replace(model, heads=heads, estimate=left_out.estimate), left_out

@@ -7,8 +7,8 @@ import numpy as np
 
 from bayes.errors import BayesError, listing
 from bayes.model.calibration import Head
-from bayes.model.classes import nothing_in_common
-from bayes.model.counts import align, count
+from bayes.model.classes import WRONG_COLUMN, nearly_unique, nothing_in_common
+from bayes.model.counts import PRUNED_NOTE, align, count
 from bayes.model.intake import Corpus
 from bayes.model.phrases import Phrases
 from bayes.model.state import Model
@@ -23,7 +23,7 @@ _NO_REFINEMENT = (
     "The refinement {}, so the model now uses method nb. "
     "Train on all the rows together to get nbsvm."
 )
-_THRESHOLD_NOTE = "The false-positive threshold was kept, but its bound is no longer proven."
+THRESHOLD_NOTE = "The false-positive threshold was kept, but its bound is no longer proven."
 
 
 def _lopsided(old: np.ndarray, new: np.ndarray) -> float:
@@ -35,10 +35,15 @@ def _lopsided(old: np.ndarray, new: np.ndarray) -> float:
 
 
 def check_labels(model: Model, corpus: Corpus) -> None:
-    """Refuse labels that look like the model's own under other names."""
-    found = [label for label, rows in zip(corpus.labels, corpus.counts.rows, strict=True) if rows]
-    foreign = len(corpus.labels) == len(model.labels) + len(found)
-    if foreign and (model.base or len(found) == len(model.labels) > 1):
+    """Refuse labels that look like the model's own under other names, or like the wrong column."""
+    new, rows = len(corpus.labels) - len(model.labels), int(corpus.counts.rows.sum())
+    if nearly_unique(new, rows):
+        raise BayesError(
+            f"{rows:,} rows have {new:,} new labels. {WRONG_COLUMN} If they are meant, pass "
+            "--new-classes (in Python, new_classes=True)."
+        )
+    found = [label for label, some in zip(corpus.labels, corpus.counts.rows, strict=True) if some]
+    if new == len(found) and (model.base or len(found) == len(model.labels) > 1):
         raise BayesError(
             f"{nothing_in_common(found, model.labels)}, or add them as new classes with "
             "--new-classes (in Python, new_classes=True)."
@@ -49,11 +54,12 @@ def learn(
     model: Model, corpus: Corpus, threads: int | None, progress: Progress
 ) -> tuple[Model, list[str]]:
     """Add a corpus whose labels include the model's. Returns the new model and notes."""
-    notes = [_THRESHOLD_NOTE] if model.thresholds else []
+    notes = [THRESHOLD_NOTE] if model.thresholds else []
     if (weight := model.row_weight) > 1:
         sample = replace(corpus.sample, copies=corpus.sample.copies * weight)
         corpus = replace(corpus, counts=corpus.counts * weight, sample=sample)
-    if new := [label for label in corpus.labels if label not in model.labels]:
+    known = set(model.labels)
+    if new := [label for label in corpus.labels if label not in known]:
         notes.append(f"New classes: {listing(new)}.")
         model = model.relabel(corpus.labels, align(corpus.labels, model.labels)[1][1])
     old, added = model.counts.rows, corpus.counts.rows
@@ -75,7 +81,10 @@ def learn(
         unbiased = replace(head, bias=0 * head.bias, prior=_PRIOR_ALONE)
         model = replace(model, heads={"nb": head.toward(unbiased, min(4 * share, 1))})
     enough = ENOUGH if share >= 0.05 else 0  # so few rows would teach the head nothing
-    return train(corpus, model, threads, enough, progress, lopsided > _MOST_LOPSIDED)[0], notes
+    learned = train(corpus, model, threads, enough, progress, lopsided > _MOST_LOPSIDED)[0]
+    if model.counts.exact and corpus.counts.exact and not learned.counts.exact:
+        notes.append(PRUNED_NOTE)
+    return learned, notes
 
 
 def exact_counts(model: Model, job: str, method: str | None) -> Model:
@@ -132,7 +141,7 @@ def forget(model: Model, corpus: Corpus) -> tuple[Model, list[str]]:
         heads={"nb": replace(head, bias=head.bias[left])},
         phrases=phrases.relabel(places),
         thresholds={int(places[k]): need for k, need in model.thresholds.items() if k in left},
-    ), [_THRESHOLD_NOTE] if model.thresholds else []
+    ), [THRESHOLD_NOTE] if model.thresholds else []
 
 
 def merge(models: Sequence[Model], method: str | None) -> tuple[Model, list[str]]:
@@ -159,5 +168,6 @@ def merge(models: Sequence[Model], method: str | None) -> tuple[Model, list[str]
             thresholds=other.thresholds | total.thresholds,
             budget=max(total.budget, other.budget),
         )
-    notes = [_THRESHOLD_NOTE] if total.thresholds else []
-    return replace(total, counts=total.counts.within(total.budget)), notes
+    notes = [THRESHOLD_NOTE] if total.thresholds else []
+    counts = total.counts.within(total.budget)
+    return replace(total, counts=counts), notes if counts.exact else [*notes, PRUNED_NOTE]

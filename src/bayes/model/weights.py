@@ -35,14 +35,25 @@ class Weights:
             else self.table
         )
 
-    def relabel(self, places: np.ndarray, classes: int) -> "Weights":
-        """Make room for more classes, which score as the average of the present ones."""
+    def relabel(self, places: np.ndarray, classes: int, lead: float) -> "Weights":
+        """Make room for more classes, which score as the average of the present ones.
+
+        A new class must beat the best of those, so among three or more its weight for a feature
+        goes the share `lead` of the way from their mean to their largest.
+        """
         table, bias = self.table, np.zeros(classes)
         if len(self.bias) == 2 < classes:
             half = self.minimal_table() * 0.5
             table = half + Sparse(half.entries & ~LOW, -half.values)
         bias[places] = self.bias - self.bias.mean()
-        return replace(self, table=table.relabel(places), bias=bias)
+        table = table.relabel(places)
+        if len(self.bias) > 2:
+            new = np.setdiff1d(np.arange(classes), places).astype(np.uint64)
+            mean = table.by_feature() / len(self.bias)
+            largest = np.maximum(np.maximum.reduceat(table.values, table.starts[:-1]), 0)
+            values = np.repeat(mean + lead * (largest - mean), len(new))
+            table += Sparse((table.keys[:, None] | new).ravel(), values)
+        return replace(self, table=table, bias=bias)
 
     @cached_property
     def _rows(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -10,7 +10,7 @@ from bayes.errors import BayesError
 from bayes.kernels import fold, walk
 from bayes.text.buffers import Texts
 from bayes.text.folding import as_string, fold_texts, folding_table
-from bayes.text.words import HAN, segmenter
+from bayes.text.words import HAN, UNSPACED, segmenter
 
 MODES = {"auto": fold.CHARACTERS, "words": fold.WORDS, "tokens": fold.TOKENS}
 
@@ -79,7 +79,8 @@ class Walker:
 
     def mark_words(self, folded: str) -> str:
         """Put separators between words, or spaces in place of Chinese stop words."""
-        if not HAN.search(folded):
+        # `folded` is a whole batch, so skip only what the segmenter would leave as it is.
+        if not (UNSPACED if self.tokenizer == "words" else HAN).search(folded):
             return folded
         words = segmenter(self.dictionary)(folded)
         if self.tokenizer == "words":
@@ -93,6 +94,7 @@ class Walker:
             raise BayesError(
                 f"This model reads {kinds[not tokens]}, but was given {kinds[tokens]}. "
                 "Give it texts of the kind that it was trained on."
+                + (" For several texts, call classify_many()." if tokens else "")
             )
 
     def prepare(self, texts: Texts) -> Texts:

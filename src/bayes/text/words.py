@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable
 
 HAN = re.compile("[\u3007\u3400-\u9fff\U00020000-\U00033fff]")
+# Holds every script that is written without spaces; the first of them is Thai.
+UNSPACED = re.compile("[\u0e00-\u1cff\u2e80-\U0001efff\U00020000-\U00033fff]")
 
 
 @functools.lru_cache(maxsize=4)

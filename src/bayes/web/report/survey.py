@@ -13,6 +13,7 @@ from bayes.files import Batch, Source, arrays
 from bayes.files.names import look_up
 from bayes.kernels.linear import ANSWERED, UNCERTAIN
 from bayes.model.answers import REASONS
+from bayes.model.classes import map_example
 from bayes.model.metrics import Evaluation, Scoreboard
 from bayes.parallel import Progress, in_threads
 from bayes.text.buffers import pieces
@@ -175,8 +176,7 @@ class Survey:
             result = self._board.result()
         except BayesError:
             if foreign:
-                stars = set(map(str, foreign)) <= set("12345") and known == ("negative", "positive")
-                rule = "1-2=negative,4-5=positive,3=" if stars else f"{foreign[0]}=…"
+                rule = map_example(foreign, known) or f"{foreign[0]}=…"
                 self.notes.append(("note_other_labels", {**names, "rule": rule}))
             return None
         if foreign:

@@ -1,0 +1,57 @@
+"""`class_weight` and `min_confidence`: the settings that act on a trained model's scores."""
+
+from collections.abc import Mapping, Sequence
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from bayes.errors import BayesError
+from bayes.model.classes import Label, LabelBook, class_number, plain_label
+
+Policy = dict[str, Any]  # the two settings by name
+
+
+def plain_policy(
+    class_weight: Any = None, min_confidence: Any = None, labels: Sequence[Label] = ()
+) -> Policy:
+    """The two settings, checked, in the types that JSON has and in the spelling of `labels`."""
+    if isinstance(class_weight, Mapping) and all(
+        isinstance(weight, Real) and 0 < float(weight) < np.inf for weight in class_weight.values()
+    ):
+        book = LabelBook(labels)
+        class_weight = {
+            str(plain_label(key) if (at := book.find(key)) is None else labels[at]): float(weight)
+            for key, weight in class_weight.items()
+        }
+    elif not isinstance(class_weight, str | None) or class_weight not in (None, "balanced"):
+        raise BayesError(
+            "class_weight must be None, 'balanced' or a dict of positive weights, "
+            f"not {class_weight!r}."
+        )
+    if min_confidence is not None and not (
+        isinstance(min_confidence, Real) and 0 <= float(min_confidence) <= 1
+    ):
+        raise BayesError(f"The minimum confidence must be from 0 to 1, not {min_confidence!r}.")
+    least = None if min_confidence is None else float(min_confidence)
+    return {"class_weight": class_weight, "min_confidence": least}
+
+
+def class_shifts(labels: Sequence[Label], rows: np.ndarray, class_weight: Any) -> np.ndarray:
+    """What `class_weight` adds to each class's log-odds."""
+    if class_weight == "balanced":
+        return -np.log((rows + 1) / (rows + 1).mean())
+    shifts = np.zeros(len(labels))
+    if class_weight:
+        book = LabelBook(labels)
+        for label, weight in class_weight.items():
+            shifts[class_number(book, label)] = np.log(float(weight))
+    return shifts
+
+
+def without_lost(class_weight: Any, before: Sequence[Label], after: Sequence[Label]) -> Any:
+    """`class_weight` for a model that has lost some of its classes."""
+    if not isinstance(class_weight, Mapping) or len(before) == len(after):
+        return class_weight
+    lost = LabelBook(set(before) - set(after))
+    return {label: weight for label, weight in class_weight.items() if lost.find(label) is None}
