@@ -45,3 +45,6 @@ def check_writable(path: str | os.PathLike[str]) -> None:
         raise BayesError(f"Cannot write {path}: it is a folder. Name a file.")
     if not target.parent.is_dir():
         raise BayesError(f"Cannot write {path}: there is no folder {target.parent}.")
+    device = target.exists() and not target.is_file()
+    if not device and not os.access(target.resolve().parent, os.W_OK):
+        raise BayesError(f"Cannot write {path}: its folder is read-only. Name another.")

@@ -239,3 +239,8 @@ def test_a_model_is_not_measured_on_its_own_answers(cli):
 def test_a_confidence_may_be_a_percentage(cli):
     cli("train", CLEAN, "-o", "m", "--min-confidence", "80%")
     assert bayes.load("m").min_confidence == 0.8
+
+
+def test_a_read_only_folder_is_refused_before_training(cli, monkeypatch):
+    monkeypatch.setattr("os.access", lambda path, mode: False)  # root may write anywhere
+    assert "read-only" in cli("train", AWKWARD / "one-class.csv", "-o", "m", status=2).err

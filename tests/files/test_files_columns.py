@@ -41,3 +41,9 @@ def test_sorted_labels_do_not_lose_to_another_column(make):
     path = make("b.csv", table("", labels, ids, ["web", "app"] * 200, SAID))
     with pytest.raises(bayes.BayesError, match=r"1 \('0'\), 2 \('1000'\), 3 \('web'\)"):
         bayes.read(path, map="0=negative")
+
+
+def test_sentences_can_be_a_header(make):
+    header = "Please tell us why you gave that answer,Choose how you feel about the shop"
+    data = bayes.read(make("a.csv", table(header, SAID, ["Glad", "Sad"] * 9)), label="2")
+    assert (data.texts, data.labels) == (SAID[:18], ["Glad", "Sad"] * 9)

@@ -63,3 +63,16 @@ def test_random_rules_are_refused_or_obeyed():
         old, _, new = rules.strip(", ").split(",")[-1].partition("=")
         assert parsed.get(old) == new.strip()
     assert accepted > 100
+
+
+def test_a_final_full_stop_makes_no_new_label(make):
+    path = make("a.csv", "text,label\na,Good.\nb,good\nc,good\nd,差评\ne,差评\nf,差评。\ng,.\n")
+    assert read(path).labels == ["good"] * 3 + ["差评"] * 3 + ["."]
+
+
+@pytest.mark.parametrize(
+    "stars", [("2/5", "4/5"), ("2.0 out of 5 stars", "4 out of 5"), ("★★☆☆☆", "⭐⭐⭐⭐")]
+)
+def test_a_range_covers_stars_as_shops_write_them(stars, make):
+    path = make("a.csv", "text,rating\nbad,{}\ngood,{}\n".format(*stars))
+    assert read(path, map="1-2=negative,4-5=positive").labels == ["negative", "positive"]

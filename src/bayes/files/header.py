@@ -69,7 +69,8 @@ def shaped_header(rows: Rows) -> int | None:
     names = all(is_name(cell) or _asks(cell, below.values) for cell, below in columns)
     for cell, below in columns:
         much_longer = not below.short and below.length >= 4 * len(cell)
-        likely = names and (below.closed or much_longer)
+        wordy = below.closed and len(cell) > 2 * max(map(len, below.counts))  # over a few labels
+        likely = wordy or (names and (below.closed or much_longer))
         if cell.strip() and (below.numeric or below.usual_labels or likely):
             return at
     return None

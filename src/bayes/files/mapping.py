@@ -7,7 +7,8 @@ from bayes.labels import label_key
 
 _NUMBER = r"(-?\d+(?:\.\d+)?)"
 _RANGE = re.compile(rf"{_NUMBER} ?(?:-|–|~|\.\.) ?{_NUMBER}")
-_RATING = re.compile(rf"{_NUMBER} ?(?:星|分|stars?)?")
+_RATING = re.compile(rf"{_NUMBER} ?(?:(?:/|out of) ?\d+ ?)?(?:星|分|stars?)?")
+_STARS = re.compile("([★⭐]\ufe0f?)+☆*")
 
 
 class LabelMap:
@@ -33,6 +34,8 @@ class LabelMap:
         key = label_key(label) or ""
         if key in self._names:
             return self._names[key]
+        if _STARS.fullmatch(key):
+            key = str(key.count("★") + key.count("⭐"))
         if number := _RATING.fullmatch(key):
             value = float(number[1])
             return next((new for low, high, new in self._ranges if low <= value <= high), None)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from bayes.errors import BayesError, listing
-from bayes.labels import label_key
+from bayes.labels import plain
 
 
 def _tiers(*tiers: str) -> list[tuple[str, ...]]:
@@ -41,8 +41,7 @@ class NoSuchName(BayesError):
 
 def name_key(name: str) -> str:
     """A name without its case, width, spaces, joining marks or a remark in brackets."""
-    key = label_key(name[:200]) or ""
-    return re.sub(r"(?<=.)\(.*\)$|[\s_*:#\ufeff-]", "", key)
+    return re.sub(r"(?<=.)\(.*\)$|[\s_*:#\ufeff-]", "", plain(name[:200]))
 
 
 def free_name(name: str, taken: Iterable[str]) -> str:
