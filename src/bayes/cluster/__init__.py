@@ -5,9 +5,7 @@ from importlib.util import find_spec
 from bayes.errors import BayesError
 
 if not find_spec("distributed"):
-    raise BayesError(
-        'A cluster needs Dask. In the project\'s folder, run: pip install ".[cluster]"'
-    )
+    raise BayesError('A cluster needs Dask. In the checkout, run: pip install ".[cluster]"')
 
 from bayes.cluster.frames import fit, predict
 

@@ -25,6 +25,7 @@ _OPTIONS: dict[str, Any] = {
     "no_cfunc_wrapper": True,
 }
 _SOURCES = zlib.crc32(b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py"))))
+_uncached: list[str] = []  # kernels that had nowhere to write their cache
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -33,7 +34,8 @@ def kernel(function: Callable[..., Any]) -> Any:
     function.__qualname__ += f"_{_SOURCES:08x}"
     try:
         return _njit(nogil=True, cache=True, **_OPTIONS)(function)
-    except RuntimeError:  # nowhere to write the cache
+    except RuntimeError:
+        _uncached.append(function.__name__)
         return _njit(nogil=True, **_OPTIONS)(function)
 
 
@@ -45,8 +47,10 @@ def helper(function: Callable[..., Any]) -> Any:
 @functools.cache
 def _announce() -> None:
     logging.getLogger("bayes").warning(
-        "bayes is compiling its kernels for this computer. This takes a few seconds, once for "
-        "each kind of work."
+        "bayes is compiling its kernels for this computer. This takes a few seconds, %s",
+        "on every run until NUMBA_CACHE_DIR names a folder that can be written."
+        if _uncached
+        else "once for each kind of work.",
     )
 
 

@@ -1,5 +1,6 @@
 """Labels as class numbers."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from enum import Enum
@@ -170,5 +171,5 @@ def nothing_in_common(found: Sequence[Label], known: Sequence[Label]) -> str:
     rule = map_example(found, known) or ",".join(f"{label!s:.40}=NEW" for label in found[:2])
     return (
         f"The data's labels ({listing(found)}) have nothing in common with the model's "
-        f"({listing(known)}). Rename them, as in --map {rule}"
+        f"({listing(known)}). Rename them, as in --map {shlex.quote(rule)}"
     )

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from bayes.errors import BayesError
-from bayes.text.buffers import Texts
+from bayes.text.buffers import Texts, offsets_of
 
 IN_MEMORY = 40 << 20  # bytes of rows; more go to a temporary file
 _PARTS = 256
@@ -63,6 +63,11 @@ class Rows:
         return Rows(Texts.join([part.texts for part in parts]), *columns)
 
 
+def _run_starts(*columns: np.ndarray) -> np.ndarray:
+    """Where each run of rows that are equal in all the columns begins."""
+    return np.flatnonzero(np.append(True, np.any([c[1:] != c[:-1] for c in columns], axis=0)))
+
+
 class Sample:
     """The distinct rows with the lowest digests: random, yet the same however rows are split."""
 
@@ -85,7 +90,7 @@ class Sample:
         rows = Rows.join(self.parts)
         order = rows.order()
         digests, classes = rows.digests[order], rows.classes[order]
-        first = np.flatnonzero(np.append(True, (np.diff(digests) != 0) | (np.diff(classes) != 0)))
+        first = _run_starts(digests, classes)
         copies = np.add.reduceat(rows.copies[order], first)
         fitting = int(np.searchsorted(np.cumsum(rows.sizes[order[first]]), self.most_features))
         if (last := min(fitting, self.most_rows)) < len(first):
@@ -158,20 +163,38 @@ class RowStore:
     def _spill(self) -> None:
         self.shelf = self.shelf if self._runs else Shelf()
         rows = self._take_waiting()
-        order = np.argsort(rows.digests)
+        # A repeated row is kept once: all its repeats fall in one part, which must fit in memory.
+        order = rows.order()
+        first = _run_starts(rows.digests[order], rows.classes[order], rows.copies[order])
+        order, repeats = order[first], np.diff(first, append=len(rows))
         edges = np.searchsorted(rows.digests[order] // (2**64 // _PARTS), np.arange(_PARTS + 1))
         for part, (start, stop) in enumerate(pairwise(edges)):
-            self.shelf["rows", self._runs, part] = rows.take(order[start:stop])
+            self.shelf["rows", self._runs, part] = rows.take(order[start:stop]), repeats[start:stop]
         self._runs += 1
+
+    def _parts(self) -> Iterator[tuple[Rows, np.ndarray]]:
+        """Rows and how often each came, by rising ranges of digests."""
+        if not self._runs:
+            yield (rows := self._take_waiting()), np.ones(len(rows), np.int64)
+            return
+        if self._waiting:
+            self._spill()
+        for part in range(_PARTS):
+            runs = [self.shelf["rows", run, part] for run in range(self._runs)]
+            yield Rows.join([run[0] for run in runs]), np.concatenate([run[1] for run in runs])
 
     def drain(self, places: np.ndarray, size: int) -> Iterator[Rows]:
         """All rows, once, in order and in pieces of `size` bytes, with class k as `places[k]`."""
-        if self._runs and self._waiting:
-            self._spill()
-        for part in range(_PARTS if self._runs else 1):
-            runs = [self.shelf["rows", run, part] for run in range(self._runs)]
-            rows = (Rows.join(runs) if runs else self._take_waiting()).relabel(places)
+        for stored, repeats in self._parts():
+            rows = stored.relabel(places)
             order = rows.order()
-            for chosen in np.array_split(order, rows.nbytes // size + 1):
+            starts = offsets_of(repeats[order])
+            nbytes = int(((np.diff(rows.texts.offsets) + _ROW_BYTES) * repeats).sum())
+            total, pieces = int(starts[-1]), nbytes // size + 1
+            each, longer = divmod(total, pieces)
+            for start, stop in pairwise(n * each + min(n, longer) for n in range(pieces + 1)):
+                chosen = np.arange(start, stop)
+                if total > len(rows):
+                    chosen = np.searchsorted(starts, chosen, "right") - 1
                 if len(chosen):
-                    yield rows.take(chosen)
+                    yield rows.take(order[chosen])

@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 from dataclasses import asdict
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -76,7 +76,7 @@ def write(file: BinaryIO, model: Model, policy: Policy) -> None:
         **policy,
         "phrases": model.phrases.listed(model.walker.dictionary),
     }  # fmt: skip
-    arrays = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
+    arrays: dict[str, Any] = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
     arrays["fillers"] = np.array(model.fillers, np.uint64)
     tables = {"counts": counts.table} | ({"refinement": refinement.table} if refinement else {})
     for name, table in tables.items():
@@ -86,11 +86,11 @@ def write(file: BinaryIO, model: Model, policy: Policy) -> None:
     for number, layer in enumerate(base.layers if base else ()):
         arrays |= _layer_arrays(f"layer{number}", layer)
     if base:
-        np.savez_compressed(packed := io.BytesIO(), allow_pickle=False, **arrays)
+        np.savez_compressed(packed := io.BytesIO(), **arrays)
         if unpacked_size(zipfile.ZipFile(packed)) <= MOST_INFLATION * len(packed.getbuffer()):
             file.write(packed.getbuffer())
             return
-    np.savez(file, allow_pickle=False, **arrays)
+    np.savez(file, **arrays)
 
 
 def as_bytes(model: Model, policy: Policy) -> bytes:
