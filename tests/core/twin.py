@@ -32,6 +32,7 @@ def features(text):
     found = [(walk.PAIR, *marked[at : at + 2]) for at in range(len(marked) - 1)]
     found += [(walk.TRIPLE, *marked[at : at + 3]) for at in range(len(marked) - 2)]
     negated = contrasted = 0
+    sentence = []  # its words so far that could be conceded, and None for the others
     for at, word in enumerate(words):
         content = word[0].isalnum() or word in "👍😡"
         found.append((walk.WORD if content else walk.SYMBOL, word))
@@ -43,13 +44,16 @@ def features(text):
             found.append((walk.OPENING, word))
         if content and max(negated, contrasted) > 0:
             found.append((walk.NEGATED if negated > 0 else walk.CONTRASTED, word))
+        sentence.append(word if content and negated <= 0 else None)
         negated, contrasted = negated - 1 if content else 0, contrasted - 1
         if word in _ROLES[walk.NEGATION]:
             negated = walk.NEGATION_UNITS
         if word in _ROLES[walk.CONTRAST]:
-            negated, contrasted = 0, walk.CONTRAST_UNITS
+            conceded = filter(None, sentence[-1 - walk.CONCEDED_UNITS : -1])
+            found += [(walk.CONTRASTED, ~unit_hash(each)) for each in conceded]
+            negated, contrasted, sentence = 0, walk.CONTRAST_UNITS, []
         if word in _ROLES[walk.FULL_STOP]:
-            contrasted = 0
+            contrasted, sentence = 0, []
     return Counter(found)
 
 

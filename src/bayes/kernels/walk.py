@@ -17,7 +17,7 @@ LOW_BITS = 12
 LOW = constant((1 << LOW_BITS) - 1)
 MOST_REPEATS = 63
 STEM_LENGTH, SHORTEST_STEM = 4, 3
-OPENING_UNITS, NEGATION_UNITS, CONTRAST_UNITS = 6, 8, 12
+OPENING_UNITS, NEGATION_UNITS, CONTRAST_UNITS, CONCEDED_UNITS = 6, 8, 12, 12
 
 # Roles that a unit can have, kept in the low bits of its hash in an open-addressing table.
 STOP, NEGATION, NOT_NEGATION, CONTRAST, FULL_STOP = range(1, 6)
@@ -95,7 +95,7 @@ def list_features(
     """
     total = kept = negated = contrasted = 0
     last = pair = digest = gist = START
-    last_at = pair_at = 1
+    last_at = pair_at = sentence = 1
     stemming, stems_wanted = 0, 2 * (mode != TOKENS)
     mask = uint64(len(roles) - 1)
     for at in range(1, count + 2):
@@ -108,6 +108,7 @@ def list_features(
                     role = int64(roles[slot] & ROLE)
                 slot = slot + uint64(1) & mask
             if role == STOP:
+                stems[uint64(at)] = 0
                 continue
         elif not kept:
             break
@@ -135,8 +136,16 @@ def list_features(
             if kept:
                 owners[first, 0], owners[first + 1, 0] = last_at, pair_at
             pair_at, last_at = last_at if kept else at, at
+        units[uint64(at)], stems[uint64(at)] = unit, content & (negated <= 0)  # for looking back
         negated, contrasted = (negated - 1) * content, contrasted - 1
         if role:
+            if role == CONTRAST:  # what came before it was only conceded
+                for before in range(max(sentence, at - CONCEDED_UNITS), at):
+                    keys[uint64(total)] = _key(~units[uint64(before)], CONTRASTED)
+                    if owners is not None:
+                        owners[total, 0] = owners[total, 1] = before
+                    total += int64(stems[uint64(before)])
+            sentence = at + 1 if role == CONTRAST or role == FULL_STOP else sentence
             negated = NEGATION_UNITS if role == NEGATION else negated * (role != CONTRAST)
             contrasted = CONTRAST_UNITS if role == CONTRAST else contrasted * (role != FULL_STOP)
         pair, last = last * MULTIPLIER + unit, unit

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bayes.kernels.walk import GIST_SHIFT, LOW
-from bayes.model.calibration import Head, fit_head
+from bayes.model.calibration import FEWEST_ROWS, Head, fit_head
 from bayes.model.counts import Counts
 from bayes.model.intake import Corpus
 from bayes.model.ratios import Ratios
@@ -21,6 +21,7 @@ from bayes.parallel import Progress, in_threads, unwatched
 
 FOLDS = 5
 ENOUGH = 2500  # left-out rows, after which no further fold is run
+_MODESTY = 0.6  # of a head that too few rows have vouched for
 _PIECE = 1 << 20
 _MOST_SCORES = 6_000_000  # sampled rows × classes
 
@@ -181,6 +182,8 @@ def train(
         for method in (["nb", "nbsvm"] if refinement else ["nb"])
     }
     heads, left_out = trainer.calibrate(heads, folds, lopsided) if folds else (heads, None)
+    if not start.heads and not start.base and trainer.counts.rows.sum() < FEWEST_ROWS:
+        heads = {name: head * _MODESTY for name, head in heads.items()}
     model = start.changed(
         counts=trainer.counts,
         heads=heads,
