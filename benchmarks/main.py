@@ -75,7 +75,7 @@ def _speeds(folder, name, peer):
         model.fit(*train).predict(texts)
     # The first prediction is part of training: it finishes the scorer's tables.
     _, fitting = timed(lambda: model.fit(*train).predict(texts[:1]), 5 if ours else 1)
-    _, predicting = timed(lambda: model.predict(texts), 5 if ours or peer == "fastText" else 1)
+    _, predicting = timed(lambda: model.predict(texts), 11 if ours or peer == "fastText" else 1)
     code = (
         f"import sys; sys.path[0] = {str(Path(__file__).parent)!r}; import peers; "
         f"peers.fit_and_predict({str(folder)!r}, {name!r}, {peer!r})"

@@ -5,7 +5,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
-from typing import TypeVar
+from threading import Event, Lock
+from typing import TypeVar, cast
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -44,6 +45,38 @@ def in_threads(
             yield running.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def all_at_once(
+    work: Callable[[Job], Result], jobs: Iterable[Job], threads: int | None
+) -> list[Result]:
+    """`list(in_threads(...))`, faster on short jobs: this thread works instead of handing out.
+
+    Any of the threads may advance `jobs`, so it must not be a user's iterator, such as a cursor.
+    """
+    jobs = iter(jobs)
+    first = list(islice(jobs, 2))
+    helpers = 0 if len(first) < 2 else (threads or core_count()) - 1
+    numbered, turn, over = enumerate(chain(first, jobs)), Lock(), Event()
+    results: dict[int, Result] = {}
+
+    def run() -> None:
+        try:
+            while not over.is_set():
+                with turn:
+                    number, job = next(numbered, (None, None))
+                if number is None:
+                    return
+                results[number] = work(cast(Job, job))
+        finally:
+            over.set()  # after an error, the others stop too
+
+    with ThreadPoolExecutor(helpers or 1) as pool:
+        others = [pool.submit(run) for _ in range(helpers)]
+        run()
+    for other in others:
+        other.result()
+    return [results[number] for number in range(len(results))]
 
 
 def ahead(results: Iterator[Result]) -> Iterator[Result]:

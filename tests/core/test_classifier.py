@@ -1,4 +1,6 @@
 import random
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -209,3 +211,17 @@ def test_many_classes_keep_sparse_weights(generate):
     state = model.model_
     assert len(state.refinement.table) < 0.15 * 200 * len(state.layers[0].keys)
     assert model.score(*test) >= bayes.Classifier(method="nb").fit(*data).score(*test) - 0.01 > 0.7
+
+
+def test_threads_keep_the_order_and_pass_on_errors(model, phones):
+    texts = phones[0] * 200
+    expected = np.tile(model.predict_proba(phones[0]), (200, 1))
+    np.testing.assert_array_equal(model.set_params(threads=4).predict_proba(texts), expected)
+    with pytest.raises(bayes.BayesError, match="Decode"):
+        model.predict([*texts, b"bytes", *texts])
+    # A cursor may be read only by the thread that made it.
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute("create table reviews (text)")
+        database.executemany("insert into reviews values (?)", zip(texts))
+        found = model.predict_proba(row[0] for row in database.execute("select * from reviews"))
+    np.testing.assert_array_equal(found, expected)

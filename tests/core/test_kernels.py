@@ -1,3 +1,4 @@
+import itertools
 import random
 from collections import Counter
 
@@ -38,6 +39,12 @@ def entries(text):
 def test_the_walk_finds_the_twins_features(seed):
     for text in random_texts(seed, 150):
         assert entries(text) == sorted(map(twin.key, twin.features(text))), ascii(text)
+
+
+def test_a_short_word_and_its_stem_stay_two_features():
+    text = " ".join(map("".join, itertools.product("abcdefghijklmnop", repeat=3)))
+    text = text.replace(" ", " not ")
+    assert entries(text) == sorted(map(twin.key, twin.features(text)))
 
 
 def test_counts_are_the_twins():
@@ -107,7 +114,7 @@ def test_tables_add_as_counters_do():
         )
 
 
-def test_a_large_vocabulary_gives_no_weight_to_runs_seen_once(generate, monkeypatch):
+def test_a_large_vocabulary_gives_no_weight_to_rare_runs(generate, monkeypatch):
     texts, labels = generate(1500)
     whole = bayes.Classifier().fit(texts, labels)
     monkeypatch.setattr(vocabulary, "_LARGE", 1000)
@@ -115,7 +122,7 @@ def test_a_large_vocabulary_gives_no_weight_to_runs_seen_once(generate, monkeypa
     expected = [
         twin.key(f)
         for f, rows in Counter(f for t in texts for f in twin.features(t)).items()
-        if rows > 1 or f[0] == twin.walk.WORD
+        if rows >= {twin.walk.WORD: 1, twin.walk.PAIR: 3, twin.walk.TRIPLE: 3}.get(f[0], 2)
     ]
     assert lean.model_.layers[0].keys.tolist() == sorted(expected)
     assert lean.model_.exact

@@ -119,7 +119,8 @@ def trace(
     spans: ndarray,
     keys: ndarray,
     owners: ndarray,
+    places: ndarray,
 ) -> tuple[int, int]:
     """Walk one folded text, keeping where each feature stands. Returns the units and the keys."""
     count = cut_units(chars, len(chars), units, stems, spans)
-    return count, list_features(units, stems, count, roles, mode, keys, owners)[0]
+    return count, list_features(units, stems, count, roles, mode, keys, owners, places)[0]

@@ -4,8 +4,9 @@ import math
 
 from numpy import ndarray
 
+from bayes.kernels.intrinsics import select
 from bayes.kernels.jit import int64, kernel, uint64
-from bayes.kernels.walk import LOW, LOW_BITS, WORD
+from bayes.kernels.walk import LOW, LOW_BITS
 
 
 @kernel
@@ -77,17 +78,20 @@ def find_rows(entries: ndarray, keys: ndarray, first: ndarray, lengths: ndarray)
 
 
 @kernel
-def drop_singles(entries: ndarray, counts: ndarray, kept: ndarray, kept_counts: ndarray) -> int:
-    """Copy all but the features seen once; words stay. Returns the number of entries kept."""
-    count = uint64(0)
-    last = len(entries) - 1
+def drop_rare(
+    entries: ndarray, counts: ndarray, least: ndarray, kept: ndarray, kept_counts: ndarray
+) -> int:
+    """Copy the features whose counts reach `least` for their kind. Returns the entries kept."""
+    count = first = uint64(0)
+    total, last = 0, len(entries) - 1
     for at in range(len(entries)):
         entry = entries[at]
         kept[count], kept_counts[count] = entry, counts[at]
-        before = (at > 0) & (entries[uint64(max(at - 1, 0))] ^ entry <= LOW)
-        after = (at < last) & (entries[uint64(min(at + 1, last))] ^ entry <= LOW)
-        word = int64(entry >> uint64(LOW_BITS)) & 7 == WORD
-        count += uint64((counts[at] > 1) | before | after | word)
+        total += counts[at]
+        ends = (at == last) | (entries[uint64(min(at + 1, last))] ^ entry > LOW)
+        rare = total < least[entry >> uint64(LOW_BITS) & uint64(7)]
+        count = select(ends & rare, first, count + uint64(1))
+        first, total = select(ends, count, first), select(ends, 0, total)
     return int64(count)
 
 

@@ -28,6 +28,7 @@ MIXER = constant(0xD6E8FEB86659FD93)
 START, END = constant(0x13198A2E03707344), constant(0xA4093822299F31D0)
 _HASH = constant(2**64 - (8 << LOW_BITS))
 _HALF = constant(32)
+_TAG, _USED, _TIMES = constant(2**32 - 256), constant(2**31), constant(255)
 _CONTENT = 1 << LETTER | 1 << HAN | 1 << DIGIT | 1 << EMOJI
 
 # Texts with the same units have the same digest. Its high bits, the gist, ignore punctuation.
@@ -80,6 +81,71 @@ def cut_units(
 
 
 @helper
+def _list_contexts(
+    units: ndarray,
+    stems: ndarray,
+    count: int,
+    roles: ndarray,
+    mode: int,
+    keys: ndarray,
+    owners: ndarray | None,
+    places: ndarray | None,
+) -> tuple[int, int, Bits]:
+    """Drop stop words in place, and list the features that depend on a unit's form or context.
+
+    Returns the numbers of units and of keys, and the digest. `stems` is left with two flags:
+    1 holds content, 2 could be conceded. places: if given, receives each kept unit's old number.
+    """
+    negated = contrasted = stemming = 0
+    total, kept, sentence = uint64(0), uint64(0), 1
+    digest = gist = START
+    mask, stems_wanted = uint64(len(roles) - 1), 2 * (mode != TOKENS)
+    for at in range(uint64(1), uint64(count + 1)):
+        unit, stem, role = units[at], stems[at], 0
+        slot = unit >> _HALF & mask
+        while roles[slot]:
+            if roles[slot] & ~ROLE == unit:
+                role = int64(roles[slot] & ROLE)
+            slot = slot + uint64(1) & mask
+        if role:
+            if role == STOP:
+                continue
+            negated = 0 if role == NOT_NEGATION and negated == NEGATION_UNITS else negated
+        kept += uint64(1)
+        first, content = total, stem & uint64(1)
+        units[kept], stems[kept] = unit, select(negated > 0, content, content * uint64(3))
+        # Each key is written, and then kept or not, again to avoid branches.
+        stemming |= int64(stem) & stems_wanted  # stays off in Chinese, and on in English
+        if stemming:
+            keys[total] = _key(_mix(stem & ~ROLE), STEM)
+            total += stem >> uint64(1) & uint64(1)
+        keys[total] = _key(unit, CONTRASTED - (negated > 0))
+        total += content & uint64(max(negated, contrasted) > 0)
+        if kept <= OPENING_UNITS:
+            keys[total] = _key(unit, OPENING)
+            total += content
+        if owners is not None and places is not None:
+            places[kept] = at
+            for index in range(first, total):
+                owners[index, 0] = owners[index, 1] = at
+        negated, contrasted = select(content, negated - 1, 0), contrasted - 1
+        if role == CONTRAST:  # what came before it was only conceded
+            for before in range(max(sentence, int64(kept) - CONCEDED_UNITS), int64(kept)):
+                keys[total] = _key(~units[before], CONTRASTED)
+                if owners is not None and places is not None:
+                    owners[total, 0] = owners[total, 1] = places[before]
+                total += stems[before] >> uint64(1)
+        if role:
+            sentence = int64(kept) + 1 if role == CONTRAST or role == FULL_STOP else sentence
+            negated = NEGATION_UNITS if role == NEGATION else negated * (role != CONTRAST)
+            contrasted = CONTRAST_UNITS if role == CONTRAST else contrasted * (role != FULL_STOP)
+        digest = digest * MIXER + unit
+        gist = select(content, gist * MIXER + unit, gist)
+    digest = _mix(gist) << GIST_SHIFT | _mix(digest) >> (uint64(64) - GIST_SHIFT)
+    return int64(kept), int64(total), digest
+
+
+@helper
 def list_features(
     units: ndarray,
     stems: ndarray,
@@ -88,71 +154,37 @@ def list_features(
     mode: int,
     keys: ndarray,
     owners: ndarray | None,
+    places: ndarray | None,
 ) -> tuple[int, Bits]:
     """Write every occurrence of a feature into `keys`. Returns their number and the text's digest.
 
-    owners: int64[keys, 2], if given, receives the first and last unit of each occurrence.
+    owners: int64[keys, 2], if given, receives the first and last unit of each occurrence, and
+    needs places: int64[units + 1] as scratch.
     """
-    total = kept = negated = contrasted = 0
-    last = pair = digest = gist = START
-    last_at = pair_at = sentence = 1
-    stemming, stems_wanted = 0, 2 * (mode != TOKENS)
-    mask = uint64(len(roles) - 1)
-    for at in range(1, count + 2):
-        unit, flags, role = END, 0, 0
-        if at <= count:
-            unit, flags = _mix(units[uint64(at)]) & ~ROLE, int64(stems[uint64(at)] & ROLE)
-            slot = unit >> _HALF & mask
-            while roles[slot]:
-                if roles[slot] & ~ROLE == unit:
-                    role = int64(roles[slot] & ROLE)
-                slot = slot + uint64(1) & mask
-            if role == STOP:
-                stems[uint64(at)] = 0
-                continue
-        elif not kept:
-            break
-        negated = select((role == NOT_NEGATION) & (negated == NEGATION_UNITS), 0, negated)
-        first, content = total, flags & 1
-        # Each key is written, and then kept or not, again to avoid branches.
-        keys[uint64(total)] = _key(last * MULTIPLIER + unit, PAIR)
-        keys[uint64(total + 1)] = _key(pair * MULTIPLIER + unit, TRIPLE)
-        total += 1 + (kept > 0)
-        keys[uint64(total)] = _key(unit, WORD * content)
-        total += at <= count
-        stemming |= flags & stems_wanted  # stays off in Chinese, and on in English
-        if stemming:
-            keys[uint64(total)] = _key(_mix(stems[uint64(at)] & ~ROLE), STEM)
-            total += flags >> 1
-        keys[uint64(total)] = _key(unit, CONTRASTED - (negated > 0))
-        total += content & ((negated > 0) | (contrasted > 0))
-        if kept < OPENING_UNITS:
-            keys[uint64(total)] = _key(unit, OPENING)
-            total += content
-        if owners is not None:
-            here = at if at <= count else last_at
-            for index in range(first, total):
-                owners[index, 0] = owners[index, 1] = here
-            if kept:
-                owners[first, 0], owners[first + 1, 0] = last_at, pair_at
-            pair_at, last_at = last_at if kept else at, at
-        units[uint64(at)], stems[uint64(at)] = unit, content & (negated <= 0)  # for looking back
-        negated, contrasted = (negated - 1) * content, contrasted - 1
-        if role:
-            if role == CONTRAST:  # what came before it was only conceded
-                for before in range(max(sentence, at - CONCEDED_UNITS), at):
-                    keys[uint64(total)] = _key(~units[uint64(before)], CONTRASTED)
-                    if owners is not None:
-                        owners[total, 0] = owners[total, 1] = before
-                    total += int64(stems[uint64(before)])
-            sentence = at + 1 if role == CONTRAST or role == FULL_STOP else sentence
-            negated = NEGATION_UNITS if role == NEGATION else negated * (role != CONTRAST)
-            contrasted = CONTRAST_UNITS if role == CONTRAST else contrasted * (role != FULL_STOP)
-        pair, last = last * MULTIPLIER + unit, unit
-        digest = digest * MIXER + unit
-        gist = select(content, gist * MIXER + unit, gist)
-        kept += 1
-    return total, _mix(gist) << GIST_SHIFT | _mix(digest) >> (uint64(64) - GIST_SHIFT)
+    for at in range(uint64(count + 1)):
+        units[at] = _mix(units[at]) & ~ROLE
+    count, total, digest = _list_contexts(units, stems, count, roles, mode, keys, owners, places)
+    if not count:
+        return 0, digest
+    # The runs need no state, so this loop is vectorised.
+    units[0], units[count + 1] = START, END
+    singles, pairs, triples = keys[total:], keys[total + count :], keys[total + 2 * count :]
+    middle, following, flags = units[1:], units[2:], stems[1:]
+    for at in range(count):
+        pair = units[at] * MULTIPLIER + middle[at]
+        singles[at] = _key(middle[at], WORD * int64(flags[at] & uint64(1)))
+        pairs[at] = _key(pair, PAIR)
+        triples[at] = _key(pair * MULTIPLIER + following[at], TRIPLE)
+    last = total + 3 * count
+    keys[last] = _key(units[count] * MULTIPLIER + END, PAIR)
+    if owners is not None and places is not None:
+        for at in range(count):
+            before, here, after = places[max(at, 1)], places[at + 1], places[min(at + 2, count)]
+            owners[total + at, 0], owners[total + at, 1] = here, here
+            owners[total + count + at, 0], owners[total + count + at, 1] = before, here
+            owners[total + 2 * count + at, 0], owners[total + 2 * count + at, 1] = before, after
+        owners[last, 0] = owners[last, 1] = places[count]
+    return last + 1, digest
 
 
 @helper
@@ -162,30 +194,31 @@ def home(key: Bits, slots: int) -> Bits:
 
 
 @helper
-def _merge_repeats(keys: ndarray, count: int, seen: ndarray, index: ndarray | None) -> int:
+def _merge_repeats(keys: ndarray, count: int, spare: ndarray, index: ndarray | None) -> int:
     """Keep each key's first occurrence, with its repeats in the low bits.
 
-    seen: uint32. It is kept so empty that the only branch is seldom taken.
+    spare: uint32, for each distinct key's slot and then a table. A slot holds the key's kind and
+    20 more of its bits above its count. The table is so empty that slots seldom clash.
     """
-    size = min(16 * count, len(seen), 4 * count + 65536)
+    slots, seen = spare[:count], spare[count:]
+    size = min(8 * count, len(seen), 4 * count + 65536)
     for slot in range(size):
         seen[slot] = 0
-    distinct, one = uint64(0), uint64(1)
+    distinct = uint64(0)
     for at in range(uint64(count)):
         key = keys[at]
-        if index is not None:  # its bucket loads while this loop works
-            prefetch(index, home(key, len(index) >> 3) << uint64(3))
-        slot = home(key, size)
-        while True:
-            first = uint64(seen[slot])
-            held = keys[select(first, first - one, at)]
-            if held ^ key <= LOW:
-                break
-            slot = (slot + one) % uint64(size)
-        place = select(first, first - one, distinct)
-        keys[place] = held + uint64((first != 0) & (held & LOW < MOST_REPEATS))
-        seen[slot] = place + one
-        distinct += uint64(first == 0)
+        slot, tag = home(key, size), (key >> uint64(LOW_BITS - 8) | _USED) & _TAG
+        held = uint64(seen[slot])
+        while min(held, held ^ tag) > _TIMES:
+            slot = (slot + uint64(1)) % uint64(size)
+            held = uint64(seen[slot])
+        seen[slot] = tag | min(held & _TIMES, uint64(MOST_REPEATS)) + uint64(1)
+        keys[distinct], slots[distinct] = key, slot
+        distinct += uint64(held == 0)
+    for at in range(distinct):
+        if index is not None:  # the buckets load side by side, ahead of the look-up
+            prefetch(index, home(keys[at], len(index) >> 3) << uint64(3))
+        keys[at] |= (seen[slots[at]] & _TIMES) - uint64(1)
     return int64(distinct)
 
 
@@ -205,5 +238,5 @@ def walk(
     units, stems, chars = scratch[5 * room :], scratch[6 * room :], scratch[7 * room :]
     count = fold(data, at, end, table, mode, chars, None)
     count = cut_units(chars, count, units, stems, None)
-    count, digest = list_features(units, stems, count, roles, mode, scratch, None)
+    count, digest = list_features(units, stems, count, roles, mode, scratch, None, None)
     return _merge_repeats(scratch, count, scratch[count:].view(uint32), index), digest

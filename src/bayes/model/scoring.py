@@ -1,7 +1,7 @@
 """A model with the user's policy: the one path from texts to answers."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -13,12 +13,10 @@ from bayes.kernels.walk import scratch_size
 from bayes.model.answers import Prediction, Predictions, prediction
 from bayes.model.policy import class_shifts, plain_policy
 from bayes.model.state import Model
-from bayes.parallel import in_threads
+from bayes.parallel import all_at_once, in_threads
 from bayes.text.buffers import Texts, from_list, pieces
 
-Result = TypeVar("Result")
-
-_PIECE = 1 << 17
+_PIECE = 1 << 16
 _MOST_ANSWERS = 1 << 21  # texts × classes in a piece
 _WELL_TRAINED = 0.8  # the coverage from which unknown words mean a foreign text
 # For one short text every allocation counts: its offsets and scratch size, by its length.
@@ -64,35 +62,30 @@ class Scorer:
     def wrap(self, answers: np.ndarray) -> Predictions:
         return Predictions(self.labels, answers, self.priors)
 
-    def each_piece(
-        self,
-        texts: Any,
-        keep: Callable[[np.ndarray], Result],
-        threads: int | None,
-        size: int = _PIECE,
-    ) -> Iterator[Result]:
-        """What `keep` takes from each piece's answers, in order."""
+    def _parts(self, texts: Any, size: int) -> Iterator[Texts]:
         rows = _MOST_ANSWERS // self._width
-        parts = (
-            piece.slice(start, start + rows)
-            for piece in pieces(texts, size)
-            for start in range(0, len(piece), rows)
-        )
-        return in_threads(lambda part: keep(self.answers(part)), parts, threads)
+        for piece in pieces(texts, size):
+            for start in range(0, len(piece), rows):
+                yield piece.slice(start, start + rows)
 
     def stream(self, texts: Any, threads: int | None) -> Iterator[Predictions]:
-        # Larger pieces, since the caller works on each.
-        return self.each_piece(texts, self.wrap, threads, 4 * _PIECE)
+        parts = self._parts(texts, 4 * _PIECE)  # larger, since the caller works on each
+        return in_threads(lambda part: self.wrap(self.answers(part)), parts, threads)
 
     def gather(
         self, texts: Any, keep: Callable[[np.ndarray], np.ndarray], threads: int | None
     ) -> np.ndarray:
+        """What `keep` takes from the answers, for all the texts."""
         if type(texts) is not Texts:
             texts = as_column(texts, "texts")
             if hasattr(texts, "__len__") and len(texts) == 1:  # a service's usual call
                 return keep(self._answers_of_one(as_list(texts)[0]))
-        nothing = keep(np.empty((0, self._width)))
-        return np.concatenate([nothing, *self.each_piece(texts, keep, threads)])
+        in_memory = (
+            isinstance(texts, list | tuple) or hasattr(texts, "dtype") or hasattr(texts, "type")
+        )
+        run = all_at_once if in_memory else in_threads
+        kept = run(lambda part: keep(self.answers(part)), self._parts(texts, _PIECE), threads)
+        return np.concatenate([keep(np.empty((0, self._width))), *kept])
 
     def one(self, text: Any) -> Prediction:
         return prediction(self.labels, self._answers_of_one(text).tolist()[0])

@@ -6,14 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from bayes.kernels import descent, index, passes, sparse
-from bayes.kernels.walk import WORD
+from bayes.kernels.walk import PAIR, TRIPLE, WORD
 from bayes.model.counts import Counts
 from bayes.model.rows import Rows
 from bayes.model.sparse import Sparse, kinds_of
 from bayes.text.walker import Walker
 
 MOST_FEATURES = (1 << index.POSITION_BITS) - 2
-# With this many counts, features seen once add nothing to accuracy and most of the time.
+# With this many counts, the rarest features add nothing to accuracy and most of the time.
 _LARGE = 1_500_000
 
 
@@ -51,12 +51,12 @@ class Vocabulary:
         """All the features that matter, or just `keys`."""
         table, least = counts.table, np.ones(8, np.int64)
         if len(table) > _LARGE:
-            least[np.arange(8) != WORD] = 2
+            least[:], least[WORD], least[[PAIR, TRIPLE]] = 2, 1, 3
         if keys is not None:
             return Vocabulary(table.select(keys), least)
         if len(table) > _LARGE:
             entries, values = np.empty_like(table.entries), np.empty_like(table.values)
-            size = sparse.drop_singles(table.entries, table.values, entries, values)
+            size = sparse.drop_rare(table.entries, table.values, least, entries, values)
             table = Sparse(entries[:size], values[:size])
         return Vocabulary(table, least)
 

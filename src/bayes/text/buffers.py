@@ -116,6 +116,18 @@ def from_list(texts: Sequence[Any]) -> Texts:
     )
 
 
+def _from_strings(texts: Sequence[Any]) -> Texts:
+    """`from_list` with one call to the encoder. Each text keeps a NUL, which folds to a space."""
+    try:
+        data = np.frombuffer("\0".join([*texts, ""]).encode(), np.uint8)
+    except (TypeError, UnicodeEncodeError):
+        return from_list(texts)
+    ends = np.flatnonzero(data == 0)
+    if len(ends) != len(texts) or len(data) == len(texts):  # NULs of their own, or all blank
+        return from_list(texts)
+    return Texts(data, np.append(0, ends + 1))
+
+
 def _from_arrow(array: Any) -> Texts:
     import pyarrow as pa
 
@@ -144,6 +156,6 @@ def pieces(texts: Any, size: int) -> Iterator[Texts]:
         return
     rest, rows = iter(texts.to_numpy() if hasattr(texts, "iloc") else texts), 256
     while some := list(islice(rest, rows)):
-        piece = from_list(some)
+        piece = _from_strings(some)
         yield from pieces(piece, size) if len(piece.data) > 2 * size else [piece]
         rows = min(max(size * len(some) // (len(piece.data) + 1), 1), _MOST_ROWS)

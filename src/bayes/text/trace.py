@@ -39,7 +39,9 @@ def trace(walker: Walker, text: Texts) -> Trace:
     room = len(chars) + 4
     units, stems, keys = (np.empty(size, np.uint64) for size in (room, room, 5 * room))
     spans, owners = np.empty((room, 2), np.int64), np.empty((5 * room, 2), np.int64)
-    count, total = passes.trace(chars[:-1], roles, mode, units, stems, spans, keys, owners)
+    count, total = passes.trace(
+        chars[:-1], roles, mode, units, stems, spans, keys, owners, np.empty(room, np.int64)
+    )
     spans = spans[1 : count + 1]
 
     opens = np.ones(count, bool)
