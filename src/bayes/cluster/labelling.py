@@ -29,13 +29,13 @@ def _label(top: int, work: Source | Batch, model: Classifier) -> tuple[list[pa.T
     labeller = Labeller(model, top)
     if isinstance(work, Batch):
         return list(labeller.tables([work])), labeller.tally, None
-    return list(labeller.tables(work.batches())), labeller.tally, work.findings
+    return list(labeller.tables(work.batches(read_ahead=False))), labeller.tally, work.findings
 
 
 def _write_part(top: int, share: Source, path: Path, model: Classifier) -> tuple[Tally, Any]:
     labeller = Labeller(model, top)
     with TableWriter(path) as writer:
-        for table in labeller.tables(share.batches()):
+        for table in labeller.tables(share.batches(read_ahead=False)):
             writer.write(table)
     return labeller.tally, share.findings
 

@@ -93,7 +93,9 @@ def fit_tree(
 
 
 def _count_share(empty: Intake, share: Source) -> Counted:
-    intake = count(empty, ((batch.texts, batch.labels) for batch in share.batches()))
+    intake = count(
+        empty, ((batch.texts, batch.labels) for batch in share.batches(read_ahead=False))
+    )
     return intake, [share.findings]
 
 

@@ -112,9 +112,12 @@ class Source:
             file.notes |= findings[0].get(file.name, {})
         self._labeller.absorb(findings[1])
 
-    def batches(self) -> Iterator[Batch]:
-        """Yield all rows in order. An input with no rows gives one empty batch."""
-        return ahead(self._read())
+    def batches(self, read_ahead: bool = True) -> Iterator[Batch]:
+        """Yield all rows in order. An input with no rows gives one empty batch.
+
+        Reading ahead takes a second thread, which a cluster's task has not been given.
+        """
+        return ahead(self._read()) if read_ahead else self._read()
 
     def _read(self) -> Iterator[Batch]:
         labeller = self._labeller = Labeller(self._map)
