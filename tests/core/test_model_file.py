@@ -22,16 +22,17 @@ def rewritten(data, **changes):
     return out.getvalue()
 
 
-@pytest.mark.parametrize("name", ["plain", "words", "layered"])
-def test_files_of_format_1_open_whole(name):
+@pytest.mark.parametrize("name", sorted(path.stem for path in DATA.glob("*.bayes")))
+def test_files_of_format_1_open_whole(name, tmp_path):
     """These files were saved by the first release. Never save them again."""
-    expected = json.loads((DATA / "expected.json").read_text("utf-8"))
-    model = bayes.load(DATA / f"{name}.bayes")
-    np.testing.assert_allclose(
-        model.predict_proba(expected["texts"]), expected[name]["probabilities"], atol=1e-5
-    )
-    assert model.classify_many(expected["texts"]).labels == expected[name]["labels"]
-    assert json.loads(json.dumps(model.info())).items() >= expected[name]["info"].items()
+    everything = json.loads((DATA / "expected.json").read_text("utf-8"))
+    expected = everything[name]
+    texts, old = expected.get("texts", everything["texts"]), bayes.load(DATA / f"{name}.bayes")
+    old.save(tmp_path / "m")
+    for model in old, bayes.load(tmp_path / "m"):
+        np.testing.assert_allclose(model.predict_proba(texts), expected["probabilities"], atol=1e-5)
+        assert model.classify_many(texts).labels == expected["labels"]
+        assert json.loads(json.dumps(model.info())).items() >= expected["info"].items()
 
 
 @pytest.mark.parametrize("classes", [2, 20])
