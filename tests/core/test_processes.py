@@ -30,6 +30,37 @@ def test_fuzzing_with_bounds_checks(tmp_path):
     assert done.stderr.count("is compiling") == 1
 
 
+def test_other_code_can_use_numba_beside_ours():
+    code = """if True:
+        import numba, bayes
+        from numba.experimental import jitclass
+        bayes.Classifier().fit(["好", "差"], [1, 0])
+        exec("def twice(x): return 2 * x", made := {})
+        @jitclass([("x", numba.int64)])
+        class Box:
+            def __init__(self, x): self.x = x
+        print(numba.njit(made["twice"])(2), Box(3).x)
+    """
+    assert python("-c", code).stdout.split() == ["4", "3"]
+
+
+@pytest.mark.parametrize("suffix", [".nbi", ".nbc"])
+def test_a_cut_off_cache_file_is_compiled_again_once(suffix, tmp_path):
+    code = """if True:
+        import numpy as np
+        from bayes.kernels.sparse import tally
+        print(tally(np.array([1, 1, 2], np.uint64), np.zeros(3, np.int32)))
+    """
+    python("-c", code, NUMBA_CACHE_DIR=str(tmp_path))
+    (path,) = tmp_path.rglob(f"*{suffix}")
+    path.write_bytes(path.read_bytes()[:100])
+    runs = [python("-c", code, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2)]
+    assert [(run.stdout, "is compiling" in run.stderr) for run in runs] == [
+        ("2\n", True),
+        ("2\n", False),
+    ]
+
+
 def test_only_what_is_needed_is_imported():
     code = """if True:
         import sys, bayes
@@ -81,7 +112,7 @@ def test_a_closed_pipe_ends_quietly(big):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
-@pytest.mark.parametrize("how", ["SIGKILL", "SIGINT", "SIGTERM"])
+@pytest.mark.parametrize("how", ["SIGKILL", "SIGINT", "SIGTERM", "SIGHUP"])
 @pytest.mark.parametrize("verb", ["train", "predict"])
 def test_a_killed_command_leaves_the_old_file_whole(verb, how, big):
     output = big.with_name("out.csv")
@@ -94,3 +125,14 @@ def test_a_killed_command_leaves_the_old_file_whole(verb, how, big):
     assert child.returncode != 0
     assert output.read_text() == "old"
     assert how == "SIGKILL" or not list(big.parent.glob(".*.part"))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_a_hang_up_under_nohup_changes_nothing(big):
+    command = ["nohup", *BAYES, "predict", big, "-o", output := big.with_name("out.csv")]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
+        while not list(big.parent.glob(".*.part")) and child.poll() is None:
+            time.sleep(0.001)
+        child.send_signal(signal.SIGHUP)
+    assert child.returncode == 0
+    assert len(output.read_bytes().splitlines()) == 80_001
