@@ -1,9 +1,12 @@
+import asyncio
 import csv
 import io
 import socket
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
+from unittest.mock import AsyncMock
 
 import pytest
 from fastapi.testclient import TestClient
@@ -41,6 +44,11 @@ def test_explain_info_health_and_openapi(client, phones):
         ("/classify", b'{"texts": ["a", {}]}', 422, "texts.1"),
         ("/explain", b"{}", 422, "text: Field required"),
         ("/classify?model=../phones.bayes", b'{"texts": []}', 404, "no such model"),
+        ("/classify", b'{"texts": [], "min_confidence": 0.9}', 422, "min_confidence: Extra"),
+        ("/explain", b'{"text": "a", "top": 2}', 422, "top: Extra"),
+        ("/classify?modle=x", b'{"texts": []}', 422, "modle: Extra"),
+        ("/explain?top=2", b'{"text": "a"}', 422, "top: Extra"),
+        ("/train?method=nb", b"good", 422, "method: Extra"),
         ("/report?output=x", b"good", 422, "output"),
         ("/report?name=a.csv&by=shop", b"text\ngood\n", 400, "'shop' is not one of"),
         (
@@ -54,6 +62,47 @@ def test_explain_info_health_and_openapi(client, phones):
 def test_bad_input_gets_its_cause(client, path, body, status, cause):
     answer = client.post(path, content=body)
     assert answer.status_code == status and cause in answer.json()["detail"]
+
+
+@pytest.mark.parametrize("path", ["/info?modle=x", "/health?modle=x", "/model?model=a&modle=x"])
+def test_a_misspelt_query_key_is_refused(client, path):
+    answer = client.get(path)
+    assert answer.status_code == 422 and "modle" in answer.json()["detail"]
+
+
+def test_uploads_whose_clients_go_free_their_turns_and_folders(phones, tmp_path, monkeypatch):
+    app, started, ended = create_app(phones), [], []
+
+    async def endless(*_, cancellable):
+        started.append(cancellable)
+        try:
+            await asyncio.sleep(60)
+        finally:
+            ended.append(cancellable)
+
+    async def visit():
+        messages = [{"type": "http.request", "body": PETS.encode()}]
+
+        async def receive():
+            if messages:
+                return messages.pop()
+            while len(started) == len(ended):
+                await asyncio.sleep(0.01)
+            return {"type": "http.disconnect"}
+
+        scope = {"type": "http", "method": "POST", "path": "/train", "query_string": b""}
+        await app(scope | {"headers": [(b"host", b"localhost")]}, receive, AsyncMock())
+
+    async def more_visits_than_turns():
+        for _ in range(3):
+            await asyncio.wait_for(visit(), 20)
+            assert started == ended
+
+    monkeypatch.setattr("anyio.to_process.run_sync", endless)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with ThreadPoolExecutor(1) as thread:  # the browser tests may hold this thread's loop
+        thread.submit(asyncio.run, more_visits_than_turns()).result()
+    assert ended == [True] * 3 and not list(tmp_path.iterdir())
 
 
 def test_limits(client, monkeypatch):

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Annotated, Any, TypeVar
 
-from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi import FastAPI, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import to_json
 
 from bayes.classifier import Classifier
@@ -21,11 +21,21 @@ _QUICK_BYTES = 2048  # less is answered sooner than a thread could be woken
 _AT_ONCE = 1024  # predictions written without letting other requests in
 
 
-class Texts(BaseModel):
+class Strict(BaseModel):
+    """Refuses unknown keys, so that a misspelt option is not ignored."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Choice(Strict):
+    model: str | None = None
+
+
+class Texts(Strict):
     texts: Annotated[list[str | None], Field(fail_fast=True, examples=[["这手机真不错"]])]
 
 
-class Text(BaseModel):
+class Text(Strict):
     text: Annotated[str, Field(examples=["屏幕不好"])]
 
 
@@ -33,9 +43,11 @@ class Answers(BaseModel):
     predictions: list[Prediction]
 
 
-def _parse(shape: type[Shape], body: bytes) -> Shape:
+def _parse(shape: type[Shape], given: bytes | dict[str, str]) -> Shape:
     try:
-        return shape.model_validate_json(body)
+        if isinstance(given, bytes):
+            return shape.model_validate_json(given)
+        return shape.model_validate(given)
     except ValidationError as error:
         raise RequestValidationError(error.errors(include_input=False)) from None
 
@@ -71,9 +83,8 @@ def add_api(app: FastAPI, shelf: Shelf) -> None:
     def post(path: str, shape: type[BaseModel], work: Callable[..., bytes], **about: Any) -> None:
         # The request is read here, not by FastAPI, so that a large one is parsed in a thread.
         async def endpoint(request: Request) -> Response:
-            model = shelf[
-                request.query_params.get("model") if request.scope["query_string"] else None
-            ]
+            asked = request.scope["query_string"]
+            model = shelf[_parse(Choice, dict(request.query_params)).model if asked else None]
             body = b"".join([part async for part in limits.body_chunks(request, limits.BODY_BYTES)])
             quick = len(body) < _QUICK_BYTES
             answer = work(model, body) if quick else await run_in_threadpool(work, model, body)
@@ -92,9 +103,10 @@ def add_api(app: FastAPI, shelf: Shelf) -> None:
     post("/explain", Text, _explain, summary="Show why a text gets its label")
 
     @app.get("/info", summary="Show what the model is and knows")
-    def info(model: str | None = None) -> dict[str, Any]:
-        return shelf[model].info()
+    def info(choice: Annotated[Choice, Query()]) -> dict[str, Any]:
+        return shelf[choice.model].info()
 
     @app.get("/health", summary="Check that the server answers")
-    async def health() -> dict[str, str]:
+    async def health(request: Request) -> dict[str, str]:
+        _parse(Strict, dict(request.query_params))
         return {"status": "ok"}

@@ -1,8 +1,9 @@
 """The routes that take a file, as the request's body."""
 
+import asyncio
 import re
 import tempfile
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Coroutine
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,9 +12,11 @@ import anyio.to_process
 from fastapi import Depends, FastAPI, HTTPException, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
+from starlette.requests import ClientDisconnect
 
 from bayes.classifier import load
 from bayes.web.server import jobs, limits
+from bayes.web.server.api import Strict
 from bayes.web.server.shelf import Shelf
 
 _AT_ONCE = 2  # jobs; more wait their turn
@@ -32,8 +35,34 @@ async def _folder() -> AsyncIterator[Path]:
 Folder = Annotated[Path, Depends(_folder)]
 
 
+class Download(Strict):
+    model: str
+
+
+async def _while_connected(request: Request, work: Coroutine[Any, Any, Any]) -> Any:
+    """The work's result. If the client goes first, the work is cancelled."""
+    task = asyncio.create_task(work)
+    gone = asyncio.ensure_future(request.receive())  # after the body, nothing else can come
+    try:
+        await asyncio.wait([task, gone], return_when=asyncio.FIRST_COMPLETED)
+        if not task.done():
+            raise ClientDisconnect
+        return task.result()
+    finally:
+        gone.cancel()
+        task.cancel()
+        await asyncio.wait([task])  # its process must end before its folder goes
+
+
 def add_uploads(app: FastAPI, shelf: Shelf) -> None:
     turns = anyio.Semaphore(_AT_ONCE)
+
+    async def in_turn(job: jobs.Job, work: Callable[[jobs.Job], Any]) -> Any:
+        async with turns:
+            try:
+                return await anyio.to_process.run_sync(job.run, work, cancellable=True)
+            except KeyboardInterrupt:  # Ctrl-C reaches the worker too
+                raise asyncio.CancelledError from None
 
     async def run(
         work: Callable[[jobs.Job], Any], request: Request, options: jobs.Options, folder: Path
@@ -50,17 +79,14 @@ def add_uploads(app: FastAPI, shelf: Shelf) -> None:
         async with await anyio.open_file(upload, "wb") as file:
             async for chunk in limits.body_chunks(request, limits.UPLOAD_BYTES):
                 await file.write(chunk)
-        async with turns:
-            if work is not jobs.train:
-                await run_in_threadpool(model.save, job.model)
-            try:
-                return await anyio.to_process.run_sync(job.run, work, cancellable=True)
-            except (KeyboardInterrupt, anyio.get_cancelled_exc_class()):
-                raise HTTPException(503, "The server is stopping.") from None
-            except anyio.BrokenWorkerProcess:
-                raise HTTPException(
-                    500, "The work was stopped, perhaps for lack of memory."
-                ) from None
+        if work is not jobs.train:
+            await run_in_threadpool(model.save, job.model)
+        try:
+            return await _while_connected(request, in_turn(job, work))
+        except asyncio.CancelledError:
+            raise HTTPException(503, "The server is stopping.") from None
+        except (anyio.BrokenWorkerProcess, MemoryError):
+            raise HTTPException(500, "The work was stopped, perhaps for lack of memory.") from None
 
     @app.post("/report", summary="Report on a file", **_TAKES_FILE)
     async def report(
@@ -83,6 +109,6 @@ def add_uploads(app: FastAPI, shelf: Shelf) -> None:
         return {"model": shelf.add(await run_in_threadpool(load, folder / jobs.MODEL)), **result}
 
     @app.get("/model", summary="Download a model that /train made")
-    def download(model: str, folder: Folder) -> FileResponse:
-        shelf[model].save(folder / jobs.MODEL)
+    def download(wanted: Annotated[Download, Query()], folder: Folder) -> FileResponse:
+        shelf[wanted.model].save(folder / jobs.MODEL)
         return FileResponse(folder / jobs.MODEL, filename=jobs.MODEL)
