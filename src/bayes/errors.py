@@ -4,6 +4,12 @@ import sys
 import warnings
 from collections.abc import Iterable
 
+OUT_OF_MEMORY = (
+    "There is not enough memory for this job. Close other programs, or give it fewer rows or "
+    "--threads. To train in less, use --method nb or a lower --max-features."
+)
+_NO_ROOM = "start new thread", "launch worker thread", "map segment", "allocate memory"
+
 
 class BayesError(ValueError):
     """Base of every error raised for bad input."""
@@ -15,6 +21,14 @@ class NotFittedError(BayesError, AttributeError):
 
 class BayesWarning(UserWarning):
     """Something that training did and the user should know, also kept in `Classifier.notes_`."""
+
+
+def lacks_memory(error: BaseException | None) -> bool:
+    """Whether memory ran out, which shows too as a thread or a library that cannot start."""
+    if error is None:
+        return False
+    refused = not isinstance(error, ValueError) and any(sign in str(error) for sign in _NO_ROOM)
+    return refused or isinstance(error, MemoryError) or lacks_memory(error.__context__)
 
 
 def warn(note: str) -> None:

@@ -4,11 +4,13 @@ import json
 import re
 import shutil
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 import bayes
 from bayes.cli import VERBS
+from bayes.errors import OUT_OF_MEMORY
 from bayes.ready import PATH
 
 CASES = Path(__file__).parents[1] / "data/cases"
@@ -244,3 +246,16 @@ def test_a_confidence_may_be_a_percentage(cli):
 def test_a_read_only_folder_is_refused_before_training(cli, monkeypatch):
     monkeypatch.setattr("os.access", lambda path, mode: False)  # root may write anywhere
     assert "read-only" in cli("train", AWKWARD / "one-class.csv", "-o", "m", status=2).err
+
+
+@pytest.mark.parametrize(
+    ("command", "failing"),
+    [(["train", CLEAN, "-o", "m"], "numpy.log1p"), (["info", PATH], "zipfile.ZipFile.read")],
+)
+@pytest.mark.parametrize("error", [MemoryError(), RuntimeError("can't start new thread")])
+def test_running_out_of_memory_gets_one_message(
+    command, failing, error, cli, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(failing, Mock(side_effect=error))
+    assert cli(*command, status=2).err == f"Error: {OUT_OF_MEMORY}\n"
+    assert list(tmp_path.iterdir()) == []

@@ -17,7 +17,7 @@ from cyclopts import (
 
 from bayes import __version__
 from bayes.cli.output import note
-from bayes.errors import BayesError, BayesWarning, listing
+from bayes.errors import OUT_OF_MEMORY, BayesError, BayesWarning, lacks_memory, listing
 
 VERBS = {
     "classify": "Label texts typed on the command line.",
@@ -73,8 +73,10 @@ def run(arguments: Sequence[str]) -> int:
         return 2
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # silences the last flush
-    except (BayesError, OSError) as error:
-        note(f"Error: {error}")
+    except Exception as error:
+        if not (short := lacks_memory(error)) and not isinstance(error, BayesError | OSError):
+            raise
+        note(f"Error: {OUT_OF_MEMORY if short else error}")
         return 2
     except KeyboardInterrupt:
         return 130
@@ -85,4 +87,6 @@ def main() -> None:
     for stream in sys.stdout, sys.stderr:
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # removes drafts, as Ctrl-C does
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     sys.exit(run(sys.argv[1:]))

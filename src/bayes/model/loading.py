@@ -41,9 +41,12 @@ class _Reader:
 
     def array(self, name: str, kind: str, dimensions: int = 1) -> np.ndarray:
         # Reading the member whole is what makes zipfile check its CRC.
-        array = np.load(io.BytesIO(self.archive.read(f"{name}.npy")), allow_pickle=False)
-        _require(array.dtype.kind == kind and array.ndim == dimensions, name)
-        return array
+        member = io.BytesIO(data := self.archive.read(f"{name}.npy"))
+        np.lib.format.read_magic(member)
+        shape, transposed, dtype = np.lib.format.read_array_header_1_0(member)
+        _require(dtype.kind == kind and len(shape) == dimensions and not transposed, name)
+        # Unlike np.load, this cannot be talked into asking for more memory than the data fills.
+        return np.frombuffer(data, dtype, offset=member.tell()).reshape(shape).copy()
 
     def numbers(self, values: Any, name: str, dtype: type = float, low: float = -_LARGEST) -> Any:
         array = np.asarray(values)
@@ -172,8 +175,8 @@ def read(file: BinaryIO, name: object) -> tuple[Model, Policy]:
     except BayesError:
         raise
     except (
-        ArithmeticError, AttributeError, EOFError, LookupError, MemoryError, OSError, RuntimeError,
-        SyntaxError, TypeError, ValueError, zipfile.BadZipFile, zlib.error,
+        ArithmeticError, AttributeError, EOFError, LookupError, OSError, RuntimeError, SyntaxError,
+        TypeError, ValueError, zipfile.BadZipFile, zlib.error,
     ) as error:  # fmt: skip
         raise BayesError(
             f"{name} is damaged ({error}). Copy it again, or train the model again."
