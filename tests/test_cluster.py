@@ -83,7 +83,7 @@ def command(capsys):
 
 def assert_same(model, other):
     one, two = model.model_, other.model_
-    assert (one.labels, one.estimate, one.thresholds) == (two.labels, two.estimate, two.thresholds)
+    assert (one.labels, model.estimate_) == (two.labels, other.estimate_)
     assert np.array_equal(one.counts.rows, two.counts.rows)
     assert np.array_equal(one.counts.table.entries, two.counts.table.entries)
     assert np.array_equal(one.counts.table.values, two.counts.table.values)

@@ -18,8 +18,8 @@ from lessons import lessons
 
 import bayes
 from bayes import cli
-from bayes.evaluation.folds import gists
-from bayes.model import ratios, refinement
+from bayes.evaluation.overlap import gists
+from bayes.model import compression, ratios, refinement
 from bayes.model.calibration import Head
 from bayes.model.phrases import PER_CLASS, Phrases
 from bayes.ready import PATH
@@ -89,7 +89,6 @@ def _train(corpora: Path, left_out: Collection[str]) -> bayes.Classifier:
     model = replace(
         model,
         heads=model.heads | {"nbsvm": Head(SLOPES, np.zeros(2), 0.0)},
-        estimate=None,  # it was measured on repeated and generated rows
         phrases=_telling(real, taught),
         fillers=tuple((fillers - 1).tolist()),
     )
@@ -97,9 +96,10 @@ def _train(corpora: Path, left_out: Collection[str]) -> bayes.Classifier:
 
 
 @patch.multiple(refinement, COST=COST, BIAS_PACE=0.0)  # no bias, so that no evidence means 0.5
+@patch.object(compression, "COMMON_SHARE", 0)  # counts of generated rows suit no user's texts
 @patch.object(ratios, "FACTORS", FACTORS)
 def build(corpora: Path, path: Path, left_out: Collection[str] = ()) -> None:
-    """Train and compress. The floor is then raised, and the priors for shares are made even."""
+    """Train and compress. The floor is then raised, and the classes are made even."""
     with tempfile.TemporaryDirectory() as folder:
         whole, small = f"{folder}/whole.bayes", f"{folder}/small.bayes"
         _train(corpora, left_out).save(whole)

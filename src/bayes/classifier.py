@@ -2,10 +2,9 @@
 
 import io
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from contextlib import nullcontext
-from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,16 +17,19 @@ from bayes.kernels.linear import BEST, EXTRA
 from bayes.model import compression, loading, metrics, storage, thresholds, training, updates
 from bayes.model.answers import Prediction, Predictions, Tally
 from bayes.model.classes import check_classes, plain_label
+from bayes.model.estimate import Estimate
 from bayes.model.explanation import Explanation, explain
 from bayes.model.intake import Batches, Intake
-from bayes.model.policy import Policy, class_shifts, plain_policy, without_lost
+from bayes.model.policy import Policy, class_shifts, plain_policy, without_lost, without_unknown
 from bayes.model.rows import RowStore, Sample
 from bayes.model.scoring import Scorer
-from bayes.model.state import Estimate, Model
-from bayes.model.summary import summary
+from bayes.model.state import Model
+from bayes.model.summary import cautions, summary
 from bayes.model.unlabelled import train_with_unlabelled
 from bayes.parallel import Progress, unwatched
 from bayes.settings import Settings
+
+_NOT_STATE = "_last_scorer", "_lock"
 
 
 class Classifier(Settings):
@@ -38,6 +40,7 @@ class Classifier(Settings):
     """
 
     _model: Model
+    _last_scorer: Scorer
     notes_: list[str]
 
     # Training
@@ -88,15 +91,18 @@ class Classifier(Settings):
             caps = thresholds.check_caps(max_false_positive or {}, corpus.labels)
             start = training.untrained(corpus, int(self.max_features))
             shifts = class_shifts(corpus.labels, corpus.counts.rows, self.class_weight)
-            enough = np.inf if caps else training.ENOUGH
             if unlabelled is None:
-                model, left_out = training.train(corpus, start, self._threads, enough, progress)
-            else:
-                model, left_out = train_with_unlabelled(
-                    corpus, start, unlabelled, self.method, self._threads, enough, progress
+                model, held_out = training.train(
+                    corpus, start, self._threads, progress, every_row=bool(caps)
                 )
-        needs = thresholds.thresholds(caps, corpus.labels, left_out, shifts)
-        return self.adopt(replace(model, thresholds=needs) if needs else model, corpus.notes)
+            else:
+                model, held_out = train_with_unlabelled(
+                    corpus, start, unlabelled, self.method, self._threads, bool(caps), progress
+                )
+        if caps:
+            model = thresholds.prove(model, caps, shifts, held_out)
+        with self._updating:
+            return self.adopt(model, corpus.notes + cautions(model, self.class_weight))
 
     def partial_fit(
         self, texts: Any, labels: Any, classes: Any = None, *, new_classes: bool = False
@@ -117,21 +123,23 @@ class Classifier(Settings):
         progress: Progress = unwatched,
     ) -> Self:
         """`partial_fit` on (texts, labels) batches."""
-        model = vars(self).get("_model")
         if not isinstance(classes, Set):
             classes = as_column([] if classes is None else classes, "classes")
         named = [label for label in map(plain_label, classes) if label is not None]
-        with self._store((model.method if model else self.method) == "nbsvm") as store:
-            if model:
-                intake = Intake(model.walker, model.budget, [*model.labels, *named], store)
-            else:
-                intake = self.intake(known=named, store=store)
-            corpus = intake.read(batches, self._threads).finish()
-            if model and not new_classes and not named:
-                updates.check_labels(model, corpus)
-            start = model or training.untrained(corpus, int(self.max_features))
-            model, notes = updates.learn(start, corpus, self._threads, progress)
-        return self.adopt(model, corpus.notes + notes)
+        with self._updating:
+            model = vars(self).get("_model")
+            with self._store(model.descends if model else self.method == "nbsvm") as store:
+                if model:
+                    intake = Intake(model.walker, model.budget, [*model.labels, *named], store)
+                else:
+                    intake = self.intake(known=named, store=store)
+                corpus = intake.read(batches, self._threads).finish()
+                if model and not new_classes and not named:
+                    updates.check_labels(model, corpus)
+                start = model or training.untrained(corpus, int(self.max_features))
+                model, notes = updates.learn(start, corpus, self._threads, progress)
+            weights = without_unknown(self.class_weight, model.labels)
+            return self.adopt(model, corpus.notes + notes + cautions(model, weights))
 
     def forget(self, texts: Any, labels: Any, *, method: str | None = None) -> Self:
         """Take rows out of the counts again. `method="nb"` drops a refinement to do so."""
@@ -139,14 +147,19 @@ class Classifier(Settings):
 
     def forget_batches(self, batches: Batches, *, method: str | None = None) -> Self:
         """`forget` on (texts, labels) batches."""
-        model = updates.exact_counts(self.model_, "forget rows", method)
-        corpus = (
-            Intake(model.walker, model.budget, model.labels).read(batches, self._threads).finish()
-        )
-        model, notes = updates.forget(model, corpus)
-        self.method = "nb"
-        self.class_weight = without_lost(self.class_weight, self._model.labels, model.labels)
-        return self.adopt(model, corpus.notes + notes)
+        with self._updating:
+            model = updates.exact_counts(self.model_, "forget rows", method)
+            intake = Intake(model.walker, model.budget, model.labels)
+            corpus = intake.read(batches, self._threads).finish()
+            model = updates.forget(model, corpus)
+            self.method = "nb"
+            self.class_weight = without_lost(self.class_weight, self._model.labels, model.labels)
+            return self.adopt(model, corpus.notes + cautions(model, self.class_weight))
+
+    @property
+    def _updating(self) -> threading.RLock:
+        """Held from reading the model to replacing it, so that no thread's rows are lost."""
+        return vars(self).setdefault("_lock", threading.RLock())
 
     def intake(self, **options: Any) -> Intake:
         """Check the settings, and start the pass over training rows. For this package's use."""
@@ -167,13 +180,17 @@ class Classifier(Settings):
 
     # Answers
 
-    @cached_property
+    @property
     def _scorer(self) -> Scorer:
-        return Scorer(self.model_, self.class_weight, self.min_confidence)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        super().__setattr__(name, value)
-        vars(self).pop("_scorer", None)
+        """Made again whenever the model or a setting has changed, in any way or on any thread."""
+        try:
+            scorer = self._last_scorer
+            if scorer.made_from == (self._model, self.class_weight, self.min_confidence):
+                return scorer
+        except (AttributeError, ValueError):  # there is none yet, or a setting is an array
+            pass
+        scorer = self._last_scorer = Scorer(self.model_, self.class_weight, self.min_confidence)
+        return scorer
 
     def classify(self, text: Any) -> Prediction:
         """One text's label, or None and the reason."""
@@ -188,8 +205,9 @@ class Classifier(Settings):
         return self._scorer.stream(texts, self._threads)
 
     def tally(self) -> Tally:
-        """Something to add a stream's predictions to, for their counts and estimated shares."""
-        return Tally(self._scorer.labels, self._scorer.priors)
+        """Something to add a stream's predictions to, for their counts and shares."""
+        scorer = self._scorer
+        return Tally(scorer.labels, scorer.reference)
 
     def predict(self, texts: Any) -> np.ndarray:
         """A class for every text, even one without evidence."""
@@ -229,8 +247,8 @@ class Classifier(Settings):
 
     @property
     def estimate_(self) -> Estimate | None:
-        """The accuracy on training texts that were held out."""
-        return self.model_.estimate
+        """The accuracy on held-out training texts, or None: `info()["no_estimate"]` says why."""
+        return self.model_.estimate(self._policy["class_weight"])
 
     def info(self) -> dict[str, Any]:
         """Classes, sizes, settings, estimated accuracy and telling phrases, ready for JSON."""
@@ -249,11 +267,10 @@ class Classifier(Settings):
     def compress(self, size: str | int = "5MB") -> "Classifier":
         """A pruned and quantised copy whose file is at most `size`. It cannot forget or merge."""
         model = compression.compress(self.model_, compression.parse_size(size), self._policy)
-        notes = [updates.THRESHOLD_NOTE] if model.thresholds else []
-        return from_model(model, notes, **self._policy)
+        return from_model(model, cautions(model, self.class_weight), **self._policy)
 
     def __getstate__(self) -> dict[str, Any]:
-        state = {name: value for name, value in vars(self).items() if name != "_scorer"}
+        state = {name: value for name, value in vars(self).items() if name not in _NOT_STATE}
         if "_model" in state:
             state["_model"] = storage.as_bytes(self._model, plain_policy())
         return state
@@ -304,4 +321,5 @@ def merge(classifiers: Iterable[Classifier], *, method: str | None = None) -> Cl
     if not all(isinstance(each, Classifier) for each in given):
         raise BayesError("merge takes a list of classifiers. Open saved ones with bayes.load.")
     model, notes = updates.merge([each.model_ for each in given], method)
-    return from_model(model, notes, **given[0]._policy)
+    policy = given[0]._policy
+    return from_model(model, notes + cautions(model, policy["class_weight"]), **policy)

@@ -225,3 +225,24 @@ def test_threads_keep_the_order_and_pass_on_errors(model, phones):
         database.executemany("insert into reviews values (?)", zip(texts))
         found = model.predict_proba(row[0] for row in database.execute("select * from reviews"))
     np.testing.assert_array_equal(found, expected)
+
+
+@pytest.mark.filterwarnings("ignore::bayes.BayesWarning")
+@pytest.mark.parametrize("row", [list, tuple, lambda cells: np.array(cells, object)])
+def test_rows_of_one_cell_are_their_texts(row, model, phones, phones_test):
+    def cells(texts):
+        return [row([text]) for text in [*texts, None]]
+
+    found = bayes.Classifier().fit(cells(phones[0]), [*phones[1], "positive"])
+    expected = model.predict_proba([*phones_test[0], None])
+    np.testing.assert_array_equal(found.predict_proba(cells(phones_test[0])), expected)
+    np.testing.assert_array_equal(found.predict_proba(phones_test[0]), expected[:-1])
+
+
+def test_rows_of_several_cells_are_refused_and_short_token_lists_are_not(phones):
+    with pytest.raises(bayes.BayesError, match=r"2 cells.*join the columns"):
+        bayes.Classifier().fit([["标题", text] for text in phones[0]], phones[1])
+    tokens = [["good"], ["bad"]] * 300 + [["very", "good"], ["very", "bad"]]
+    model = bayes.Classifier().fit(tokens, [1, 0] * 301)
+    assert model.predict([["so", "good"], ["bad"]]).tolist() == [1, 0]
+    assert model.classify(["bad"]).label == 0

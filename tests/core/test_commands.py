@@ -60,7 +60,7 @@ def test_predict_keeps_every_row_and_column(cli):
         "the text is blank",
     )
     assert [row["评论"] for row in rows[3:6]] == ["第一行还行\n第二行太差了", "NA", "'=1+1"]
-    assert "estimated true share" in output.err
+    assert "plain counts" in output.err and "true share" not in output.err
     assert "no label" in output.err
 
 

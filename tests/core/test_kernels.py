@@ -64,7 +64,8 @@ def test_probabilities_are_the_twins(method, classes, generate):
     head = model.model_.heads[method]
     unseen = [*generate(20, classes, seed=1)[0], *texts[:5], texts[0] * 3, ""]
     expected = [
-        oracle.probabilities(t, head.slopes, head.offsets(model.model_.rows)) for t in unseen
+        oracle.probabilities(t, head.slopes, head.offsets(model.model_.rows), head.curve)
+        for t in unseen
     ]
     np.testing.assert_allclose(model.predict_proba(unseen), expected, atol=1e-3)
 

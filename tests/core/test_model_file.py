@@ -32,7 +32,16 @@ def test_files_of_format_1_open_whole(name, tmp_path):
     for model in old, bayes.load(tmp_path / "m"):
         np.testing.assert_allclose(model.predict_proba(texts), expected["probabilities"], atol=1e-5)
         assert model.classify_many(texts).labels == expected["labels"]
-        assert json.loads(json.dumps(model.info())).items() >= expected["info"].items()
+        facts, stated = json.loads(json.dumps(model.info())), dict(expected["info"])
+        estimate = stated.pop("estimate")
+        assert {name: facts[name] for name in stated} == stated
+        # The others were changed, capped or weighted after their estimate, or had too few rows.
+        holds = name in ("nb", "stopwords", "tokens", "integers")
+        assert (model.estimate_ and model.estimate_.accuracy) == (
+            estimate["accuracy"] if holds else None
+        )
+    more = texts[:3], [old.classes_.tolist()[0]] * 3
+    assert old.partial_fit(*more).info()["rows"] == stated["rows"] + 3
 
 
 @pytest.mark.parametrize("classes", [2, 20])
@@ -84,7 +93,7 @@ def test_foreign_damaged_and_newer_files_are_named(model, saved, tmp_path):
         (data[:-100], "damaged"),
         (rewritten(data, labels=["one"]), "damaged"),
         (rewritten(data, intercept=[0, float("nan")]), "damaged"),
-        (rewritten(data, version=2), "newer bayes"),
+        (rewritten(data, version=3), "newer bayes"),
     ]:
         (tmp_path / "m").write_bytes(content)
         with pytest.raises(bayes.BayesError, match=message):

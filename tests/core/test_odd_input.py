@@ -105,11 +105,6 @@ def test_memory_to_predict_does_not_grow_with_texts_times_classes(generate):
         tracemalloc.stop()
 
 
-def test_shared_priors_cannot_be_edited(model):
-    with pytest.raises(ValueError, match="read-only"):
-        model.classify_many(TEXTS).priors[0] = 1
-
-
 def test_a_text_repeated_past_the_spill_is_never_all_in_memory(monkeypatch, generate):
     texts, labels = generate(300)
     filler = "此用户未填写评价内容" * 10

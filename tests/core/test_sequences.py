@@ -117,4 +117,4 @@ def test_an_update_says_what_it_costs(phones):
     assert "max_features" in small(*one).partial_fit(*other).notes_[-1]
     assert "max_features" in bayes.merge([small(*one), small(*other)]).notes_[-1]
     capped = bayes.Classifier().fit(*phones, max_false_positive={"negative": np.float32(0.1)})
-    assert "no longer proven" in capped.compress().notes_[0]
+    assert "is unproven" in capped.compress().notes_[0]

@@ -43,14 +43,14 @@ def test_a_small_batch_of_one_class_is_learned_without_harm(generate):
     more = [text + " brandnew" for text in generate(100, seed=2, shares=[0, 1])[0]]
     model.partial_fit(more, [1] * 100)
     assert model.info()["method"] == "nbsvm"
-    assert model.estimate_.stale
+    assert model.estimate_ is None
     assert model.score(*test) > before - 0.01
     assert model.classify("brandnew").label == 1
 
 
-def test_a_new_class_falls_back_to_nb_and_says_so(model):
+def test_a_new_class_keeps_the_method(model):
     model.partial_fit(["请问支持双卡吗", "请问有发票吗"], ["a question"] * 2)
-    assert "method nb" in model.notes_[-1]
+    assert (model.info()["method"], model.notes_) == ("nbsvm", ["New classes: 'a question'."])
     assert model.predict(["请问支持发票吗", "非常满意"]).tolist() == ["a question", "positive"]
 
 

@@ -134,7 +134,7 @@ class Twin:
                     weights[feature] += sign * step * value
         return weights
 
-    def probabilities(self, text, slopes, offsets):
+    def probabilities(self, text, slopes, offsets, curve):
         vector, logits = self.vector(text), list(offsets)
         for k in range(self.size):
             for feature, value in vector.items():
@@ -142,4 +142,7 @@ class Twin:
                 logits[k] += slopes[run] * value * self.ratios[feature][k]
             for feature, value in (vector | {"bias": math.sqrt(refinement.BIAS_PACE)}).items():
                 logits[k] += slopes.get("margins", 0) * value * self.weights[k].get(feature, 0)
-        return [math.exp(logit) / sum(map(math.exp, logits)) for logit in logits]
+        lead = max(logits) - sum(logits) / self.size
+        logits = [logit * (curve[0] + curve[1] * 4 / (4 + lead)) for logit in logits]
+        chances = [math.exp(logit) / sum(map(math.exp, logits)) for logit in logits]
+        return [(chance + curve[2] / self.size) / (1 + curve[2]) for chance in chances]

@@ -67,7 +67,7 @@ def evaluate(
 
 
 def _show(result: "Evaluation") -> None:
-    print(f"Accuracy: {result}")
+    print(f"Accuracy: {result.headline}")
     print(f"Baseline: {result.baseline:.1%}, by always giving the commonest label")
     print(f"Macro F1: {result.macro_f1:.3f}")
     right = f", with accuracy {result.answered_accuracy:.1%}" if result.answered else ""

@@ -31,12 +31,12 @@ def info(model: ModelPath = None, *, json: Json = False) -> None:
         "Class weight": facts["class_weight"],
         "Minimum confidence": facts["min_confidence"],
         **{f"Threshold for {c['label']}": c["threshold"] for c in facts["classes"]},
-        "Estimated accuracy": classifier.estimate_,
+        "Estimated accuracy": classifier.estimate_ or f"unknown, because {facts['no_estimate']}",
     }
     for name, value in lines.items():
         if value is not None:
             print(inert(f"{name}: {value}"))
-    print()
+    print(*map(inert, facts["notes"]), "", sep="\n")
     rows = (
         [c["label"], f"{c['rows']:,}", ", ".join(c["phrases"][:_PHRASES])] for c in facts["classes"]
     )

@@ -7,7 +7,7 @@ from cyclopts import Parameter
 from bayes.cli import options
 from bayes.cli.options import ORDINARY, Data, ModelOutput, ModelPath, Reading, Test, Threads
 from bayes.cli.output import note, progress_bar
-from bayes.cli.results import print_accuracy, save
+from bayes.cli.results import Trial, print_accuracy, save
 
 
 def learn(
@@ -32,9 +32,11 @@ def learn(
     tested = options.open_beside([test], reading) if test else None
     options.check_model_output(output, [*source.paths, *(tested.paths if tested else [])])
     classifier = options.open_model(model, threads=threads)
+    trial = Trial(tested, threads) if tested else None
     with progress_bar("Learning") as progress:
         batches = options.labelled_batches(source, progress)
+        batches = trial.overlap.watch(batches) if trial else batches
         classifier.partial_fit_batches(batches, new_classes=new_classes)
     note(*source.notes)
     save(classifier, output)
-    print_accuracy(classifier, tested)
+    print_accuracy(classifier, trial)

@@ -49,6 +49,7 @@ def predict(
     """
     from bayes.files import TableWriter
     from bayes.labelling import Labeller
+    from bayes.model.summary import unproven
 
     if cluster is not None:
         from bayes.cluster import connection, labelling
@@ -70,24 +71,26 @@ def predict(
                     job.write_table(writer, progress)
     if reading.map:
         note("--map had no effect: it renames a file's labels, and predict reads none.")
-    note(*source.notes, *summary(labeller.tally, output))
+    note(*source.notes, *unproven(labeller.classifier.model_), *summary(labeller.tally, output))
 
 
 def summary(tally: "Tally", output: str | None) -> list[str]:
     into = f" into {output}" if output else ""
     lines = [f"Labelled {tally.rows:,} row{'s' * (tally.rows != 1)}{into}."]
-    if tally.rows > tally.unanswered:
+    labelled = tally.rows - tally.unanswered
+    if labelled:
         shares, ranked = tally.shares, sorted(tally.counts.items(), key=lambda pair: -pair[1])
         lines += [
-            f"  {one_line(label)}: {rows:,} ({rows / tally.rows:.1%}); "
-            f"estimated true share {shares[label]:.1%}"
+            f"  {one_line(label)}: {rows:,} ({rows / labelled:.1%})"
+            + f"; estimated true share {shares[label]:.1%}" * tally.shares_corrected
             for label, rows in ranked[:_MOST_SHOWN]
         ]
         if others := sum(rows for _, rows in ranked[_MOST_SHOWN:]):
-            lines.append(f"  other labels: {others:,} ({others / tally.rows:.1%})")
+            lines.append(f"  other labels: {others:,} ({others / labelled:.1%})")
     if tally.unanswered:
-        lines.append(
-            f"  no label: {tally.unanswered:,} ({tally.unanswered / tally.rows:.1%}); "
-            "the note column says why"
-        )
+        lines.append(f"  no label: {tally.unanswered:,}, in no share; the note column says why")
+    if labelled and tally.shares_corrected:
+        lines.append("The estimated shares are corrected for the model's known mistakes.")
+    elif labelled:
+        lines.append(f"These shares are plain counts, because {tally.why_counted}.")
     return lines

@@ -1,5 +1,6 @@
 """How the commands that make a model end."""
 
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,14 +39,51 @@ def measure(model: "Classifier", source: "Source") -> "Evaluation":
         return model.evaluate_batches(labelled_batches(source, progress))
 
 
-def print_accuracy(model: "Classifier", test: "Source | None") -> None:
-    for number, need in model.model_.thresholds.items():
-        print(inert(f"{model.model_.labels[number]} needs a probability of {need:.4f}."))
-    if test:
-        result = measure(model, test)
-        note(*aside("--test", test), *result.notes)
-        print(f"Test accuracy: {result}")
-    elif model.estimate_:
-        print(f"Estimated accuracy: {model.estimate_}")
+class Trial:
+    """A test file, to be measured without the rows that training also has."""
+
+    def __init__(self, source: "Source", threads: int | None) -> None:
+        import numpy as np
+
+        from bayes.evaluation.overlap import Overlap, gists
+
+        self.source = source
+        found = [gists(batch.texts, threads) for batch in source.batches()]
+        self.overlap = Overlap(np.concatenate(found), threads)
+
+    def show(self, model: "Classifier") -> bool:
+        """Print the accuracy, if any row is left to measure it on."""
+        overlap = self.overlap
+        with progress_bar("Evaluating") as progress:
+            batches = overlap.unseen(labelled_batches(self.source, progress))
+            labelled = dropwhile(lambda batch: batch[1].null_count == len(batch[1]), batches)
+            first = list(islice(labelled, 1))
+            spent = not first and (overlap.same or overlap.near)
+            result = None if spent else model.evaluate_batches(chain(first, labelled))
+        note(*aside("--test", self.source), *(result.notes if result else ()))
+        if overlap.same or overlap.near:
+            near = f", and {overlap.near:,} more are near copies of them" * bool(overlap.near)
+            print(
+                f"Overlap: {overlap.same:,} of the test rows are also training rows{near}. "
+                "They are left out of the test."
+            )
+        print(f"Test accuracy: {result or 'unknown, because no test row is left'}")
+        return bool(result)
+
+
+def print_estimate(model: "Classifier") -> None:
+    if estimate := model.estimate_:
+        print(inert(f"Estimated accuracy: {estimate}"))
     else:
-        print("There are too few distinct rows to estimate the accuracy.")
+        print(
+            f"The accuracy cannot be estimated: {model.model_.unmeasured}. "
+            "Measure it on other labelled rows, with bayes evaluate."
+        )
+
+
+def print_accuracy(model: "Classifier", trial: Trial | None) -> None:
+    state = model.model_
+    for number, need in state.caps.needs.items() if state.caps else ():
+        print(inert(f"{state.labels[number]} needs a probability of {need:.4f}."))
+    if not (trial and trial.show(model)):
+        print_estimate(model)

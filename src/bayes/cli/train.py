@@ -20,7 +20,7 @@ from bayes.cli.options import (
     Training,
 )
 from bayes.cli.output import note, progress_bar
-from bayes.cli.results import aside, print_accuracy, save
+from bayes.cli.results import Trial, aside, print_accuracy, save
 from bayes.errors import BayesError
 
 
@@ -81,10 +81,12 @@ def train(
     inputs = [path for each in (source, tested, more) if each for path in each.paths]
     options.check_model_output(output, [*inputs, *training.files])
     model = training.classifier(min_confidence=min_confidence, threads=threads)
+    trial = Trial(tested, threads) if tested else None
     with progress_bar("Training") as progress:
         if cluster is None:
+            batches = options.labelled_batches(source, lambda done: progress(done / 2))
             model.fit_batches(
-                options.labelled_batches(source, lambda done: progress(done / 2)),
+                trial.overlap.watch(batches) if trial else batches,
                 unlabelled=(text for batch in more.batches() for text in batch.texts.to_pylist())
                 if more
                 else None,
@@ -93,7 +95,7 @@ def train(
             )
         else:
             with connect(cluster) as workers:
-                fit_files(workers, model, source, caps, progress)
+                fit_files(workers, model, source, caps, progress, trial.overlap if trial else None)
     note(*source.notes, *(aside("--unlabelled", more) if more else []))
     save(model, output)
-    print_accuracy(model, tested)
+    print_accuracy(model, trial)

@@ -11,8 +11,9 @@ from dask.sizeof import sizeof
 from bayes.classifier import Classifier
 from bayes.cluster.connection import Cluster, name_of
 from bayes.errors import BayesError
+from bayes.evaluation.overlap import Overlap
 from bayes.files import Source
-from bayes.model.intake import Intake
+from bayes.model.intake import Batches, Intake
 from bayes.parallel import Progress, unwatched
 
 # Each task sends one table of counts however much it read, so tasks are few and large.
@@ -92,22 +93,34 @@ def fit_tree(
     return model.fit_with(fill, max_false_positive=caps)
 
 
-def _count_share(empty: Intake, share: Source) -> Counted:
-    intake = count(
-        empty, ((batch.texts, batch.labels) for batch in share.batches(read_ahead=False))
-    )
-    return intake, [share.findings]
+def _count_share(empty: Intake, overlap: Overlap | None, share: Source) -> Counted:
+    batches: Batches = ((batch.texts, batch.labels) for batch in share.batches(read_ahead=False))
+    if overlap := deepcopy(overlap):
+        overlap.threads = 1
+        batches = overlap.watch(batches)
+    return count(empty, batches), [(share.findings, overlap)]
 
 
 def fit_files(
-    cluster: Cluster, model: Classifier, source: Source, caps: Caps, progress: Progress
+    cluster: Cluster,
+    model: Classifier,
+    source: Source,
+    caps: Caps,
+    progress: Progress,
+    overlap: Overlap | None = None,
 ) -> None:
-    shares = cluster.split(source, TASKS_PER_THREAD, TASK_BYTES)
+    """`overlap` is shown the training rows."""
+    shares, unused = cluster.split(source, TASKS_PER_THREAD, TASK_BYTES), deepcopy(overlap)
 
     def leaves(empty: Intake) -> list[Any]:
-        return list(map(delayed(partial(_count_share, empty), name="count"), shares))
+        return list(map(delayed(partial(_count_share, empty, unused), name="count"), shares))
 
-    fit_tree(cluster, model, leaves, list(map(name_of, shares)), caps, source.absorb, progress)
+    def hear(findings: tuple[Any, Overlap]) -> None:
+        source.absorb(findings[0])
+        if overlap:
+            overlap.absorb(findings[1])
+
+    fit_tree(cluster, model, leaves, list(map(name_of, shares)), caps, hear, progress)
     if len(shares) < cluster.threads:
         model.notes_.append(
             f"The data kept only {len(shares):,} of the cluster's {cluster.threads:,} threads "

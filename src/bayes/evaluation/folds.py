@@ -1,4 +1,4 @@
-"""Stratified cross-validation that keeps copies of a text in one fold."""
+"""Stratified cross-validation that keeps near copies of a text in one fold."""
 
 import warnings
 from collections.abc import Iterator
@@ -11,32 +11,15 @@ import numpy as np
 from bayes.classifier import Classifier
 from bayes.columns import in_step
 from bayes.errors import BayesError, BayesWarning
-from bayes.kernels.walk import GIST_SHIFT
+from bayes.evaluation.overlap import copy_groups, gists
 from bayes.model.answers import Predictions
 from bayes.model.classes import Label, LabelBook, check_classes
-from bayes.model.counts import count
+from bayes.model.holdout import deal
 from bayes.model.intake import Batches
 from bayes.model.metrics import Evaluation, Scoreboard
 from bayes.model.policy import without_lost
-from bayes.parallel import Progress, in_threads, unwatched
+from bayes.parallel import Progress, unwatched
 from bayes.text.buffers import Texts, from_list, pieces
-from bayes.text.walker import Walker
-
-
-def gists(texts: Any, threads: int | None = None) -> np.ndarray:
-    """A number for each text, shared by those that differ only in spelling or punctuation.
-
-    It is 0 for a blank text.
-    """
-
-    def of(piece: Texts) -> np.ndarray:
-        walker = Walker("tokens" if piece.tokens else "auto")
-        rows = count(walker, piece, np.zeros(len(piece), np.int32))[0]
-        return ((rows.digests >> GIST_SHIFT) + 1) * (rows.sizes > 0)
-
-    return np.concatenate(
-        [np.empty(0, np.uint64), *in_threads(of, pieces(texts, 1 << 19), threads)]
-    )
 
 
 @dataclass(frozen=True)
@@ -47,6 +30,7 @@ class Labelled:
     labels: tuple[Label, ...]
     classes: np.ndarray
     gists: np.ndarray
+    groups: np.ndarray  # of near copies: a number for each row
 
     @staticmethod
     def read(batches: Batches) -> "Labelled":
@@ -58,21 +42,31 @@ class Labelled:
         classes = np.append(places, -1)[np.concatenate(numbers)]
         check_classes(labels, int((classes >= 0).sum()))
         texts = Texts.join(parts)
-        return Labelled(texts, labels, classes, gists(texts))
+        found = gists(texts)
+        order = np.lexsort((classes, found))  # so that the order of the rows does not matter
+        groups = np.empty(len(order), np.int64)
+        groups[order] = copy_groups(texts.take(order), None)
+        return Labelled(texts, labels, classes, found, groups)
+
+    @property
+    def distinct(self) -> int:
+        return len(np.unique(self.groups[self.classes >= 0]))
 
     def out_of_fold(
         self, template: Classifier, folds: int, progress: Progress
     ) -> Iterator[tuple[np.ndarray, np.ndarray, Predictions]]:
         """For each fold: its rows, the class of each column of their predictions, and those."""
         labelled = np.flatnonzero(self.classes >= 0)
-        ordered = labelled[np.lexsort((self.gists[labelled], self.classes[labelled]))]
-        _, first, group = np.unique(self.gists[ordered], return_index=True, return_inverse=True)
+        ordered = labelled[np.lexsort((self.classes[labelled], self.groups[labelled]))]
+        _, first, group = np.unique(self.groups[ordered], return_index=True, return_inverse=True)
+        if len(first) < 2:
+            raise BayesError("There are no two different texts: all are blank, or the same.")
         if not isinstance(folds, Integral) or not 2 <= folds <= len(first):
             raise BayesError(
                 f"The number of folds must be from 2 to {len(first):,} (the distinct texts), "
                 f"not {folds!r}."
             )
-        fold = (np.argsort(np.argsort(first)) % folds)[group]  # dealt out class by class
+        fold = deal(first[group], self.classes[ordered], folds)
         names = np.array(self.labels, object)
         numbers = {label: number for number, label in enumerate(self.labels)}
         for number in range(folds):

@@ -90,6 +90,7 @@ def descend(
     splits: ndarray,
     measures: ndarray,
     targets: ndarray,
+    starts: ndarray,
     costs: ndarray,
     pace: ndarray,
     bias_pace: float,
@@ -101,8 +102,9 @@ def descend(
 ) -> None:
     """One pass over the rows, in order.
 
-    targets: each row's lane, if its class is in this block. costs: each row's C; 0 skips the
-    row. bias: float32[lanes]. duals: float32[rows, lanes].
+    targets: each row's lane, if its class is in this block. starts: float32[rows, lanes], the
+    margins that the weights add to. costs: each row's C; 0 skips the row. bias: float32[lanes].
+    duals: float32[rows, lanes].
     """
     width = len(lanes)
     steps = stack_floats(lanes)
@@ -117,7 +119,8 @@ def descend(
         for lane in range(width):
             sign = float32(1 if targets[row] == lane else -1)
             dual = duals[row, lane]
-            gradient = sign * (steps[lane] * inverse + bias[lane]) - float32(1) + ridge * dual
+            margin = steps[lane] * inverse + bias[lane] + starts[row, lane]
+            gradient = sign * margin - float32(1) + ridge * dual
             duals[row, lane] = max(dual - gradient * rate, float32(0))
             step = (duals[row, lane] - dual) * sign
             bias[lane] += step * float32(bias_pace)

@@ -1,6 +1,7 @@
 """Scores from a text's cells, and answers from scores."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy import ndarray
@@ -13,10 +14,11 @@ from bayes.kernels.walk import MOST_REPEATS
 REPEAT_VALUE = (1 + np.log1p(np.arange(MOST_REPEATS + 1))).astype(np.float32)
 
 # A row of answers holds one column for each class, and then these, counted from its end.
-WORDS, KNOWN_WORDS, EVIDENCE, GIST, BEST, REASON = range(-6, 0)
-EXTRA = 6
+FAMILIARITY, WORDS, KNOWN_WORDS, EVIDENCE, GIST, BEST, REASON = range(-7, 0)
+EXTRA = 7
 ANSWERED, BLANK, NO_EVIDENCE, MOSTLY_UNKNOWN, UNCERTAIN, FILLER = range(6)
 
+HALF_FADED = 4.0  # see `fade`
 _ALMOST_ONE, _ALMOST_ZERO = 1 - 2.0**-53, 1e-300
 
 
@@ -86,26 +88,43 @@ def _holds(ordered: ndarray, value: float) -> bool:
 
 
 @helper
+def fade(lead: Any) -> Any:
+    """Falls from 1 toward 0 as the best score's lead over the mean score grows."""
+    return HALF_FADED / (HALF_FADED + lead)
+
+
+@helper
 def decide(answer: ndarray, policy: ndarray) -> None:
     """Turn one text's scores into probabilities, a class and a reason, in place.
 
-    policy: float64: the biases, the probability that each class needs to be chosen, the share of
-    words that must be known, the least confidence, and then the sorted gists of filler texts.
+    policy: float64. For each class its bias, its weight, its weight when the caps were proven, and
+    the probability that it then needs. Next the three numbers of the curve, the share of words
+    that must be known, the least confidence, and the sorted gists of filler texts.
     """
     count = len(answer) - EXTRA
-    filler = _holds(policy[2 * count + 2 :], answer[GIST])
+    weights, capped, needs = policy[count:], policy[2 * count :], policy[3 * count :]
+    curve, limits = policy[4 * count :], policy[4 * count + 3 :]
+    filler = _holds(limits[2:], answer[GIST])
     top, total = -math.inf, 0.0
     for column in range(count):
-        answer[column] = 0 if filler else answer[column] + policy[column]
-        top = max(top, answer[column])
+        answer[column] += policy[column]
+        top, total = max(top, answer[column]), total + answer[column]
+    steepness = curve[0] + curve[1] * fade(top - total / count) if curve[1] else curve[0]
+    total = 0.0
     for column in range(count):
-        answer[column] = math.exp(answer[column] - top)
+        answer[column] = math.exp((answer[column] - top) * steepness)
         total += answer[column]
+    doubt, total, capped_total = curve[2] * total / count, 0.0, 0.0
+    for column in range(count):
+        answer[column] += doubt
+        total += 1 if filler else answer[column] * weights[column]
+        capped_total += answer[column] * capped[column]
     best, best_rank = 0, -math.inf
     for column in range(count):
-        probability = min(max(answer[column] / total, _ALMOST_ZERO), _ALMOST_ONE)
-        answer[column] = probability
-        rank = probability if probability >= policy[count + column] else probability - 1
+        allowed = answer[column] * capped[column] >= needs[column] * capped_total
+        odds = 1 if filler else answer[column] * weights[column]
+        answer[column] = min(max(odds / total, _ALMOST_ZERO), _ALMOST_ONE)
+        rank = answer[column] if allowed else answer[column] - 1
         if rank > best_rank:
             best, best_rank = column, rank
     answer[BEST] = best
@@ -115,7 +134,7 @@ def decide(answer: ndarray, policy: ndarray) -> None:
         answer[REASON] = FILLER
     elif not answer[EVIDENCE]:
         answer[REASON] = NO_EVIDENCE
-    elif answer[KNOWN_WORDS] < policy[2 * count] * answer[WORDS]:
+    elif answer[KNOWN_WORDS] < limits[0] * answer[WORDS]:
         answer[REASON] = MOSTLY_UNKNOWN
-    elif answer[best] < policy[2 * count + 1]:
+    elif answer[best] < limits[1]:
         answer[REASON] = UNCERTAIN

@@ -12,6 +12,7 @@ from bayes.kernels.linear import (
     BLANK,
     EVIDENCE,
     EXTRA,
+    FAMILIARITY,
     GIST,
     KNOWN_WORDS,
     REASON,
@@ -102,11 +103,19 @@ def score(
         add_scores(cells, rows, floor, classes, values, answer[:-EXTRA])
         answer[WORDS], answer[GIST] = words, digest >> GIST_SHIFT
         answer[KNOWN_WORDS] = max(answer[KNOWN_WORDS], known_words)
+        answer[FAMILIARITY] = max(answer[FAMILIARITY], known / max(count, 1))
         answer[EVIDENCE] += evidence
         if not count:
             answer[REASON] = BLANK
         if len(policy):
             decide(answer, policy)
+
+
+@kernel
+def decide_all(answers: ndarray, policy: ndarray) -> None:
+    """The last step of `score` alone, for rows of answers that hold their scores."""
+    for row in range(len(answers)):
+        decide(answers[row], policy)
 
 
 @kernel

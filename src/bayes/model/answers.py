@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, overload
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from bayes.errors import BayesError
 from bayes.kernels.linear import BEST, EXTRA, REASON, UNCERTAIN
 from bayes.model.classes import Label
+from bayes.model.shares import Reference
 
 # In the order of the codes in `kernels.linear`.
 REASONS = (
@@ -56,8 +58,10 @@ def prediction(labels: tuple[Label, ...], answer: list[float]) -> Prediction:
 class Predictions(Sequence[Prediction]):
     """Predictions in order, which can also be read a column at a time."""
 
-    def __init__(self, classes: tuple[Label, ...], answers: np.ndarray, priors: np.ndarray) -> None:
-        self.classes, self.priors, self._answers = classes, priors, answers
+    def __init__(
+        self, classes: tuple[Label, ...], answers: np.ndarray, reference: Reference | None
+    ) -> None:
+        self.classes, self._answers, self._reference = classes, answers, reference
 
     def __len__(self) -> int:
         return len(self._answers)
@@ -68,7 +72,7 @@ class Predictions(Sequence[Prediction]):
     def __getitem__(self, at: slice) -> "Predictions": ...
     def __getitem__(self, at: Any) -> Any:
         if isinstance(at, slice):
-            return Predictions(self.classes, self._answers[at], self.priors)
+            return Predictions(self.classes, self._answers[at], self._reference)
         return prediction(self.classes, self._answers[at].tolist())
 
     def __iter__(self) -> Iterator[Prediction]:
@@ -107,41 +111,34 @@ class Predictions(Sequence[Prediction]):
         choices = np.array([*self.classes, None], object)
         return choices[np.where(self.reasons, -1, self.best)].tolist()
 
+    @cached_property
+    def _tally(self) -> "Tally":
+        return Tally(self.classes, self._reference).add(self)
+
     @property
     def counts(self) -> dict[Label, int]:
         """How many texts got each label."""
-        return Tally(self.classes, self.priors).add(self).counts
+        return self._tally.counts
 
     @property
     def shares(self) -> dict[Label, float]:
-        """The estimated true share of each class, which counting labels gets wrong."""
-        return Tally(self.classes, self.priors).add(self).shares
+        """Each class's share: corrected if the texts are like the training texts, else counted."""
+        return self._tally.shares
 
-
-def estimate_shares(probabilities: np.ndarray, priors: np.ndarray) -> np.ndarray:
-    """The mix of classes that best explains the probabilities (Saerens et al. 2002)."""
-    ratios = np.ascontiguousarray((probabilities / priors).T, np.float32)
-    # A few more rows in the training mix: without them a handful of texts gives 0% or 100%, and
-    # with a hundred classes the estimate is noisier than counting.
-    shares, ballast = priors, priors * (2 * len(priors) - 3)
-    for _ in range(500):
-        now = shares.astype(np.float32)
-        inverse = 1 / np.einsum("k,kn->n", now, ratios)
-        expected = np.einsum("kn,n->k", ratios, inverse) * shares + ballast
-        shares, before = expected / expected.sum(), shares
-        if np.abs(shares - before).max() < 1e-5:
-            break
-    return shares
+    @property
+    def shares_corrected(self) -> bool:
+        """Whether `shares` allows for the model's mistakes, and is not the plain count."""
+        return self._tally.shares_corrected
 
 
 class Tally:
-    """Counts and estimated shares over a stream of `Predictions`, in bounded memory."""
+    """Counts and shares over a stream of `Predictions`, in bounded memory."""
 
-    def __init__(self, classes: tuple[Label, ...], priors: np.ndarray) -> None:
-        self.classes, self.priors = classes, priors
+    def __init__(self, classes: tuple[Label, ...], reference: Reference | None) -> None:
+        self.classes, self._reference = classes, reference
         self.rows = 0
         self._counts = np.zeros(len(classes), np.int64)
-        self._kept = [np.empty((0, len(classes)))]
+        self._kept = [np.empty((0, len(classes) + EXTRA))]
         self._size, self._rate = 0, 1.0
         self._most = min(_MOST_KEPT // len(classes), 200_000)
 
@@ -149,9 +146,10 @@ class Tally:
         reasons = predictions.reasons
         self.rows += len(predictions)
         self._counts += np.bincount(predictions.best[reasons == 0], minlength=len(self.classes))
-        informative = (reasons == 0) | (reasons == UNCERTAIN)
-        self._keep(predictions.probabilities[informative], self._rate)
-        self._thin()
+        if self._reference:
+            informative = (reasons == 0) | (reasons == UNCERTAIN)
+            self._keep(predictions._answers[informative], self._rate)
+            self._thin()
         return self
 
     def absorb(self, other: "Tally") -> None:
@@ -168,12 +166,13 @@ class Tally:
             self._rate /= 2
             self._keep(kept, 0.5)
 
-    def _keep(self, probabilities: np.ndarray, rate: float) -> None:
+    def _keep(self, answers: np.ndarray, rate: float) -> None:
         if rate < 1:
-            chance = np.random.default_rng([self.rows, len(probabilities)])
-            probabilities = probabilities[chance.random(len(probabilities)) < rate]
-        self._kept.append(probabilities)
-        self._size += len(probabilities)
+            chance = np.random.default_rng([self.rows, len(answers)])
+            answers = answers[chance.random(len(answers)) < rate]
+        self._kept.append(answers)
+        self._size += len(answers)
+        vars(self).pop("_true_shares", None)
 
     @property
     def counts(self) -> dict[Label, int]:
@@ -183,8 +182,31 @@ class Tally:
     def unanswered(self) -> int:
         return self.rows - int(self._counts.sum())
 
+    @cached_property
+    def _true_shares(self) -> np.ndarray | None:
+        if not self._reference or not self._size or not self._counts.any():
+            return None
+        return self._reference.true_shares(np.concatenate(self._kept), self._counted)
+
+    @property
+    def _counted(self) -> np.ndarray:
+        return self._counts / max(self._counts.sum(), 1)
+
+    @property
+    def shares_corrected(self) -> bool:
+        """Whether `shares` allows for the model's mistakes, and is not the plain count."""
+        return self._true_shares is not None
+
     @property
     def shares(self) -> dict[Label, float]:
-        """Among the texts that hold evidence."""
-        shares = estimate_shares(np.concatenate(self._kept), self.priors)
+        """Each class's share: corrected if the texts are like the training texts, else counted."""
+        shares = self._counted if self._true_shares is None else self._true_shares
         return dict(zip(self.classes, shares.tolist(), strict=True))
+
+    @property
+    def why_counted(self) -> str | None:
+        if self.shares_corrected:
+            return None
+        if self._reference:
+            return "these texts are too few, or too unlike those that the model was trained on"
+        return "the model has no measure of its mistakes on such texts"

@@ -15,6 +15,7 @@ from bayes.model.sparse import Sparse, kinds_of
 from bayes.model.state import Base, Model
 from bayes.model.weights import Weights
 
+COMMON_SHARE = 0.04  # of the file, for the counts of the commonest features
 _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "gi": 2**30}
 
 
@@ -63,6 +64,18 @@ class _Pruner:
         )  # fmt: skip
 
 
+def _commonest(model: Model, room: int) -> Sparse:
+    """The counts of as many of the commonest features as fit in about `room` bytes."""
+    table = Sparse(model.counts.table.entries, model.counts.table.values // model.row_weight)
+    if model.base:
+        table = table + model.base.common if len(model.base.common) else model.base.common
+    table = table[table.values > 0]
+    frequency = table.by_feature()
+    order = np.argsort(-frequency, kind="stable")
+    fitting = order[np.cumsum(7 + 2 * np.diff(table.starts)[order]) <= room]
+    return table.select(table.keys[np.sort(fitting[frequency[fitting] > 2])])
+
+
 def compress(model: Model, size: int, policy: Policy) -> Model:
     """The most of the model that fits in a file of `size` bytes."""
     # A layer that is already compressed has no counts, so its weights rank by size alone.
@@ -73,10 +86,11 @@ def compress(model: Model, size: int, policy: Policy) -> Model:
     bare = model.changed(
         counts=Counts.none(len(model.labels)), heads={}, refinement=None, row_weight=1
     )
+    common = _commonest(model, int(size * COMMON_SHARE))
     share, best, smallest_failure = 1.0, None, 1.0
     for _ in range(12):
         layers = tuple(pruner.keep(share) for pruner in pruners)
-        smaller = replace(bare, base=Base(layers, model.method, model.rows))
+        smaller = replace(bare, base=Base(layers, model.method, model.rows, model.curve, common))
         taken = len(storage.as_bytes(smaller, policy))
         if taken <= size and any(len(layer.table) for layer in layers):
             best = smaller

@@ -1,6 +1,7 @@
 """Why a text got its label: the score, shared out over spans of the original text."""
 
 import html
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 from bayes.kernels.linear import FILLER, REPEAT_VALUE
 from bayes.model.answers import Prediction
 from bayes.model.classes import Label
+from bayes.model.decision import STRAIGHT
 from bayes.model.scoring import Scorer
 from bayes.model.weights import Weights
 from bayes.text.buffers import from_list
@@ -106,11 +108,17 @@ def explain(scorer: Scorer, text: Any) -> Explanation:
     walked = trace(scorer.walker, texts)
     spans, bias = [], 0.0
     if answers.reasons[0] != FILLER:  # whose scores are set aside
-        bias = float(scorer.bias[label] - scorer.bias[runner_up])
         keys, which, repeats = np.unique(walked.keys, return_inverse=True, return_counts=True)
-        weights = sum(
+        weights: Any = sum(
             _contributions(layer, keys, repeats, label, runner_up) for layer in scorer.model.layers
         )
+        bias, shifts = float(scorer.bias[label] - scorer.bias[runner_up]), scorer.decision.shifts
+        shift, score = float(shifts[label] - shifts[runner_up]), bias + float(np.sum(weights))
+        if scorer.decision.curve != STRAIGHT and abs(score) > 1e-5:  # it stretches every part alike
+            odds = answers.probabilities[0, label] / answers.probabilities[0, runner_up]
+            stretch = (math.log(odds) - shift) / score
+            weights, bias = weights * stretch, bias * stretch
+        bias += shift
         # A run may reach over stop words, which get nothing: only the units in use are numbered.
         used, owners = np.unique(walked.owners, return_inverse=True)
         first, last = owners.reshape(-1, 2).T

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,11 @@ from bayes.model.classes import Label, LabelBook
 from bayes.model.counts import PRUNED_NOTE, Accumulator, Counts, count, counts_of
 from bayes.model.rows import Rows, RowStore, Sample
 from bayes.parallel import in_threads
-from bayes.text.buffers import Texts, pieces
+from bayes.text.buffers import Texts, pieces, refuse_cells
 from bayes.text.walker import Walker
 
 Batches = Iterable[tuple[Any, Any]]  # columns of texts and of as many labels
-_PIECE = 1 << 20
+_PIECE, _LOOK_AHEAD = 1 << 20, 8 << 20
 
 
 @dataclass(frozen=True)
@@ -56,15 +57,23 @@ class Intake:
             classes, done = self.book.encode(labels), 0
             for piece in pieces(texts, _PIECE):
                 own, done = classes[done : done + len(piece)], done + len(piece)
-                if self._kind_is_open and piece.tokens is not None:
-                    self._kind_is_open = False
-                    self.walker = replace(
-                        self.walker, tokenizer="tokens" if piece.tokens else "auto"
-                    )
                 if len(labelled := np.flatnonzero(own >= 0)) < len(own):
                     self.blank_labels += len(own) - len(labelled)
                     piece, own = piece.take(labelled), own[labelled]
                 yield piece, own
+
+    def _settle_kind(self, jobs: Iterator[tuple[Texts, np.ndarray]]) -> list[Any]:
+        """Read on until the texts show themselves as strings or tokens. Returns what was read."""
+        read, size = [], 0
+        while self._kind_is_open and size < _LOOK_AHEAD and (job := next(jobs, None)):
+            read.append(job)
+            size += len(job[0].bytes)
+            if job[0].tokens:
+                refuse_cells(job[0])
+                self.walker = replace(self.walker, tokenizer="tokens")
+            self._kind_is_open = job[0].tokens is None
+        self._kind_is_open &= not size
+        return read
 
     def _count(self, job: tuple[Texts, np.ndarray]) -> tuple[Rows, Counts, int]:
         texts, classes = job
@@ -74,7 +83,9 @@ class Intake:
         return rows, counts_of(rows, table, 0), len(texts) - len(rows)
 
     def read(self, batches: Batches, threads: int | None) -> "Intake":
-        for rows, counts, blank in in_threads(self._count, self._labelled_pieces(batches), threads):
+        jobs = self._labelled_pieces(batches)
+        jobs = chain(self._settle_kind(jobs), jobs)
+        for rows, counts, blank in in_threads(self._count, jobs, threads):
             self.blank_texts += blank
             if len(rows):
                 self.counts.add(counts)

@@ -11,14 +11,17 @@ import numpy as np
 from bayes.errors import BayesError
 from bayes.kernels.walk import LOW, LOW_BITS
 from bayes.labels import label_key
+from bayes.model import format1
 from bayes.model.calibration import Head
 from bayes.model.classes import plain_label
 from bayes.model.counts import MOST_ROWS, Counts
+from bayes.model.decision import Caps, Curve
+from bayes.model.estimate import Estimate, HeldOut, Traits
 from bayes.model.phrases import Phrases
 from bayes.model.policy import Policy, plain_policy
 from bayes.model.refinement import Refinement
 from bayes.model.sparse import MOST_CLASSES, Sparse
-from bayes.model.state import METHODS, Base, Estimate, Model
+from bayes.model.state import METHODS, Base, Model
 from bayes.model.storage import FORMAT, MOST_INFLATION, VERSION, unpacked_size
 from bayes.model.vocabulary import MOST_FEATURES
 from bayes.model.weights import Weights
@@ -38,6 +41,9 @@ class _Reader:
 
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self.archive, self.classes = archive, 0
+
+    def has(self, name: str) -> bool:
+        return f"{name}.npy" in self.archive.namelist()
 
     def array(self, name: str, kind: str, dimensions: int = 1) -> np.ndarray:
         # Reading the member whole is what makes zipfile check its CRC.
@@ -94,7 +100,32 @@ class _Reader:
     def base(self, header: dict[str, Any]) -> Base:
         layers = tuple(self.layer(f"layer{at}", each) for at, each in enumerate(header["layers"]))
         _require(layers and header["method"] in METHODS, "base")
-        return Base(layers, header["method"], self.per_class(header["rows"], "rows", np.int64, 0))
+        rows = self.per_class(header["rows"], "rows", np.int64, 0)
+        common = Sparse.empty(np.int32)
+        if self.has("common.keys"):
+            common = self.listed_table("common", "u", np.int32, 1)
+        return Base(layers, header["method"], rows, self.curve(header["curve"]), common)
+
+    def curve(self, values: Any) -> Curve:
+        return Curve(*self.numbers(values, "curve", low=0).tolist())
+
+    def held_out(self) -> HeldOut:
+        classes, words = (
+            self.numbers(self.array(f"held_out.{name}", "u"), name, np.int32)
+            for name in ("classes", "words")
+        )
+        scores = self.numbers(self.array("held_out.scores", "f", 2), "scores", np.float16)
+        known = self.numbers(self.array("held_out.familiarity", "f"), "familiarity", np.float16)
+        _require(scores.shape == (len(classes), self.classes) and self.classes > 1, "held-out rows")
+        _require(0 < len(classes) == len(words) == len(known), "held-out rows")
+        _require(classes.max() < self.classes and np.isfinite(scores).all(), "held-out rows")
+        return HeldOut(classes, scores, Traits(known, words))
+
+    def caps(self, header: dict[str, Any]) -> Caps:
+        needs, rates = ({int(k): float(v) for k, v in header[name]} for name in ("needs", "rates"))
+        _require(all(0 <= k < self.classes and 0 <= v <= 2 for k, v in needs.items()), "threshold")
+        _require(all(k in needs and 0 < rate < 1 for k, rate in rates.items()), "cap")
+        return Caps(needs, rates, self.per_class(header["shifts"], "cap"), bool(header["proven"]))
 
     def head(self, header: dict[str, Any], like: Head) -> Head:
         _require(header["slopes"].keys() == like.slopes.keys(), "head")
@@ -102,7 +133,12 @@ class _Reader:
             [*header["slopes"].values(), header["prior"]], "head", low=0
         ).tolist()
         bias = self.per_class(header["bias"], "head")
-        return Head(dict(zip(header["slopes"], slopes, strict=True)), bias, prior)
+        return Head(
+            dict(zip(header["slopes"], slopes, strict=True)),
+            bias,
+            prior,
+            self.curve(header["curve"]),
+        )
 
     def model(self, header: dict[str, Any]) -> Model:
         labels, text = tuple(header["labels"]), header["text"]
@@ -126,27 +162,29 @@ class _Reader:
         methods = ["nb", "nbsvm"] if refinement else ["nb"] if rows.any() or not base else []
         _require(bool(methods) == rows.any() == totals.any(), "counts")
         heads = {
-            m: self.head(header["heads"][m], Head.default(m, classes, bool(base))) for m in methods
+            m: self.head(header["heads"][m], Head.default(m, classes, base.curve if base else None))
+            for m in methods
         }
 
         estimate = None
         if (stated := header["estimate"]) is not None:
-            estimate = Estimate(int(stated["correct"]), int(stated["rows"]), bool(stated["stale"]))
+            estimate = Estimate(
+                int(stated["correct"]), int(stated["rows"]), float(stated["baseline"])
+            )
             _require(
                 0 <= estimate.correct <= estimate.rows <= MOST_ROWS and estimate.rows, "estimate"
             )
         phrases = tuple(Phrase(str(text), int(k), float(z)) for text, k, z in header["phrases"])
-        thresholds = {int(number): float(need) for number, need in header["thresholds"]}
-        numbers = [*thresholds, *(phrase.number for phrase in phrases)]
-        _require(all(0 <= number < classes for number in numbers), "class number")
-        _require(all(0 <= need <= 2 for need in thresholds.values()), "threshold")
+        _require(all(0 <= phrase.number < classes for phrase in phrases), "class number")
+        caps = None if header["caps"] is None else self.caps(header["caps"])
+        held_out = self.held_out() if self.has("held_out.scores") else None
         _require(0 < (budget := int(header["max_features"])) <= MOST_FEATURES, "max_features")
         _require(0 < (row_weight := int(header["row_weight"])) <= 1000, "row_weight")
         fillers = tuple(sorted(self.array("fillers", "u").tolist()))
         counts = Counts(table, rows, totals, bool(header["exact"]))
         return Model(
-            walker, labels, counts, heads, refinement, base, estimate, Phrases(phrases),
-            thresholds, fillers, budget, row_weight,
+            walker, labels, counts, heads, refinement, base, held_out, estimate,
+            str(header["unmeasured"]), Phrases(phrases), caps, fillers, budget, row_weight,
         )  # fmt: skip
 
 
@@ -169,9 +207,11 @@ def read(file: BinaryIO, name: object) -> tuple[Model, Policy]:
                     f"{name} was saved by a newer bayes (format {header['version']}; this one "
                     f"reads up to {VERSION}). Upgrade bayes-text."
                 )
-            _require(header["version"] == VERSION, "version")
+            _require(header["version"] in (1, VERSION), "version")
             policy = plain_policy(header["class_weight"], header["min_confidence"])
-            return reader.model(header), policy
+            return reader.model(
+                format1.upgrade(header) if header["version"] == 1 else header
+            ), policy
     except BayesError:
         raise
     except (

@@ -88,12 +88,16 @@ class Evaluation:
             "confusion": self.confusion.tolist(),
         }
 
-    def __str__(self) -> str:
+    @property
+    def headline(self) -> str:
         low, high = self.interval
         return f"{self.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}, on {self.rows:,} rows)"
 
+    def __str__(self) -> str:
+        return f"{self.headline}, against a baseline of {self.baseline:.1%} for the commonest label"
+
     def __repr__(self) -> str:
-        return f"<Evaluation: accuracy {self}, macro F1 {self.macro_f1:.3f}>"
+        return f"<Evaluation: accuracy {self.headline}, macro F1 {self.macro_f1:.3f}>"
 
 
 class Scoreboard:

@@ -55,3 +55,11 @@ def without_lost(class_weight: Any, before: Sequence[Label], after: Sequence[Lab
         return class_weight
     lost = LabelBook(set(before) - set(after))
     return {label: weight for label, weight in class_weight.items() if lost.find(label) is None}
+
+
+def without_unknown(class_weight: Any, labels: Sequence[Label]) -> Any:
+    """`class_weight` without the classes that a model has yet to meet."""
+    if not isinstance(class_weight, Mapping):
+        return class_weight
+    book = LabelBook(labels)
+    return {label: w for label, w in class_weight.items() if book.find(label) is not None}

@@ -8,7 +8,6 @@ import numpy as np
 from bayes.kernels import ratios
 from bayes.kernels.walk import PAIR, TRIPLE
 from bayes.model.counts import Counts
-from bayes.model.rows import Rows
 from bayes.model.sparse import Sparse
 from bayes.model.vocabulary import Encoded, Vocabulary
 from bayes.model.weights import Weights
@@ -38,16 +37,13 @@ class Ratios:
     floor: float = FLOOR
 
     @staticmethod
-    def of(
-        vocabulary: Vocabulary, counts: Counts, without: tuple[Rows, Encoded] | None = None
-    ) -> "Ratios":
+    def of(vocabulary: Vocabulary, counts: Counts, without: Encoded | None = None) -> "Ratios":
         table, rows, totals = vocabulary.table, counts.rows, counts.totals
         values = table.values
-        if without:
-            left, encoded = without
+        if left := without:
             values = values.copy()
             ratios.leave_out(
-                encoded.cells, encoded.offsets, left.classes, left.copies,
+                left.cells, left.offsets, left.classes, left.copies,
                 table.entries, table.starts, values,
             )  # fmt: skip
             rows = rows - np.bincount(left.classes, left.copies, len(rows))

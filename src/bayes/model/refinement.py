@@ -17,7 +17,7 @@ COST = 1.5
 EPOCHS = 4
 BIAS_PACE = 0.03  # the square of the constant feature
 _FIRMNESS = 2.0  # of old rows' hold on a weight, when more are learned
-_UNDO = 0.7  # the share of their shift that is taken back
+_OUTSIDE = -1.0  # the margin of a text that is not of a class
 _WIDEST = 16  # floats in a cache line
 
 
@@ -33,6 +33,21 @@ class Refinement:
         tables, intercepts = [b.table for b in blocks], [b.intercept for b in blocks]
         return Refinement(Sparse.total(tables), np.sum(intercepts, axis=0))
 
+    def relabel(self, places: np.ndarray, classes: int) -> "Refinement":
+        """Move class k to `places[k]`. A new class starts with every text outside it."""
+        table, old = self.table, self.intercept
+        if len(old) == 2 < classes:
+            table += Sparse(table.entries & ~LOW, -table.values)
+            old = np.array([-old[1], old[1]])
+        intercept = np.full(classes, _OUTSIDE)
+        intercept[places] = old
+        return Refinement(table.relabel(places), intercept)
+
+    @property
+    def late(self) -> np.ndarray:
+        """Marks the classes that came after the first training: updates move no intercept."""
+        return self.intercept == _OUTSIDE
+
     def over(self, earlier: "Refinement", keys: np.ndarray) -> "Refinement":
         """These weights for `keys`, and the earlier ones for all other features."""
         changes = self.table + earlier.table.select(keys) * -1
@@ -40,9 +55,12 @@ class Refinement:
 
 
 class Matrix:
-    """Encoded pieces of rows on a shelf, which is a dict or a file."""
+    """Encoded pieces of rows on a shelf, which is a dict or a file.
 
-    def __init__(self, pieces: Iterable[Encoded], shelf: Any) -> None:
+    Each comes with the margins that a compressed model gives its rows, if there is one.
+    """
+
+    def __init__(self, pieces: Iterable[tuple[Encoded, np.ndarray | None]], shelf: Any) -> None:
         self.shelf, self.pieces = shelf, 0
         for piece in pieces:
             shelf["piece", self.pieces] = piece
@@ -60,9 +78,37 @@ def blocks(classes: int) -> list[range]:
 class Earlier:
     """What a descent on new rows carries on from."""
 
-    refinement: Refinement
-    frequency: np.ndarray  # [features]: the old rows that hold each
-    rows: int
+    refinement: Refinement | None
+    counts: Sparse  # of the old rows, for the features in training
+    rows: np.ndarray  # [classes]
+    implied: np.ndarray  # [features]: the rows that hold each, among those that a batch left out
+    implied_rows: float
+
+
+class _Anchor:
+    """The mean of a group of old rows, as one more row whose margins should stay as they were."""
+
+    def __init__(
+        self,
+        sums: np.ndarray,
+        rows: np.ndarray,
+        inverse: float,
+        pace: np.ndarray,
+        weights: np.ndarray,
+    ) -> None:
+        self._row = sums * (inverse / np.maximum(rows, 1)).astype(np.float32)
+        self._step = self._row * pace[:, None]
+        self._ridge = 1 / (rows + 1e-9)
+        self._rate = 1 / (self._dot(self._step) + self._ridge)
+        self._margins, self._duals = self._dot(weights), np.zeros(weights.shape[1])
+
+    def _dot(self, weights: np.ndarray) -> np.ndarray:
+        return np.einsum("fk,fk->k", self._row, weights)
+
+    def pull(self, weights: np.ndarray) -> None:
+        change = (self._margins - self._dot(weights) - self._ridge * self._duals) * self._rate
+        self._duals += change
+        weights += self._step * change.astype(np.float32)
 
 
 class Descent:
@@ -74,15 +120,20 @@ class Descent:
         self._lanes = (0,) * (1 if classes == 2 else 4 if classes <= 4 else _WIDEST)
         self._weights = aligned_zeros(len(ratios.scale) * len(self._lanes), np.float32)
         self._bias = np.zeros(len(self._lanes), np.float32)
-        if earlier:
-            keys = ratios.vocabulary.keys
-            table = earlier.refinement.table.select(keys)
-            table = table[(table.classes >= block.start) & (table.classes < block.stop)]
-            features = np.searchsorted(keys, table.entries & ~LOW)
-            self.weights[features, table.classes - block.start] = (
-                table.values * ratios.scale[features]
-            )
+        if earlier and earlier.refinement:
+            table = earlier.refinement.table.select(ratios.vocabulary.keys)
+            self.weights[:] = self._dense(table) * ratios.scale[:, None]
             self._bias[: len(block)] = earlier.refinement.intercept[block]
+
+    def _dense(self, table: Sparse) -> np.ndarray:
+        """[features, classes in the block]"""
+        keys, block = self.ratios.vocabulary.keys, self.block
+        table = table[(table.classes >= block.start) & (table.classes < block.stop)]
+        dense = np.zeros((len(keys), len(block)), np.float32)
+        dense[np.searchsorted(keys, table.entries & ~LOW), table.classes - block.start] = (
+            table.values
+        )
+        return dense
 
     @property
     def weights(self) -> np.ndarray:
@@ -101,51 +152,58 @@ class Descent:
         )
         return measures
 
-    def run(
-        self, matrix: Matrix, used: Callable[[Encoded], np.ndarray] | None, biased: bool
-    ) -> None:
-        """Train on all rows, or on those that `used` marks, and then only to score the others."""
-        pace = self.ratios.scale**2
-        if not self.earlier:
-            self._descend(matrix, used, pace, BIAS_PACE * biased)
+    def run(self, matrix: Matrix, used: Callable[[np.ndarray], np.ndarray] | None) -> None:
+        """Train on all rows, or on those whose digests `used` marks, to score the others."""
+        pace, earlier = self.ratios.scale**2, self.earlier
+        if not earlier:
+            for epoch in range(EPOCHS):
+                self._pass(epoch, matrix, used, pace, BIAS_PACE)
             return
-        # The old rows are gone, but their counts say how firmly they held each weight
-        # (a diagonal Laplace approximation).
-        inverse = self._measures(matrix.shelf["piece", 0], pace)[:, 0]
-        held = 1 + _FIRMNESS * self.earlier.frequency * pace * np.median(inverse) ** 2
-        before = self.weights.copy()
-        self._descend(matrix, used, (pace / held).astype(np.float32), 0.0)
-        # Undo the shift of the old rows' mean margin, which a lopsided batch would cause.
-        share = self.earlier.rows / self.ratios.rows.sum()
-        mean_row = self.earlier.frequency * np.median(inverse) / self.earlier.rows
-        self._bias[: len(self.block)] -= (
-            _UNDO * share * np.einsum("f,fk->k", mean_row, self.weights - before)
-        )
+        # The old rows are gone, but their counts say how firmly they held each weight (a Laplace
+        # approximation), and what their mean row was, in and out of each class.
+        inverse = np.median(self._measures(matrix.shelf["piece", 0][0], pace)[:, 0])
+        frequency = earlier.counts.by_key(self.ratios.vocabulary.keys)
+        held = 1 + _FIRMNESS * (frequency + earlier.implied) * pace * inverse**2
+        pace = (pace / held).astype(np.float32)
+        inside, rows = self._dense(earlier.counts), earlier.rows[self.block]
+        groups = [
+            (inside, rows),
+            (frequency[:, None].astype(np.float32) - inside, earlier.rows.sum() - rows),
+            (earlier.implied[:, None].astype(np.float32), np.array([earlier.implied_rows])),
+        ]
+        anchors = [_Anchor(sums, rows, inverse, pace, self.weights) for sums, rows in groups]
+        for epoch in range(EPOCHS):
+            self._pass(epoch, matrix, used, pace, 0.0)
+            for anchor in anchors:
+                anchor.pull(self.weights)
 
-    def _descend(
+    def _pass(
         self,
+        epoch: int,
         matrix: Matrix,
-        used: Callable[[Encoded], np.ndarray] | None,
+        used: Callable[[np.ndarray], np.ndarray] | None,
         pace: np.ndarray,
         bias_pace: float,
     ) -> None:
-        for epoch in range(EPOCHS):
-            for number in range(matrix.pieces):
-                piece: Encoded = matrix.shelf["piece", number]
-                key = "duals", number, threading.get_ident()
-                if epoch:
-                    measures, costs, duals = matrix.shelf[key]
-                else:
-                    measures = self._measures(piece, pace)
-                    costs = (COST * piece.copies).astype(np.float32)
-                    costs *= used(piece) if used else 1
-                    duals = np.zeros((len(costs), len(self._lanes)), np.float32)
-                descent.descend(
-                    piece.cells, piece.offsets, piece.splits, measures,
-                    piece.classes - self.block.start, costs, pace, bias_pace,
-                    self._lanes, self._weights, self._bias, duals, epoch == EPOCHS - 1 and not used,
-                )  # fmt: skip
-                matrix.shelf[key] = measures, costs, duals
+        for number in range(matrix.pieces):
+            piece, given = matrix.shelf["piece", number]
+            key = "duals", number, threading.get_ident()
+            if epoch:
+                measures, costs, duals = matrix.shelf[key]
+            else:
+                measures = self._measures(piece, pace)
+                costs = (COST * piece.copies).astype(np.float32)
+                costs *= used(piece.digests) if used else 1
+                duals = np.zeros((len(costs), len(self._lanes)), np.float32)
+            starts = np.zeros_like(duals)
+            if given is not None:
+                starts[:, : len(self.block)] = given[:, self.block]
+            descent.descend(
+                piece.cells, piece.offsets, piece.splits, measures,
+                piece.classes - self.block.start, starts, costs, pace, bias_pace,
+                self._lanes, self._weights, self._bias, duals, epoch == EPOCHS - 1 and not used,
+            )  # fmt: skip
+            matrix.shelf[key] = measures, costs, duals
 
     def margins(self, rows: Encoded) -> np.ndarray:
         """[rows, classes in the block]"""

@@ -1,6 +1,6 @@
 """A model with the user's policy: the one path from texts to answers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,8 @@ from bayes.kernels.linear import EXTRA
 from bayes.kernels.passes import score
 from bayes.kernels.walk import scratch_size
 from bayes.model.answers import Prediction, Predictions, prediction
-from bayes.model.policy import class_shifts, plain_policy
+from bayes.model.policy import plain_policy
+from bayes.model.shares import Reference
 from bayes.model.state import Model
 from bayes.parallel import all_at_once, in_threads
 from bayes.text.buffers import Texts, from_list, pieces
@@ -31,19 +32,16 @@ class Scorer:
             raise BayesError(
                 f"The model has seen only the label {model.labels[0]!r}. Teach it a second class."
             )
+        # A copy of the weights, so that a change made in place shows.
+        weights = dict(class_weight) if isinstance(class_weight, Mapping) else class_weight
+        self.made_from = model, weights, min_confidence
         self.model, self.labels, self.walker = model, model.labels, model.walker
-        shifts = class_shifts(model.labels, model.rows, class_weight)
-        self.bias = sum((layer.bias for layer in model.layers), shifts)
-        weighted = (model.rows + 1) * np.exp(shifts)
-        self.priors = weighted / weighted.sum()
-        self.priors.flags.writeable = False  # every `Predictions` shares it
+        self.decision = model.decision(class_weight)
+        self.reference = Reference(model.held_out, self.decision) if model.held_out else None
+        self.bias = np.sum([layer.bias for layer in model.layers], axis=0)
         coverage = max(layer.coverage for layer in model.layers)
-        policy = np.concatenate([
-            self.bias,
-            [model.thresholds.get(number, 0.0) for number in range(len(self.labels))],
-            [0.5 if coverage >= _WELL_TRAINED else 0.0, min_confidence or 0.0],
-            model.fillers,
-        ])  # fmt: skip
+        least_known = 0.5 if coverage >= _WELL_TRAINED else 0.0
+        policy = self.decision.policy(self.bias, least_known, min_confidence or 0.0, model.fillers)
         self._layers = [
             (*layer.arguments, policy if layer is model.layers[-1] else np.empty(0))
             for layer in model.layers
@@ -60,7 +58,7 @@ class Scorer:
         return answers
 
     def wrap(self, answers: np.ndarray) -> Predictions:
-        return Predictions(self.labels, answers, self.priors)
+        return Predictions(self.labels, answers, self.reference)
 
     def _parts(self, texts: Any, size: int) -> Iterator[Texts]:
         rows = _MOST_ANSWERS // self._width

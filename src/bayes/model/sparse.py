@@ -91,6 +91,10 @@ class Sparse:
         """Each feature's sum over the classes."""
         return np.add.reduceat(self.values, self.starts[:-1]) if len(self) else self.values
 
+    def by_key(self, keys: np.ndarray) -> np.ndarray:
+        """The sum over the classes for each of some sorted keys, which include the table's."""
+        return np.bincount(np.searchsorted(keys, self.entries & ~LOW), self.values, len(keys))
+
     def by_class(self, classes: int) -> np.ndarray:
         """Each class's sum over the features."""
         sums = np.zeros(classes, np.int64)

@@ -14,7 +14,7 @@ from bayes.model.sparse import Sparse
 from bayes.model.state import Model
 from bayes.model.weights import Weights
 
-FORMAT, VERSION = "bayes-model", 1
+FORMAT, VERSION = "bayes-model", 2
 MOST_INFLATION = 50  # unpacked size over file size, past which a file is refused
 
 Arrays = dict[str, np.ndarray]
@@ -49,7 +49,7 @@ def _layer_arrays(name: str, weights: Weights) -> Arrays:
 
 
 def write(file: BinaryIO, model: Model, policy: Policy) -> None:
-    counts, refinement, base = model.counts, model.refinement, model.base
+    counts, refinement, base, caps = model.counts, model.refinement, model.base, model.caps
     header = {
         "format": FORMAT,
         "version": VERSION,
@@ -66,19 +66,30 @@ def write(file: BinaryIO, model: Model, policy: Policy) -> None:
         "base": base and {
             "method": base.method,
             "rows": base.rows.tolist(),
+            "curve": base.curve,
             "layers": [
                 {"bias": layer.bias.tolist(), "floor": layer.floor, "coverage": layer.coverage}
                 for layer in base.layers
             ],
         },
-        "estimate": model.estimate and asdict(model.estimate),
-        "thresholds": sorted(model.thresholds.items()),
+        "estimate": model.stated and asdict(model.stated),
+        "unmeasured": model.unmeasured,
+        "caps": caps and {
+            "needs": sorted(caps.needs.items()),
+            "rates": sorted(caps.rates.items()),
+            "shifts": caps.shifts.tolist(),
+            "proven": caps.proven,
+        },
         **policy,
         "phrases": model.phrases.listed(model.walker.dictionary),
     }  # fmt: skip
     arrays: dict[str, Any] = {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
     arrays["fillers"] = np.array(model.fillers, np.uint64)
+    if held := model.held_out:
+        columns = {"classes": held.classes, "scores": held.scores, **held.traits._asdict()}
+        arrays |= {f"held_out.{name}": _narrow(column) for name, column in columns.items()}
     tables = {"counts": counts.table} | ({"refinement": refinement.table} if refinement else {})
+    tables |= {"common": base.common} if base and len(base.common) else {}
     for name, table in tables.items():
         keys = table.keys
         arrays |= {f"{name}.keys": keys, f"{name}.values": _narrow(table.values)}

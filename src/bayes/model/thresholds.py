@@ -1,6 +1,7 @@
-"""A cap on a class's false positives, proven on left-out rows (after Tong et al. 2018)."""
+"""A cap on a class's false positives, proven on held-out rows (after Tong et al. 2018)."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -8,9 +9,10 @@ import numpy as np
 
 from bayes.errors import BayesError
 from bayes.intervals import most_hits, trials_needed
-from bayes.model.calibration import softmax
 from bayes.model.classes import Label, LabelBook, class_number
-from bayes.model.training import LeftOut
+from bayes.model.decision import Caps, Decision
+from bayes.model.estimate import TOO_ALIKE, HeldOut
+from bayes.model.state import Model
 
 
 def check_caps(caps: Any, labels: Sequence[Label]) -> dict[int, float]:
@@ -29,24 +31,34 @@ def check_caps(caps: Any, labels: Sequence[Label]) -> dict[int, float]:
     return rates
 
 
-def thresholds(
-    rates: Mapping[int, float],
-    labels: Sequence[Label],
-    left_out: LeftOut | None,
-    shifts: np.ndarray,
-) -> dict[int, float]:
-    """The probability that each capped class must reach to be chosen."""
+def prove(
+    model: Model, rates: dict[int, float], shifts: np.ndarray, held_out: HeldOut | None
+) -> Model:
+    """The model with the probability that each capped class must reach to be chosen."""
+    if model.unmeasured == TOO_ALIKE:
+        raise BayesError(f"Cannot prove a false-positive rate: {TOO_ALIKE}. Remove the copies.")
     needs = {}
     for number, rate in rates.items():
         others = np.empty(0)
-        if left_out:
-            others = softmax(left_out.logits[left_out.classes != number] + shifts)[:, number]
-        allowed = most_hits(len(others), rate)
-        if allowed < 0:
+        if held_out:
+            scores = held_out.scores[held_out.classes != number]
+            others = Decision(model.curve, shifts).probabilities(scores)[:, number]
+        if (allowed := most_hits(len(others), rate)) < 0:
             raise BayesError(
-                f"Proving a false-positive rate of {100 * rate:g}% for {labels[number]!r} needs "
-                f"{trials_needed(rate):,} distinct rows of other classes, and there are "
+                f"Proving a false-positive rate of {100 * rate:g}% for {model.labels[number]!r} "
+                f"needs {trials_needed(rate):,} distinct rows of other classes, and there are "
                 f"{len(others):,}. Add rows, or allow a higher rate."
             )
         needs[number] = float(np.nextafter(np.sort(others)[-1 - allowed], 2))
-    return needs
+    return replace(model, caps=Caps(needs, rates, shifts, proven=True))
+
+
+def prove_again(model: Model, held_out: HeldOut | None) -> Model:
+    """The model with its caps proven on new rows, or as it is if they do not suffice."""
+    caps = model.caps
+    if not caps or caps.rates.keys() != caps.needs.keys():
+        return model
+    try:
+        return prove(model, caps.rates, caps.shifts, held_out)
+    except BayesError:
+        return model

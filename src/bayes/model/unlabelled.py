@@ -6,13 +6,18 @@ from typing import Any
 import numpy as np
 
 from bayes.errors import BayesError
-from bayes.model.calibration import Head, fit_head, softmax
+from bayes.kernels.linear import EXTRA
+from bayes.model.calibration import Head, Targets, fit_head, softmax
 from bayes.model.counts import Counts, count, counts_of
+from bayes.model.estimate import HeldOut, Traits
+from bayes.model.holdout import Fold, hold_out
 from bayes.model.intake import Corpus
 from bayes.model.rows import Rows, RowStore, Sample
 from bayes.model.sparse import Sparse
 from bayes.model.state import Model
-from bayes.model.training import LeftOut, fold_of, split_folds, train
+from bayes.model.training import train
+from bayes.model.vocabulary import Vocabulary
+from bayes.model.weights import add_up
 from bayes.parallel import Progress, in_threads
 from bayes.text.buffers import pieces
 
@@ -63,18 +68,22 @@ class _Learner:
         return counts_of(rows, Sparse.total(tables), self.classes)
 
     def train(
-        self, counts: Counts, rows: list[Rows] | None, enough: float = 0
-    ) -> tuple[Model, LeftOut | None]:
+        self,
+        counts: Counts,
+        rows: list[Rows] | None,
+        calibrated: bool = False,
+        every_row: bool = False,
+    ) -> tuple[Model, HeldOut | None]:
         """Train `nbsvm` on `rows`, or without them `nb`."""
         with RowStore() as store:
             for some in rows or []:
                 store.add(replace(some, copies=some.copies.astype(np.float32)))
             places, kept = np.arange(self.classes, dtype=np.int32), store if rows else None
             corpus = replace(self.corpus, counts=counts, store=kept, places=places)
-            return train(corpus, self.start, 1, enough)
+            return train(corpus, self.start, 1, calibrated=calibrated, every_row=every_row)
 
     def logits(self, model: Model, rows: Rows) -> np.ndarray:
-        return model.layers[0].scores(model.walker.arguments(rows.texts))
+        return add_up(model.layers, model.walker.arguments(rows.texts))[:, :-EXTRA]
 
     def model(self, labelled: Rows) -> Model:
         unlabelled, counts = self.unlabelled, self._counts(labelled)
@@ -99,20 +108,23 @@ def train_with_unlabelled(
     texts: Any,
     method: str,
     threads: int | None,
-    enough: float,
+    every_row: bool,
     progress: Progress,
-) -> tuple[Model, LeftOut | None]:
-    """Labels steer the guesses, so a row is left out only if all the rounds run without it."""
+) -> tuple[Model, HeldOut | None]:
+    """Labels steer the guesses, so a row is held out only if all the rounds run without it."""
     assert corpus.store
     labelled = Rows.join(list(corpus.store.drain(corpus.places, _PIECE)))
     learner = _Learner(corpus, start, _read(corpus, texts, threads), method == "nbsvm")
-    folds = split_folds(corpus.sample, enough)
+    rows = corpus.counts.rows
+    folds, lack = hold_out(
+        corpus, Vocabulary.of(corpus.counts), int(rows.sum()), every_row, threads
+    )
 
-    def run(fold: tuple[int, Rows] | None) -> Any:
+    def run(fold: Fold | None) -> Any:
         if fold is None:
             return learner.model(labelled)
-        seen = labelled.take(np.flatnonzero(fold_of(labelled.digests) != fold[0]))
-        return learner.logits(learner.model(seen), fold[1])
+        seen = labelled.take(np.flatnonzero(fold.trains_on(labelled.digests)))
+        return learner.logits(learner.model(seen), fold.scored)
 
     results = []
     for result in in_threads(run, [None, *folds], threads):
@@ -123,23 +135,31 @@ def train_with_unlabelled(
         f"Also learned from {len(learner.unlabelled):,} distinct unlabelled texts. In the model's "
         f"count of rows, {model.row_weight} of them make one."
     )
-    if not scores:
+    model = replace(model, unmeasured=lack or model.unmeasured)
+    if not folds:
         corpus.notes.append(used)
         return model, None
-    held, logits = Rows.join([rows for _, rows in folds]), {"all": np.concatenate(scores)}
-    rows = corpus.counts.rows
-    fitted = fit_head(Head({"all": 0.6}, np.zeros(len(rows)), 0), logits, held.classes, rows, True)
-    heads = {name: head * fitted.slopes["all"] for name, head in model.heads.items()}
-    left_out = LeftOut(held.classes, fitted.logits(logits, rows))
-    plain, plain_left_out = learner.train(
-        corpus.counts, [labelled] if learner.refined else None, enough
+    held, logits = Rows.join([fold.scored for fold in folds]), {"all": np.concatenate(scores)}
+    targets, none = Targets(held.classes, np.ones(len(held)), 0.0 * rows), np.zeros(len(rows))
+    fitted, log_odds = fit_head(Head({"all": 0.6}, none, 0), logits, targets, rows, keep_bias=True)
+    heads = {
+        name: replace(head * fitted.slopes["all"], curve=fitted.curve)
+        for name, head in model.heads.items()
+    }
+    vocabulary = Vocabulary.of(model.counts)
+    traits = Traits(*vocabulary.traits(vocabulary.encode(model.walker, held), model.row_weight))
+    held_out = HeldOut(held.classes, log_odds, traits)
+    model = replace(model, heads=heads).measured(None if lack else held_out)
+    plain, plain_held_out = learner.train(
+        corpus.counts, [labelled] if learner.refined else None, True, every_row
     )
+    before, after = plain.estimate(None), model.estimate(None)
     noise = np.sqrt(0.1 / len(held))  # about the standard error of a difference on the same rows
-    if plain.estimate and plain.estimate.accuracy > left_out.estimate.accuracy + noise:
+    if before and after and before.accuracy > after.accuracy + noise:
         corpus.notes.append(
             f"The unlabelled texts were not used: they lowered the held-out accuracy from "
-            f"{plain.estimate.accuracy:.1%} to {left_out.estimate.accuracy:.1%}."
+            f"{before.accuracy:.1%} to {after.accuracy:.1%}."
         )
-        return plain, plain_left_out
+        return plain, plain_held_out
     corpus.notes.append(used)
-    return replace(model, heads=heads, estimate=left_out.estimate), left_out
+    return model, held_out

@@ -11,27 +11,19 @@ from bayes.model.classes import WRONG_COLUMN, nearly_unique, nothing_in_common
 from bayes.model.counts import PRUNED_NOTE, align, count
 from bayes.model.intake import Corpus
 from bayes.model.phrases import Phrases
+from bayes.model.selection import MOST_LOPSIDED, lopsidedness
 from bayes.model.state import Model
-from bayes.model.training import ENOUGH, train
+from bayes.model.thresholds import prove_again
+from bayes.model.training import train
 from bayes.parallel import Progress
 from bayes.text.buffers import from_list
 from bayes.text.phrases import FEWEST_ROWS
 
-_MOST_LOPSIDED = 0.05
 _PRIOR_ALONE = 0.8  # the slope of the classes' shares when it must stand in for fitted biases
 _NO_REFINEMENT = (
-    "The refinement {}, so the model now uses method nb. "
+    "The refinement needs {} from the start, so the model uses method nb. "
     "Train on all the rows together to get nbsvm."
 )
-THRESHOLD_NOTE = "The false-positive threshold was kept, but its bound is no longer proven."
-
-
-def _lopsided(old: np.ndarray, new: np.ndarray) -> float:
-    """The share of the new rows by which their mix of classes is off, beyond chance."""
-    expected = old / old.sum() * new.sum()
-    return float(
-        np.maximum(np.abs(new - expected) - 2 * np.sqrt(expected), 0).sum() / 2 / new.sum()
-    )
 
 
 def check_labels(model: Model, corpus: Corpus) -> None:
@@ -54,7 +46,7 @@ def learn(
     model: Model, corpus: Corpus, threads: int | None, progress: Progress
 ) -> tuple[Model, list[str]]:
     """Add a corpus whose labels include the model's. Returns the new model and notes."""
-    notes = [THRESHOLD_NOTE] if model.thresholds else []
+    notes = []
     if (weight := model.row_weight) > 1:
         sample = replace(corpus.sample, copies=corpus.sample.copies * weight)
         corpus = replace(corpus, counts=corpus.counts * weight, sample=sample)
@@ -64,24 +56,24 @@ def learn(
         model = model.relabel(corpus.labels, align(corpus.labels, model.labels)[1][1])
     old, added = model.counts.rows, corpus.counts.rows
     share = added.sum() / (old + added).sum()
-    lopsided = _lopsided(old / weight, added / weight) if model.heads else 0.0
-    obstacle = None
-    if model.heads and new:
-        obstacle = "cannot cover a new class"
-    elif lopsided * share > _MOST_LOPSIDED:
-        obstacle = "would be skewed by this mix of classes"
-    elif not model.heads and not model.base and np.count_nonzero(added) < max(len(added), 2):
-        obstacle = "needs rows of every class"
-    if obstacle and corpus.store:
-        notes.append(_NO_REFINEMENT.format(obstacle))
-    if obstacle or (model.heads and not model.refinement):
+    first = not model.heads and not model.base
+    if corpus.store and first and np.count_nonzero(added) < max(len(added), 2):
+        notes.append(_NO_REFINEMENT.format("rows of two classes, and of each that is named,"))
+        corpus = replace(corpus, store=None)
+    late = model.refinement.late if model.refinement and not model.base else False
+    if (late * (old + added)).sum() > (old + added).sum() / 2:
+        notes.append(_NO_REFINEMENT.format("the classes that most rows have"))
         model, corpus = model.as_nb(), replace(corpus, store=None)
-    if obstacle and model.heads:  # its biases suited another mix of classes
-        head = model.heads["nb"]
+    if model.heads and lopsidedness(old / weight, added / weight) * share > MOST_LOPSIDED:
+        head = model.heads["nb"]  # its biases suited another mix of classes
         unbiased = replace(head, bias=0 * head.bias, prior=_PRIOR_ALONE)
-        model = replace(model, heads={"nb": head.toward(unbiased, min(4 * share, 1))})
-    enough = ENOUGH if share >= 0.05 else 0  # so few rows would teach the head nothing
-    learned = train(corpus, model, threads, enough, progress, lopsided > _MOST_LOPSIDED)[0]
+        model = replace(model, heads=model.heads | {"nb": head.toward(unbiased, min(4 * share, 1))})
+    # Too few rows would teach the head nothing, but may still prove a cap.
+    calibrated = share >= 0.05 or bool(model.caps)
+    learned, held_out = train(
+        corpus, model, threads, progress, calibrated=calibrated, every_row=bool(model.caps)
+    )
+    learned = prove_again(learned, held_out)
     if model.counts.exact and corpus.counts.exact and not learned.counts.exact:
         notes.append(PRUNED_NOTE)
     return learned, notes
@@ -104,7 +96,7 @@ def exact_counts(model: Model, job: str, method: str | None) -> Model:
     return model.as_nb()
 
 
-def forget(model: Model, corpus: Corpus) -> tuple[Model, list[str]]:
+def forget(model: Model, corpus: Corpus) -> Model:
     if unknown := [label for label in corpus.labels if label not in model.labels]:
         raise BayesError(f"Cannot forget rows labelled {listing(unknown)}: there is no such class.")
     counts = model.counts + corpus.counts * -1
@@ -140,8 +132,8 @@ def forget(model: Model, corpus: Corpus) -> tuple[Model, list[str]]:
         counts=counts.relabel(places, len(left)),
         heads={"nb": replace(head, bias=head.bias[left])},
         phrases=phrases.relabel(places),
-        thresholds={int(places[k]): need for k, need in model.thresholds.items() if k in left},
-    ), [THRESHOLD_NOTE] if model.thresholds else []
+        caps=model.caps and model.caps.relabel(np.where(counts.rows > 0, places, -1), len(left)),
+    )
 
 
 def merge(models: Sequence[Model], method: str | None) -> tuple[Model, list[str]]:
@@ -165,9 +157,8 @@ def merge(models: Sequence[Model], method: str | None) -> tuple[Model, list[str]
             counts=counts,
             heads={"nb": head},
             phrases=total.phrases + other.phrases,
-            thresholds=other.thresholds | total.thresholds,
+            caps=total.caps + other.caps if total.caps else other.caps,
             budget=max(total.budget, other.budget),
         )
-    notes = [THRESHOLD_NOTE] if total.thresholds else []
     counts = total.counts.within(total.budget)
-    return replace(total, counts=counts), notes if counts.exact else [*notes, PRUNED_NOTE]
+    return replace(total, counts=counts), [] if counts.exact else [PRUNED_NOTE]

@@ -1,5 +1,6 @@
 """The features that carry weight, and texts encoded as positions among them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +10,8 @@ from bayes.kernels import descent, index, passes, sparse
 from bayes.kernels.walk import PAIR, TRIPLE, WORD
 from bayes.model.counts import Counts
 from bayes.model.rows import Rows
-from bayes.model.sparse import Sparse, kinds_of
+from bayes.model.sparse import Sparse, kinds_of, ranges
+from bayes.text.buffers import offsets_of
 from bayes.text.walker import Walker
 
 MOST_FEATURES = (1 << index.POSITION_BITS) - 2
@@ -38,7 +40,36 @@ class Encoded:
     splits: np.ndarray  # where each row's cells that no other row has begin
     classes: np.ndarray
     digests: np.ndarray
+    sizes: np.ndarray  # each row's distinct features, whether they have a cell or not
     copies: np.ndarray
+
+    @property
+    def _columns(self) -> tuple[np.ndarray, ...]:
+        return self.classes, self.digests, self.sizes, self.copies
+
+    def take(self, chosen: np.ndarray) -> "Encoded":
+        starts = self.offsets[chosen]
+        lengths = self.offsets[chosen + 1] - starts
+        offsets = offsets_of(lengths)
+        splits = self.splits[chosen] - starts + offsets[:-1]
+        cells = self.cells[ranges(starts, lengths)]
+        return Encoded(cells, offsets, splits, *(column[chosen] for column in self._columns))
+
+    @staticmethod
+    def join(parts: Sequence["Encoded"]) -> "Encoded":
+        offsets = offsets_of(np.concatenate([np.diff(part.offsets) for part in parts]))
+        splits = np.concatenate([part.splits - part.offsets[:-1] for part in parts]) + offsets[:-1]
+        columns = map(np.concatenate, zip(*(part._columns for part in parts), strict=True))
+        return Encoded(np.concatenate([part.cells for part in parts]), offsets, splits, *columns)
+
+    @property
+    def features(self) -> np.ndarray:
+        """Each cell's position in the vocabulary."""
+        return self.cells >> index.REPEAT_BITS
+
+    def count(self, marked: np.ndarray) -> np.ndarray:
+        """How many of each row's cells are marked."""
+        return np.diff(np.searchsorted(np.flatnonzero(marked), self.offsets))
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +104,11 @@ class Vocabulary:
         return self.table.classes
 
     @cached_property
+    def frequency(self) -> np.ndarray:
+        """The rows that hold each feature."""
+        return self.table.by_feature()
+
+    @cached_property
     def index(self) -> np.ndarray:
         return build_index(self.keys)
 
@@ -90,4 +126,12 @@ class Vocabulary:
         splits = ends[1:].copy()
         if self.shared is not None:
             descent.set_aside(cells, ends, self.shared, splits)
-        return Encoded(cells[: ends[-1]], ends, splits, rows.classes, rows.digests, rows.copies)
+        columns = rows.classes, rows.digests, rows.sizes, rows.copies
+        return Encoded(cells[: ends[-1]], ends, splits, *columns)
+
+    def traits(self, rows: Encoded, weight: int = 1) -> tuple[np.ndarray, np.ndarray]:
+        """The `Traits` that counted rows would have if each, with its `weight`, were new."""
+        features = rows.features
+        kinds = self.kinds[features]
+        others = self.frequency[features] - np.repeat(rows.copies * weight, np.diff(rows.offsets))
+        return rows.count(others >= self.least[kinds]) / rows.sizes, rows.count(kinds == WORD)

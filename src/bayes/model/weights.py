@@ -1,5 +1,6 @@
 """What scoring needs, worked out in advance so that every method shares one scorer."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -35,13 +36,13 @@ class Weights:
             else self.table
         )
 
-    def relabel(self, places: np.ndarray, classes: int, lead: float) -> "Weights":
-        """Make room for more classes, which score as the average of the present ones.
+    def relabel(self, places: np.ndarray, classes: int) -> "Weights":
+        """Make room for more classes, which score a little under the average of the present ones.
 
         A new class must beat the best of those, so among three or more its weight for a feature
-        goes the share `lead` of the way from their mean to their largest.
+        goes a tenth of the way from their mean to their largest.
         """
-        table, bias = self.table, np.zeros(classes)
+        table, bias = self.table, np.full(classes, -0.5)
         if len(self.bias) == 2 < classes:
             half = self.minimal_table() * 0.5
             table = half + Sparse(half.entries & ~LOW, -half.values)
@@ -51,7 +52,7 @@ class Weights:
             new = np.setdiff1d(np.arange(classes), places).astype(np.uint64)
             mean = table.by_feature() / len(self.bias)
             largest = np.maximum(np.maximum.reduceat(table.values, table.starts[:-1]), 0)
-            values = np.repeat(mean + lead * (largest - mean), len(new))
+            values = np.repeat(mean + 0.1 * (largest - mean), len(new))
             table += Sparse((table.keys[:, None] | new).ravel(), values)
         return replace(self, table=table, bias=bias)
 
@@ -78,12 +79,6 @@ class Weights:
         rows, classes, values = self._rows
         return index, rows, self.floor, classes, values
 
-    def scores(self, walked: tuple[Any, ...]) -> np.ndarray:
-        """[texts, classes], given `Walker.arguments`."""
-        answers = np.zeros((len(walked[1]) - 1, len(self.bias) + linear.EXTRA))
-        passes.score(*walked, *self.arguments, np.empty(0), answers)
-        return answers[:, : -linear.EXTRA] + self.bias
-
     def find(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each key's position, and whether it is really there. There must be some weights."""
         places = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
@@ -93,6 +88,13 @@ class Weights:
         """For each of some sorted keys, one class's weight less another's."""
         rows = self.table.select(keys)
         signs = (rows.classes == toward).astype(float) - (rows.classes == against)
-        return np.bincount(
-            np.searchsorted(keys, rows.entries & ~LOW), rows.values * signs, len(keys)
-        )
+        return (rows * signs).by_key(keys)
+
+
+def add_up(layers: Sequence[Weights], walked: tuple[Any, ...]) -> np.ndarray:
+    """Rows of answers that hold scores with their bias, given `Walker.arguments`."""
+    answers = np.zeros((len(walked[1]) - 1, len(layers[0].bias) + linear.EXTRA))
+    for layer in layers:
+        passes.score(*walked, *layer.arguments, np.empty(0), answers)
+        answers[:, : -linear.EXTRA] += layer.bias
+    return answers

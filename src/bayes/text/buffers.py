@@ -15,6 +15,7 @@ from bayes.kernels.sparse import gather
 
 LONGEST_TEXT = 32 << 20
 _MOST_ROWS = 1 << 16
+_LONGEST_WORD = 24  # bytes
 
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:
@@ -34,7 +35,10 @@ def check_length(size: int) -> int:
 
 @dataclass(frozen=True)
 class Texts:
-    """`tokens` says whether they were lists of tokens, and is None if all were missing."""
+    """`tokens` says whether they were lists of tokens, and is None if they could be either.
+
+    A list of one string, as a table of one column gives, has the bytes of that string.
+    """
 
     data: np.ndarray
     offsets: np.ndarray
@@ -89,6 +93,9 @@ def encode_text(text: Any) -> tuple[bytes, bool | None]:
     if is_missing(text):
         return b"", None
     tokens = isinstance(text, list | tuple)
+    if tokens and len(text) == 1 and not isinstance(text[0], list | tuple):
+        encoded = encode_text(text[0])[0]
+        return encoded, True if encoded else None
     if tokens and all(isinstance(token, str | int) for token in text):
         text = chr(SEPARATOR).join(map(str, text))
     elif not isinstance(text, str | Number):  # a spreadsheet reads the review "666" as a number
@@ -110,10 +117,24 @@ def from_list(texts: Sequence[Any]) -> Texts:
         if len(kinds) > 1:
             raise BayesError("Some texts are strings and some are lists of tokens.") from None
         tokens = kinds.pop() if kinds else None
+        if tokens and not any(SEPARATOR in text for text in encoded):
+            tokens = None
     offsets = offsets_of(np.fromiter(map(len, encoded), np.int64, len(encoded)))
     return Texts(
         np.frombuffer(b"".join(encoded), np.uint8), offsets, tokens if offsets[-1] else None
     )
+
+
+def refuse_cells(texts: Texts) -> None:
+    """Lists of tokens that are all as long, and hold sentences, are really the rows of a table."""
+    marks = np.flatnonzero(texts.bytes == SEPARATOR) + texts.offsets[0]
+    widths = np.unique(np.diff(np.searchsorted(marks, texts.offsets))) + 1
+    sentences = (np.diff(np.union1d(marks, texts.offsets)) > _LONGEST_WORD).sum()
+    if len(widths) == 1 and sentences > max(len(texts) / 4, 3):
+        raise BayesError(
+            f"Each text is a list of {widths[0]} cells, some of them whole sentences. Pass one "
+            "column, or join the columns into one string a row."
+        )
 
 
 def _from_strings(texts: Sequence[Any]) -> Texts:

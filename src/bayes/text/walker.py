@@ -1,6 +1,6 @@
 """A model's text settings, and what the kernels need to walk texts by them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -100,6 +100,8 @@ class Walker:
     def prepare(self, texts: Texts) -> Texts:
         """Do the part of the walk that the kernels cannot."""
         self.check_kind(texts.tokens)
+        if texts.tokens is None and self.tokenizer == "tokens":
+            return replace(texts, tokens=True)
         if not self.segments or not texts.longest:
             return texts
         marked = self.mark_words(as_string(fold_texts(texts)[0]))

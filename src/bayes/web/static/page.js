@@ -151,12 +151,17 @@ onUpload(analyse, "report", chosen, ({ html, rows, columns }, file, query) => {
 // Train a model
 
 const train = $("#train");
-onUpload(train, "train", () => ({}), ({ model, info: { rows, classes, estimate } }) => {
+onUpload(train, "train", () => ({}), ({ model, info: { rows, classes, estimate, no_estimate } }) => {
   setStatus(train, say("trained", { rows, labels: classes.length }));
   const [low, high] = estimate?.interval.map(percent) ?? [];
+  const missed = estimate?.missed.slice(0, 8).map(({ label }) => translate(settings.labels, label));
+  const about = estimate
+    ? say("accuracy", { rows: estimate.rows, low, high, baseline: percent(estimate.baseline) })
+    : say(no_estimate.includes("copies") ? "too_alike" : "no_estimate");
   $("#accuracy").replaceChildren(
     element("span", "big", estimate ? percent(estimate.accuracy) : ""),
-    element("small", "", estimate ? say("accuracy", { rows: estimate.rows, low, high }) : say("no_estimate")),
+    element("small", "", about),
+    element("small", "", missed?.length ? say("missed", { labels: missed.join(", ") }) : ""),
   );
   $("#classes").replaceChildren(...classes.flatMap(({ label, rows, phrases }) => [
     element("h3", "", translate(settings.labels, label), " ", element("small", "", say("rows", { rows }))),

@@ -1,0 +1,83 @@
+"""The nearest earlier row to each encoded row."""
+
+import math
+
+from numpy import ndarray
+
+from bayes.kernels.intrinsics import prefetch, select
+from bayes.kernels.jit import float32, kernel, uint64
+from bayes.kernels.linear import position
+
+_CLUES = 24  # a row's rarest features, by which its neighbour is looked for
+MOST_DEPTH = 16
+_LEVELS = 32
+WORK = _LEVELS + 2 * _CLUES * (MOST_DEPTH + 1) + 1
+
+
+@kernel
+def find_nearest(
+    cells: ndarray,
+    offsets: ndarray,
+    splits: ndarray,
+    weights: ndarray,
+    masses: ndarray,
+    depth: int,
+    latest: ndarray,
+    links: ndarray,
+    votes: ndarray,
+    work: ndarray,
+    nearest: ndarray,
+    cosines: ndarray,
+) -> None:
+    """Write each row's nearest earlier row and their cosine, where it shares a rare feature.
+
+    weights: float32[features], under 32 and higher for rarer features. masses: each row's weight
+    outside `cells[offset:split]`; it is left with the whole. depth: how many of each clue's
+    latest holders get its vote.
+
+    Scratch: latest, int[features] of -1, for each feature's last cell; links, int[cells, 2], for
+    each cell's row and the same feature's cell before it; votes, float32[rows] of zeros; work,
+    int[WORK] of zeros.
+    """
+    sizes, clues, voted = work[:_LEVELS], work[_LEVELS:], work[_LEVELS + 2 * _CLUES + 1 :]
+    for row in range(len(nearest)):
+        start, stop = uint64(offsets[row]), uint64(splits[row])
+        mass = float32(0)
+        for at in range(start, stop):
+            ahead = position(cells[min(at + uint64(16), uint64(len(cells) - 1))])
+            prefetch(latest, ahead)
+            prefetch(weights, ahead)
+            feature = position(cells[at])
+            before = latest[feature]
+            links[at, 0], links[at, 1], latest[feature] = row, before, at
+            mass += weights[feature]
+            sizes[uint64(weights[feature])] += before >= 0
+        masses[row] += mass
+        least = found = 0
+        for level in range(_LEVELS - 1, -1, -1):
+            least = select(found < _CLUES, level, least)
+            found, sizes[level] = found + sizes[level], 0
+        count = 0
+        for at in range(start, stop):
+            clues[count] = at
+            rare = (weights[position(cells[at])] >= least) & (links[at, 1] >= 0)
+            count += rare & (count < 2 * _CLUES)
+        best, most, voters = -1, float32(0), 0
+        for clue in clues[:count]:
+            weight, other = weights[position(cells[clue])], links[clue, 1]
+            for _ in range(depth):
+                holder, other = links[uint64(other), 0], links[uint64(other), 1]
+                votes[uint64(holder)] += weight
+                voted[voters], voters = holder, voters + 1
+                if votes[uint64(holder)] > most:
+                    best, most = holder, votes[uint64(holder)]
+                if other < 0:
+                    break
+        for holder in voted[:voters]:
+            votes[uint64(holder)] = 0
+        if best >= 0:
+            shared = float32(0)
+            for at in range(uint64(offsets[best]), uint64(splits[best])):
+                feature = position(cells[at])
+                shared += weights[feature] * (latest[feature] >= offsets[row])
+            nearest[row], cosines[row] = best, shared / math.sqrt(masses[row] * masses[best])

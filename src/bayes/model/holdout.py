@@ -1,0 +1,114 @@
+"""Which training rows to hold out, so that no near copy of one stays behind to give it away."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from bayes.kernels.walk import GIST_SHIFT
+from bayes.model.calibration import FEWEST_ROWS
+from bayes.model.copies import near_copies
+from bayes.model.estimate import TOO_ALIKE, TOO_FEW
+from bayes.model.intake import Corpus
+from bayes.model.refinement import blocks
+from bayes.model.rows import Rows
+from bayes.model.vocabulary import Encoded, Vocabulary
+from bayes.parallel import in_threads
+
+FOLDS, MOST_FOLDS = 5, 20
+_AFFORDABLE = 15_000  # rows × folds. With few rows, a model that lacks a fifth is much the worse
+ENOUGH = 2500  # held-out rows; 1,000 where the classes train in several blocks
+_ENOUGH_OF_A_CLASS = 15
+# The share of held-out rows with a near copy left in training: past the first, the whole sample is
+# searched for them, and past the second there is no estimate.
+_FEW_LEAKS, _MOST_LEAKS = 0.1, 0.3
+_PIECE = 1 << 18
+
+
+@dataclass(frozen=True)
+class Fold:
+    held: Encoded  # in order
+    scored: Rows  # of those, one of each group of near copies, for each of its labels
+    encoded: Encoded  # the same
+
+    def trains_on(self, digests: np.ndarray) -> np.ndarray:
+        held = self.held.digests
+        return held[np.minimum(np.searchsorted(held, digests), len(held) - 1)] != digests
+
+
+def deal(groups: np.ndarray, classes: np.ndarray, folds: int) -> np.ndarray:
+    """Each row's fold. Groups, named by their first rows, are dealt out class by class."""
+    firsts, places = np.unique(groups, return_inverse=True)
+    return (np.argsort(np.argsort(classes[firsts], kind="stable")) % folds)[places]
+
+
+def _leaks(sample: Rows, groups: np.ndarray, total: int) -> float:
+    """The share of rows with a near copy beyond the sample, judged by the copies within it.
+
+    Only the longer half count: short texts are alike by chance, and new ones will be too. Texts
+    that differ only in punctuation count as one, since they are sampled together.
+    """
+    texts = np.unique(sample.digests >> GIST_SHIFT, return_index=True)[1]
+    groups, sizes = groups[texts], sample.sizes[texts]
+    copied = np.bincount(groups)[groups][sizes >= np.median(sizes)] > 1
+    return float(1 - (1 - copied.mean()) ** max(total / sample.copies.sum() - 1, 0))
+
+
+def _enough(classes: np.ndarray, count: int) -> int:
+    """How many of some rows, from the first on, it takes to measure a model of `count` classes."""
+    if len(blocks(count)) > 1:  # each fold then costs much
+        return min(1000, len(classes))
+    lasts = [np.flatnonzero(classes == k)[:_ENOUGH_OF_A_CLASS].max(initial=0) for k in range(count)]
+    fold = len(classes) // FOLDS + 1  # one that is run anyway may as well be full
+    full = min(math.ceil(ENOUGH / fold) * (fold - 1), 2 * ENOUGH)
+    return min(max(ENOUGH, full, max(lasts) + 1), len(classes))
+
+
+def _first(sample: Rows, rows: int) -> Rows:
+    gists = sample.digests >> GIST_SHIFT
+    return sample.slice(0, int(np.searchsorted(gists, gists[min(rows, len(gists)) - 1], "right")))
+
+
+def hold_out(
+    corpus: Corpus,
+    vocabulary: Vocabulary,
+    total: int,
+    every_row: bool,
+    threads: int | None,
+    most_folds: int = FOLDS,
+) -> tuple[list[Fold], str | None]:
+    """As many folds as it takes, and why they can give no estimate, if so.
+
+    `total` rows were counted in the vocabulary. `every_row` asks for all the folds, however small.
+    """
+    classes, whole = len(corpus.labels), corpus.sample
+    if len(whole) < FEWEST_ROWS and not every_row:
+        return [], TOO_FEW
+    wanted = len(whole) if every_row else _enough(whole.classes, classes)
+    for size in wanted, len(whole):
+        sample = _first(whole, size)
+        encode = partial(vocabulary.encode, corpus.walker)
+        encoded = Encoded.join(list(in_threads(encode, sample.split(_PIECE), threads)))
+        groups = near_copies(encoded, vocabulary, total)
+        leaks = _leaks(sample, groups, corpus.counts.rows.sum())
+        if leaks <= _FEW_LEAKS or len(sample) == len(whole):
+            break
+    lack = TOO_ALIKE if leaks > _MOST_LEAKS else None
+    if len(np.unique(groups)) < FEWEST_ROWS:
+        lack = TOO_FEW
+        if not (every_row and groups.any()):
+            return [], lack
+
+    # One row stands for its group, or one for each label if the group has several.
+    scored = np.unique(groups * classes + sample.classes, return_index=True)[1]
+    scored = scored[:wanted]
+    held = np.flatnonzero(groups <= groups[scored[-1]])
+    parts = np.clip(_AFFORDABLE // len(whole), FOLDS, most_folds)
+    numbers = deal(groups[held], sample.classes, math.ceil(parts * len(held) / len(whole)))
+    folds = []
+    for number in np.unique(numbers):
+        chosen = held[numbers == number]
+        some = np.intersect1d(chosen, scored)
+        folds.append(Fold(encoded.take(chosen), sample.take(some), encoded.take(some)))
+    return folds, lack
