@@ -8,7 +8,7 @@ from bayes.cli.options import FILE, ORDINARY, OUTPUT, USUAL, Data, Reading, Thre
 from bayes.cli.output import inert, note, progress_bar
 from bayes.cli.results import aside
 
-_EXAMPLES = 5
+_EXAMPLES, _TOKENS = 5, 12
 
 
 def audit(
@@ -82,6 +82,19 @@ def audit(
         f"Texts with conflicting labels: {examples(found.conflicts)}",
         f"Tiny classes, under {TINY_CLASS} rows: {tiny or 'none'}",
     ]
+    if found.giveaways:
+        named = ", ".join(
+            f"{each.token} ({each.label} in {each.precision:.0%} of {each.rows:,} rows)"
+            for each in found.giveaways[:_TOKENS]
+        )
+        more = len(found.giveaways) - _TOKENS
+        lines += [
+            f"Tokens that give the label away: {named}{f' and {more:,} more' * (more > 0)}",
+            f"Accuracy: {found.accuracy:.1%} with these tokens, and {found.accuracy_without:.1%} "
+            "without them. If the labels came from them, take them out of the texts.",
+        ]
+    else:
+        lines.append("Tokens that give the label away: none")
     if test_texts is not None:
         lines.append(
             f"Overlap: {len(found.overlap):,} of {len(test_texts):,} test texts are in the data"

@@ -1,20 +1,24 @@
 """Find what is wrong with a labelled set: doubtful labels, repeats, conflicts and leaks."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from bayes.classifier import Classifier
 from bayes.columns import in_step
-from bayes.evaluation.folds import Labelled, gists
+from bayes.evaluation.folds import Labelled
+from bayes.evaluation.giveaways import Giveaway, suspect_tokens, take_out
+from bayes.evaluation.overlap import gists
 from bayes.model.classes import Label
 from bayes.parallel import Progress, unwatched
+from bayes.text.buffers import from_list
 
 FOLDS = 5
 TINY_CLASS = 10  # rows
 _LEAST_SHARE = 0.05
+_LEAST_LOSS = 0.03  # of accuracy, without tokens that count as giving the label away
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,18 +40,28 @@ class Audit:
     conflicts: list[list[int]]  # those groups whose labels differ
     tiny_classes: dict[Label, int]
     overlap: list[int]  # rows of the test texts that are also in the data
+    accuracy: float  # by cross-validation
+    giveaways: list[Giveaway]  # tokens that settle the label almost alone
+    accuracy_without: float | None  # with those tokens taken out, if there are any
 
     def __repr__(self) -> str:
-        sizes = [f"{len(found):,} {name}" for name, found in vars(self).items() if name != "rows"]
+        found = {name: each for name, each in vars(self).items() if isinstance(each, list | dict)}
+        sizes = [f"{len(each):,} {name}" for name, each in found.items()]
         return f"<Audit of {self.rows:,} rows: {', '.join(sizes)}>"
 
 
-def _suspects(data: Labelled, template: Classifier, progress: Progress) -> list[Suspect]:
-    """All rows where another class is likelier, and at least the top 5%."""
+def _folds(data: Labelled) -> int:
+    return max(min(FOLDS, data.distinct), 2)
+
+
+def _suspects(
+    data: Labelled, template: Classifier, progress: Progress
+) -> tuple[list[Suspect], float]:
+    """All rows where another class is likelier, and at least the top 5%. Then the accuracy."""
     own, other = np.ones((2, len(data.classes)))
-    suggested = np.zeros(len(data.classes), int)
-    folds = max(min(FOLDS, len(np.unique(data.gists[data.classes >= 0]))), 2)
-    for rows, columns, predictions in data.out_of_fold(template, folds, progress):
+    suggested, right = np.zeros(len(data.classes), int), 0
+    for rows, columns, predictions in data.out_of_fold(template, _folds(data), progress):
+        right += int((columns[predictions.best] == data.classes[rows]).sum())
         is_own = columns == data.classes[rows, None]
         others = np.where(is_own, -1, predictions.probabilities)
         own[rows] = (predictions.probabilities * is_own).sum(axis=1)
@@ -64,7 +78,22 @@ def _suspects(data: Labelled, template: Classifier, progress: Progress) -> list[
             float(own[row]),
         )
         for row in ranked[:wanted].tolist()
-    ]
+    ], right / int((data.classes >= 0).sum())
+
+
+def _giveaways(
+    data: Labelled, template: Classifier, accuracy: float
+) -> tuple[list[Giveaway], float | None]:
+    """Telling words are natural. They give the label away if the errors double without them."""
+    if not (tokens := suspect_tokens(data.texts, data.classes)):
+        return [], None
+    bare, found = take_out(tokens, data.texts, data.classes, data.labels)
+    if data.texts.tokens:
+        texts = from_list([text.split() or ["_"] for text in bare])
+    else:  # a text that was nothing else must still be a row
+        texts = from_list([text.strip() or "_" for text in bare])
+    without = replace(data, texts=texts).evaluate(template, _folds(data), unwatched).accuracy
+    return (found, without) if accuracy - without >= max(1 - accuracy, _LEAST_LOSS) else ([], None)
 
 
 def inspect(data: Labelled, template: Classifier, test: Any, progress: Progress) -> Audit:
@@ -75,13 +104,18 @@ def inspect(data: Labelled, template: Classifier, test: Any, progress: Progress)
     repeats = list(groups.values())
     rows = np.bincount(data.classes[data.classes >= 0]).tolist()
     tested = gists([] if test is None else test)
+    suspects, accuracy = _suspects(data, template, progress)
+    giveaways, without = _giveaways(data, template, accuracy)
     return Audit(
         rows=len(data.classes),
-        suspects=_suspects(data, template, progress),
+        suspects=suspects,
         repeats=repeats,
         conflicts=[same for same in repeats if len(set(data.classes[same].tolist()) - {-1}) > 1],
         tiny_classes={data.labels[k]: size for k, size in enumerate(rows) if size < TINY_CLASS},
         overlap=np.flatnonzero(np.isin(tested, data.gists) & (tested > 0)).tolist(),
+        accuracy=accuracy,
+        giveaways=giveaways,
+        accuracy_without=without,
     )
 
 
