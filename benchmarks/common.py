@@ -10,6 +10,8 @@ import time
 import warnings
 from pathlib import Path
 
+import numpy as np
+
 ACCURACY_CORPORA = (
     "phone hotel takeaway shopping weibo news-titles apps mr subj imdb trec sms-spam banking77"
 ).split()
@@ -24,6 +26,10 @@ def load(folder, name, part):
     ) as file:
         labels, texts = zip(*list(csv.reader(file))[1:], strict=True)
     return list(texts), list(labels)
+
+
+def arrays(folder, name, part):
+    return tuple(np.array(column, object) for column in load(folder, name, part))
 
 
 def timed(work, repeats=1):

@@ -8,14 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import peers
-from common import duration, header, load, main, row, timed
+from common import arrays, duration, header, load, main, row, timed
 
 import bayes
 from bayes.classifier import from_model
-
-
-def arrays(folder, name, part):
-    return tuple(np.array(column, object) for column in load(folder, name, part))
 
 
 def update_speed(folder):

@@ -137,35 +137,5 @@ def compression(folder):
         row("fastText, `quantize(cutoff=25000)`", *before, *figures(peer, peer.model.save_model))
 
 
-def shares(folder):
-    header(
-        "Corpus",
-        "True negative share",
-        "Counted",
-        "Estimated",
-        "Error, counted",
-        "Error, estimated",
-    )
-    chance = np.random.default_rng(0)
-    for name in "shopping", "hotel", "takeaway", "imdb":
-        model = bayes.Classifier().fit(*load(folder, name, "train"))
-        texts, labels = (np.array(column, object) for column in load(folder, name, "test"))
-        negative, positive = texts[labels == "negative"], texts[labels == "positive"]
-        for share in 0.05, 0.2:
-            size, found = int(min(len(positive), len(negative) / share * (1 - share))), []
-            for _ in range(20):
-                some = chance.choice(negative, round(size * share / (1 - share)), replace=False)
-                answers = model.classify_many(
-                    [*some, *chance.choice(positive, size, replace=False)]
-                )
-                found.append(
-                    (answers.counts["negative"] / len(answers), answers.shares["negative"])
-                )
-            found = 100 * np.array(found)
-            row(
-                name, f"{share:.0%}", *found.mean(axis=0), *np.abs(found - 100 * share).mean(axis=0)
-            )
-
-
 if __name__ == "__main__":
-    main(accuracies, text_settings, speed, start_up, compression, shares)
+    main(accuracies, text_settings, speed, start_up, compression)

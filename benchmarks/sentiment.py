@@ -41,14 +41,12 @@ def calibration_error(confidences, right):
     return np.abs(np.bincount(bins, confidences - right)).sum() / len(right)
 
 
-def shares(model, texts, labels):
-    """The negative share, counted and estimated, in a mix whose true share is `TRUE_SHARE`."""
+def counted_share(model, texts, labels):
+    """The negative share of the labels in a mix whose true share is `TRUE_SHARE`."""
     negative, positive = (texts[labels == pole].tolist() for pole in POLES)
     size = min(len(negative) / TRUE_SHARE, len(positive) / (1 - TRUE_SHARE))
     mix = negative[: round(size * TRUE_SHARE)] + positive[: round(size * (1 - TRUE_SHARE))]
-    answers = model.classify_many(mix)
-    counted = answers.counts["negative"] / sum(answers.counts.values())
-    return 100 * counted, 100 * answers.shares["negative"]
+    return 100 * model.classify_many(mix).shares["negative"]
 
 
 def measure(corpora, name):
@@ -66,7 +64,7 @@ def measure(corpora, name):
         accuracy(predicted, labels),
         f"{other} {theirs:.1f}",
         f"{error:.3f}",
-        *shares(model, texts, labels),
+        counted_share(model, texts, labels),
     )
 
 
@@ -75,6 +73,6 @@ if __name__ == "__main__":
     parser.add_argument("corpora", type=Path, help="a folder of NAME/train.csv.gz and test.csv.gz")
     parser.add_argument("names", nargs="*", help=", ".join(QUOTAS))
     arguments = parser.parse_args()
-    header("Left out", "Rows", "Accuracy", "Peer", "Calibration error", "Counted", "Estimated")
+    header("Left out", "Rows", "Accuracy", "Peer", "Calibration error", "Counted")
     for name in arguments.names or QUOTAS:
         measure(arguments.corpora, name)
