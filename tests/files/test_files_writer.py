@@ -14,7 +14,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from bayes.errors import BayesError
-from bayes.files import Source, TableWriter, excel_output, read, with_columns
+from bayes.files import Source, TableWriter, read, with_columns
+from bayes.files.writers import excel_output
 
 SUFFIXES = ["csv", "tsv", "jsonl", "parquet", "xlsx"]
 RISKY = ["=1+1", "+A1", "-2+3", "@SUM(1)", " =1", "\t=1"]

@@ -13,7 +13,7 @@ from bayes.cluster.connection import Cluster
 from bayes.cluster.training import Caps, Counted, check_method, count, fit_tree
 from bayes.errors import BayesError, listing
 from bayes.files import ReadOptions, arrays
-from bayes.files.columns import choose_columns
+from bayes.files.detect.choice import choose_columns
 from bayes.files.inputs import Input
 from bayes.files.names import free_name
 from bayes.files.part import in_memory, text_schema

@@ -11,13 +11,13 @@ import pyarrow.compute as pc
 
 from bayes.errors import listing
 from bayes.files import arrays
-from bayes.files.formats import open_parts
+from bayes.files.detect.label_cells import Labeller
+from bayes.files.detect.mapping import LabelMap
+from bayes.files.detect.plan import Plan, make_plans
 from bayes.files.inputs import Input, PathLike, find_inputs
-from bayes.files.labelling import Labeller
-from bayes.files.mapping import LabelMap
 from bayes.files.options import ReadOptions
 from bayes.files.part import Part, Tables
-from bayes.files.plan import Plan, make_plans
+from bayes.files.readers.formats import open_parts
 from bayes.parallel import ahead
 
 Findings = tuple[dict[str, dict[str, str]], Labeller]  # each file's notes, and --map's tallies

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from bayes.files import arrays
-from bayes.files.excel_output import excel_writer
+from bayes.files.writers.excel_output import excel_writer
 from bayes.web.report.view import View
 
 _MOST_CLASSES = 200

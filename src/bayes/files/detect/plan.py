@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from bayes.errors import BayesError
-from bayes.files.columns import Choice, choose_columns
-from bayes.files.grouping import class_folders, class_stems, given_labels
+from bayes.files.detect.choice import Choice, choose_columns
+from bayes.files.detect.grouping import class_folders, class_stems, given_labels
 from bayes.files.names import LABEL_WORDS, free_name, name_key
 from bayes.files.options import ReadOptions
 from bayes.files.part import Part

@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 
 from bayes.files import limits
 from bayes.files.arrays import flags, scalar, strings
-from bayes.files.decoding import chunks, lines
 from bayes.files.inputs import Input
 from bayes.files.part import Part, Tables, numbered, text_schema
+from bayes.files.readers.decoding import chunks, lines
 
 
 def open_lines(file: Input) -> Part:

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from bayes.errors import listing
 from bayes.files.arrays import as_text, is_blank, nullify, strings
+from bayes.files.detect.mapping import LabelMap
 from bayes.files.inputs import Input
-from bayes.files.mapping import LabelMap
 from bayes.labels import label_key
 
 _JOINER = re.compile(r"\s*[,，;；|、]\s*")

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from bayes.errors import listing
 from bayes.files import limits
 from bayes.files.arrays import as_text, empty_table
+from bayes.files.detect.shapes import Shape
 from bayes.files.names import LABEL_NAMES, TEXT_NAMES, listed, look_up, name_key
 from bayes.files.options import ReadOptions
 from bayes.files.part import Part
-from bayes.files.shapes import Shape
 
 _ANSWERS = re.compile(r"(predicted|suggested|confidence|note|top\d+(_confidence)?)(_\d+)?")
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
-from bayes.files.decoding import chunks, head
-from bayes.files.delimited import open_delimited
-from bayes.files.excel import open_excel
-from bayes.files.grouping import are_documents, class_folders, class_stems, given_labels
+from bayes.files.detect.grouping import are_documents, class_folders, class_stems, given_labels
+from bayes.files.detect.layout import find_layout
 from bayes.files.inputs import Input, is_model
-from bayes.files.json_rows import is_json, open_json
-from bayes.files.layout import find_layout
 from bayes.files.names import listed
 from bayes.files.options import ReadOptions
 from bayes.files.part import Part
-from bayes.files.plain import is_fasttext, open_documents, open_fasttext, open_lines
+from bayes.files.readers.decoding import chunks, head
+from bayes.files.readers.delimited import open_delimited
+from bayes.files.readers.excel import open_excel
+from bayes.files.readers.json_rows import is_json, open_json
+from bayes.files.readers.plain import is_fasttext, open_documents, open_fasttext, open_lines
 
 
 def open_parts(files: Sequence[Input], options: ReadOptions, labelled: bool | None) -> list[Part]:
@@ -31,7 +31,7 @@ def _open(file: Input, options: ReadOptions, need_labels: bool, alone: bool) -> 
     wanted += [name for names in options.text for name in listed(names)]
     magic = next(file.blocks(8), b"")
     if magic.startswith(b"PAR1\x15") or (magic and file.suffix == ".parquet"):
-        from bayes.files.parquet import open_parquet
+        from bayes.files.readers.parquet import open_parquet
 
         return open_parquet(file)
     if magic.startswith(b"PK") and is_model(file.path):

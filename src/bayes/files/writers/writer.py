@@ -15,7 +15,7 @@ from bayes.atomic import atomic_write
 from bayes.errors import BayesError
 from bayes.files.inputs import PathLike, refuse_overwrite
 from bayes.files.names import free_name
-from bayes.files.text_output import delimited_header, delimited_rows, json_lines
+from bayes.files.writers.text_output import delimited_header, delimited_rows, json_lines
 
 Write = Callable[[pa.Table], object]
 
@@ -65,7 +65,7 @@ class TableWriter:
     def _start(self, schema: pa.Schema) -> Write:
         stream = self._stream
         if self._suffix == ".xlsx":
-            from bayes.files.excel_output import excel_writer
+            from bayes.files.writers.excel_output import excel_writer
 
             return self._stack.enter_context(excel_writer(stream, schema))
         if self._suffix == ".parquet":

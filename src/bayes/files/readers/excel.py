@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from bayes.errors import listing
 from bayes.files import limits
 from bayes.files.arrays import blank_rows, flags, is_blank, whole
-from bayes.files.header import Rows, filled, named_header, shaped_header
+from bayes.files.detect.header import Rows, filled, named_header, shaped_header
 from bayes.files.inputs import Input
 from bayes.files.names import column_names, look_up
 from bayes.files.part import Part, in_memory, note_titles

@@ -7,8 +7,8 @@ import pyarrow.csv
 
 from bayes.files import limits
 from bayes.files.arrays import is_blank, joined_bytes, whole
-from bayes.files.decoding import line_ends, lines
-from bayes.files.records import Dialect
+from bayes.files.detect.dialect import Dialect
+from bayes.files.readers.decoding import line_ends, lines
 
 
 def parse_tidy(

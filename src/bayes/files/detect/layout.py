@@ -6,9 +6,16 @@ from itertools import islice
 from statistics import mode
 
 from bayes.files import limits
-from bayes.files.header import Rows, filled, name_score, named_header, names_text, shaped_header
-from bayes.files.records import Dialect, Record
-from bayes.files.shapes import Shape, column_shapes
+from bayes.files.detect.dialect import Dialect, Record
+from bayes.files.detect.header import (
+    Rows,
+    filled,
+    name_score,
+    named_header,
+    names_text,
+    shaped_header,
+)
+from bayes.files.detect.shapes import Shape, column_shapes
 
 _SEPARATORS = "\t|,;"
 _IN_PROSE = ",;"  # texts are full of these, so they prove little

@@ -21,9 +21,9 @@ from bayes.files.arrays import (
     to_json,
     whole,
 )
-from bayes.files.decoding import chunks, lines, utf8_blocks
 from bayes.files.inputs import Input
 from bayes.files.part import Part, Tables, in_memory
+from bayes.files.readers.decoding import chunks, lines, utf8_blocks
 
 _KEPT_BYTES = 64 << 20  # a lone file up to this size is parsed only once
 _DECODER = json.JSONDecoder(strict=False)

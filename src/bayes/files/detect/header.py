@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import chain
 from statistics import mode
 
+from bayes.files.detect.shapes import column_shapes, is_name, is_number
 from bayes.files.names import LABEL_NAMES, LABEL_WORDS, OTHER_NAMES, TEXT_NAMES, name_key
-from bayes.files.shapes import column_shapes, is_name, is_number
 from bayes.labels import label_key
 
 Rows = list[list[str]]

@@ -10,14 +10,14 @@ import pyarrow.compute as pc
 
 from bayes.files import limits
 from bayes.files.arrays import flags, from_numpy, strings, whole
-from bayes.files.decoding import chunks, line_ends
-from bayes.files.header import filled
+from bayes.files.detect.dialect import Dialect
+from bayes.files.detect.header import filled
+from bayes.files.detect.layout import Layout
 from bayes.files.inputs import Input
-from bayes.files.layout import Layout
 from bayes.files.names import column_names
 from bayes.files.part import Part, Tables, note_titles, numbered, text_schema
-from bayes.files.records import Dialect
-from bayes.files.tidy import parse_tidy
+from bayes.files.readers.decoding import chunks, line_ends
+from bayes.files.readers.tidy import parse_tidy
 
 
 def open_delimited(file: Input, layout: Layout, head: str) -> Part:

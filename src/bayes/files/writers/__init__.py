@@ -1,0 +1,1 @@
+"""From tables to files that are ready to open."""
