@@ -17,7 +17,9 @@ from bayes.text.stopwords import BUILT_IN, split_telling
 from bayes.text.walker import Walker
 
 # A line of a jieba dictionary: the word, then perhaps its frequency and part of speech.
-_DICTIONARY_LINE = re.compile(r"(.+?)(?:\s+\d+)?(?:\s+[a-z]{1,4})?")
+# After a frequency or a Chinese word, any tag is one. Elsewhere "York" in "New York" is not.
+_TAG = r"(?:(?<=[^\x00-\x7f])\s+[A-Za-z][\w-]*|\s+(?:[a-z]{1,4}|[A-Z]{2,4}))"
+_DICTIONARY_LINE = re.compile(rf"(.+?)(?:\s+\d+(?:\.\d+)?(?:\s+\S+)?|{_TAG}(?:\s+\d+)?)?")
 
 
 def _words(source: Any, name: str) -> list[str]:
