@@ -1,6 +1,6 @@
 import pytest
 
-from bayes.files import limits
+from bayes.files import ReadOptions, Source, limits
 
 
 @pytest.fixture
@@ -20,3 +20,18 @@ def make(tmp_path):
 def small_batches(monkeypatch):
     """Make a small file cross many batch boundaries."""
     monkeypatch.setattr(limits, "BATCH_BYTES", 1024)
+
+
+@pytest.fixture
+def pairs():
+    """The (label, text) rows that training would get."""
+
+    def read(*paths, **options):
+        batches = Source(paths, ReadOptions(**options), labelled=True).batches()
+        return [
+            pair
+            for batch in batches
+            for pair in zip(batch.labels.to_pylist(), batch.texts.to_pylist(), strict=True)
+        ]
+
+    return read

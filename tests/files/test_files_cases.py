@@ -46,7 +46,8 @@ def test_stars():
     assert Counter(batch.labels.to_pylist()) == {"negative": 10, "positive": 10}
     assert len(batch.table) == len(batch.texts) == len(batch.rows) == 20
     assert source.notes == [
-        "Took the text from column '评价内容' and the label from column '评价星级'.",
+        "Took the text from column '评价内容' (such as '电池很耐用，两天一充') "
+        "and the label from column '评价星级' (such as '5').",
         "--map left out 2 rows labelled '3'.",
     ]
 

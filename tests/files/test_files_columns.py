@@ -28,6 +28,51 @@ def test_a_text_name_on_a_few_words_is_a_question(name, make):
         bayes.read(path)
 
 
+THANKS = [f"Thank you so much for taking the time to write to us! {text} {text}" for text in SAID]
+
+
+@pytest.mark.parametrize("text", ["Said", "review", "Customer Review Description"])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        *"商家回复 掌柜解释 客服回复内容 卖家留言 回复 replyContent owner_answer".split(),
+        *["Response from the owner", "Management response", "Developer Comment", "Reply text"],
+    ],
+)
+def test_a_reply_is_never_the_text(make, text, reply):
+    assert bayes.read(make("a.csv", table(f"{reply},{text}", THANKS, SAID))).texts == SAID
+
+
+@pytest.mark.parametrize("header", ["Said,Response text", "Said,Other", ""])
+def test_two_columns_of_sentences_are_a_question(make, header):
+    path = make("a.tsv", table(header, SAID, THANKS).replace(",", "\t"))
+    with pytest.raises(bayes.BayesError, match="--text"):
+        bayes.read(path)
+    assert bayes.read(path, text="1").texts == SAID
+
+
+def test_a_title_is_no_rival_to_the_text(make):
+    assert bayes.read(make("a.csv", table("Title,Said", SAID, THANKS))).texts == THANKS
+
+
+def test_a_reply_alone(make):
+    assert bayes.read(make("a.csv", table("label,reply", "01" * 9, SAID))).texts == SAID[:18]
+    for header, beside in ("label,商家回复", "01" * 9), ("昵称,回复", "甲乙丙丁"):
+        with pytest.raises(bayes.BayesError, match="--text"):
+            bayes.read(make("a.csv", table(header, beside, SAID)))
+
+
+def test_the_columns_are_named_once_with_a_value(make):
+    files = [make(f"a{n}.csv", f"评论,星级\n第{n}条,{n}\n") for n in (1, 2)]
+    assert bayes.read(*files).notes == [
+        "Took the text from column '评论' (such as '第1条') "
+        "and the label from column '星级' (such as '1')."
+    ]
+    assert bayes.read(make("a.txt", "很好\n")).notes == [
+        "Took the text from each line (such as '很好')."
+    ]
+
+
 def test_text_columns_may_be_listed_with_commas(make):
     path = make("a.csv", 'a,b,"a,c"\none,two,three\n')
     assert bayes.read(path, text="a, b").texts == ["one two"]

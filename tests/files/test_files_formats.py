@@ -54,12 +54,89 @@ def test_json_lines_may_change_keys_and_types_late(make, small_batches):
         ["很好", "很差"],
         [["很好", "positive"], ["很差", "negative"]],
         {"total": 2, "data": [{"text": "很好"}, {"text": "很差"}]},
+        {
+            "message": "ok",
+            "data": {"tags": [{"name": "快"}], "list": [{"content": "很好"}, {"content": "很差"}]},
+        },
+        {"message": "success", "result": [{"心得": "很好"}, {"心得": "很差"}]},
+        {"code": 0, "data": {"comments": ["很好", "很差"]}},
+        {"code": 0, "data": {"text": ["很好", "很差"], "label": [1, 0]}},
+        {"hits": {"hits": [{"_source": {"body": "很好"}}, {"_source": {"body": "很差"}}]}},
+        [{"message": "ok", "data": {"rows": [{"text": text}]}} for text in ("很好", "很差")],
+        [{"message": "ok", "data": {"text": text}} for text in ("很好", "很差")],
+        [{"name": "手机", "reviews": [{"content": "很好"}, {"content": "很差"}]}],
+        [{"心得": text, "replies": [{"content": f"谢谢您说{text}"}]} for text in ("很好", "很差")],
+        [{"text": text, "Comments": [{"comment": f"标过{text}"}]} for text in ("很好", "很差")],
+        {"a7": {"text": "很好", "label": 1}, "b9": {"text": "很差", "label": 0}},
+        {"columns": ["label", "text"], "index": [0, 1], "data": [[1, "很好"], [0, "很差"]]},
         {"text": ["很好", "很差"], "label": [1, 0]},
         {"text": {"0": "很好", "1": "很差"}, "label": {"0": 1, "1": 0}},
     ],
 )
 def test_other_json_shapes(make, value):
     assert read(make("a.json", json.dumps(value))).texts == ["很好", "很差"]
+
+
+@pytest.mark.parametrize("form", ["{}\n{}\n", "{}{}", "cb_1({});\ncb_2({});"])
+def test_one_reply_after_another(make, form):
+    pages = [{"page": n, "list": [{"text": f"好{n}"}, {"text": f"差{n}"}]} for n in (1, 2)]
+    table = read(make("a.txt", form.format(*map(json.dumps, pages)))).table
+    assert table.to_pydict() == {"text": ["好1", "差1", "好2", "差2"], "page": [1, 1, 2, 2]}
+
+
+def test_nested_fields_can_be_named(make, tmp_path):
+    rows = [{"data": {"text": "好", "zh": "很好"}, "meta": {"by": {"mood": n}}} for n in (1, 0)]
+    pq.write_table(pa.Table.from_pylist(rows), tmp_path / "a.parquet")
+    for path in make("a.json", json.dumps({"items": rows})), tmp_path / "a.parquet":
+        data = read(path, text="data.zh", label="mood")
+        assert (data.texts, data.labels) == (["很好"] * 2, ["1", "0"])
+        assert data.table.column_names == ["data", "meta", "data.zh", "meta.by.mood"]
+        with pytest.raises(BayesError, match=r"'data\.en' is not one of .*'data\.text'"):
+            read(path, text="data.en")
+    assert read(tmp_path / "a.json", text="items.data.zh").texts == ["很好"] * 2
+
+
+def task(text, *annotations, name="mood"):
+    def result(choices):
+        return [{"from_name": name, "type": "choices", "value": {"choices": choices}}]
+
+    return {
+        "data": {"sentence_zh": text, "label": "imported"},
+        "predictions": [{"result": result(["guessed"])}],
+        "annotations": [
+            {"result": result(x or ["x"]), "was_cancelled": not x} for x in annotations
+        ],
+    }
+
+
+def test_label_studio_gives_what_people_chose(make):
+    tasks = [task("很好", ["甲"], ["甲"]), task("很差", [], ["乙"]), task("还行"), task("跳过", [])]
+    for content in json.dumps(tasks), "\n".join(map(json.dumps, tasks)):
+        data = read(make("a.json", content))
+        assert data.texts == ["很好", "很差", "还行", "跳过"]
+        assert data.labels == ["甲", "乙", None, None]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [task("很好", ["甲"]), task("又好又差", ["甲", "乙"])],
+        [task("很好", ["甲"]), task("有人说好", ["甲"], ["乙"])],
+        [{"text": "很好", "label": ["甲"]}, {"text": "又好又差", "label": ["甲", "乙"]}],
+    ],
+)
+def test_several_labels_from_a_labelling_tool_are_refused(make, rows):
+    path = make("a.json", json.dumps(rows))
+    with pytest.raises(BayesError, match="row 2 has several labels"):
+        read(path)
+    assert len(next(Source([path], labelled=False).batches()).texts) == 2
+
+
+def test_two_questions_in_label_studio_need_a_choice(make, pairs):
+    path = make("a.json", json.dumps([task("很好", ["甲"]), task("很差", ["乙"], name="topic")]))
+    with pytest.raises(BayesError, match="--label"):
+        pairs(path)
+    assert pairs(path, label="topic") == [(None, "很好"), ("乙", "很差")]
 
 
 @pytest.mark.parametrize("depth", [150, 100_000])
@@ -87,6 +164,58 @@ def test_a_sheet_as_people_leave_it(tmp_path):
         "星级": ["5", "1"],
     }
     assert batch.rows.tolist() == [4, 6]
+
+
+def test_merged_cells_in_the_header_and_below(tmp_path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("a")
+    sheet.write_merge(0, 0, 1, 3, "三月")
+    sheet.write_merge(1, 2, 1, 1, "标签")
+    sheet.write_merge(1, 1, 2, 3, "买家")
+    sheet.write_merge(3, 5, 1, 1, "好评")
+    for row, cells in {2: ("昵称", "评论"), 3: "甲好", 4: "乙棒", 6: "丙行"}.items():
+        sheet.write(row, 2, cells[0])
+        sheet.write(row, 3, cells[1])
+    book.save(tmp_path / "a.xls")
+    data = read(tmp_path / "a.xls")
+    assert (data.texts, data.labels) == (["好", "棒", "行"], ["好评", "好评", None])
+
+
+def test_a_web_page_as_back_offices_write_it(make):
+    page = """<html xmlns:x="urn:x"><head><meta charset="gb2312"><style>td {}</style></head>
+    <table><tr><td><a href="/">首页</a></table>
+    <TABLE><tr><th colspan=3>三月导出<tr><th>订单号<th>标签<th>评论
+    <tr><td>007<td rowspan="2">好评<td>很好 &amp; <b>快</b><br/>1 &lt; 2<script>x()</script>
+    <tr><td>8<td>
+        还
+        行&nbsp;
+    <tr><td colspan="2"><td><p>一</p><p>二</p></TABLE>"""
+    path = make("a.xls", page, "gbk")
+    assert read(path).table.to_pydict() == {
+        "订单号": ["007", "8", None],
+        "标签": ["好评", "好评", None],
+        "评论": ["很好 & 快\n1 < 2", "还 行", "一\n二"],
+    }
+    assert read(path, sheet=1).texts == ["首页"]
+
+
+def test_a_data_set_of_parquet_files(make, tmp_path):
+    table = pa.table({"text": list("甲乙丙"), "mood": ["a/b", None, "好 评"], "day": [1, 1, 2]})
+    pq.write_to_dataset(table, tmp_path / "d", partition_cols=["day", "mood"])
+    for name in "_metadata", "_common_metadata":
+        pq.write_metadata(table.schema, tmp_path / "d" / name)
+    make("d/_SUCCESS", "")
+    for path in tmp_path / "d", tmp_path / "d" / "*" / "*" / "*.parquet":
+        rows = read(path).table.sort_by("text").to_pydict()
+        assert rows == {"text": list("丙乙甲"), "day": list("211"), "mood": ["好 评", None, "a/b"]}
+
+
+def test_views_inside_parquet_lists(tmp_path):
+    view = pa.string_view()
+    kinds = {"text": view, "tags": pa.list_(view), "by": pa.struct({"name": view})}
+    rows = [{"text": "好", "tags": ["快"], "by": {"name": "甲"}}, {}]
+    pq.write_table(pa.Table.from_pylist(rows, pa.schema(kinds)), tmp_path / "a.parquet")
+    assert read(tmp_path / "a.parquet").table.to_pylist() == rows[:1]
 
 
 def test_several_sheets_of_data_need_a_choice(tmp_path):

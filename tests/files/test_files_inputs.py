@@ -10,15 +10,7 @@ from bayes.errors import BayesError
 from bayes.files import Source, limits, read, read_lines
 
 
-def pairs(*paths):
-    return [
-        pair
-        for batch in Source(paths, labelled=True).batches()
-        for pair in zip(batch.labels.to_pylist(), batch.texts.to_pylist(), strict=True)
-    ]
-
-
-def test_a_label_for_each_file(make):
+def test_a_label_for_each_file(make, pairs):
     good, bad = make("good.txt", "好,很好\n不错,真的\n"), make("x=y.txt", "差,很差\n")
     assert pairs(f"0={good}", f"1={bad}") == [
         ("0", "好,很好"),
@@ -29,20 +21,26 @@ def test_a_label_for_each_file(make):
     assert Source([f"0={good}", f"1={bad}"], labelled=True).paths == [good, bad]
 
 
-def test_tables_named_after_their_class(make):
+def test_tables_named_after_their_class(make, pairs):
     files = [
         make(f"{name}.csv", f"店铺,评论\n甲,{name}一\n甲,{name}二\n") for name in ("pos", "neg")
     ]
     assert [label for label, _ in pairs(*files)] == ["pos", "pos", "neg", "neg"]
 
 
-def test_parts_of_one_table_are_not_classes(make):
+@pytest.mark.parametrize("suffix", ["txt", "csv"])
+def test_a_folder_named_like_a_partition_leaves_the_classes_alone(make, pairs, suffix):
+    files = [make(f"run=3/{name}.{suffix}", "很好用\n") for name in ("pos", "neg")]
+    assert pairs(*files) == [("pos", "很好用"), ("neg", "很好用")]
+
+
+def test_parts_of_one_table_are_not_classes(make, pairs):
     files = [make(f"part{n}.csv", "text\n很好\n") for n in (1, 2)]
     with pytest.raises(BayesError, match="no labels"):
         pairs(*files)
 
 
-def test_a_folder_for_each_class(make, tmp_path):
+def test_a_folder_for_each_class(make, tmp_path, pairs):
     for name in ("甲/10.txt", "甲/2.txt", "乙/1.txt"):
         make(f"d/{name}", f"{name}\n第二行很好用\n", "gbk")
     for clutter in (".git/x", "甲/.DS_Store", "甲/Thumbs.db", "README.md", "urls.txt"):
@@ -85,6 +83,13 @@ def test_standard_input_can_be_read_twice(monkeypatch):
     [
         *[(name, "这个手机很好用👍") for name in ("utf-8-sig", "utf-16", "utf-16-le", "gb18030")],
         ("big5", "這個手機很好用，價格便宜"),
+        ("cp949", "배송이 빠르고 품질이 좋아요"),
+        ("cp932", "ソフトの表示が遅いです"),
+        ("euc_jp", "とても良い商品でした"),
+        ("cp1251", "Хороший телефон"),
+        ("koi8-r", "Сломался через два дня"),
+        ("gbk", "We have had this phone for a year and it is still 很好用 for what we need"),
+        ("cp1252", "We went to the café and paid £5"),
         ("cp1252", "The café’s crème brûlée is “great”"),
     ],
 )
@@ -114,6 +119,38 @@ def test_text_that_does_not_decode_is_never_garbled(make, small_batches, rows, t
         read(path)
 
 
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8"])
+@pytest.mark.parametrize("place", [0, 7, 199])
+def test_a_cut_character_is_named_by_its_line(make, small_batches, encoding, place):
+    texts = [f"第{n}个手机很好用，电池耐用".encode(encoding) for n in range(200)]
+    texts[place] = texts[place][:-1]
+    with pytest.raises(BayesError, match=f"line {place + 2}: .*character is cut"):
+        read(make("a.csv", b"text,label\n" + b"".join(text + b",a\n" for text in texts)))
+
+
+@pytest.mark.parametrize("name", ["2026-01-{:02}.txt", "评论202601{:02}.txt"])
+def test_daily_files_hold_a_text_a_line(make, tmp_path, name):
+    for day in range(1, 26):
+        make(f"d/{name.format(day)}", "很好\n很差\n")
+    assert read(tmp_path / "d").texts == ["很好", "很差"] * 25
+    assert read(tmp_path / "d", per="file").texts == ["很好\n很差"] * 25
+
+
+@pytest.mark.parametrize("name", ["part{}.txt", "pos/{}.txt"])
+def test_files_of_many_lines_are_a_question(make, tmp_path, name):
+    for number in range(4):
+        make(f"d/{name.format(number).replace('pos', 'ab'[number % 2])}", "很好\n很差\n" * 5)
+    with pytest.raises(BayesError, match=r"10 lines each.*--per line or --per file"):
+        read(tmp_path / "d")
+    assert (len(read(tmp_path / "d", per="line")), len(read(tmp_path / "d", per="file"))) == (40, 4)
+
+
+def test_files_of_paragraphs_are_texts(make, tmp_path):
+    for number in range(3):
+        make(f"d/{number}.txt", "第一段\n\n" * 9)
+    assert len(read(tmp_path / "d")) == 3
+
+
 def test_a_named_encoding(make):
     path = make("a.txt", "Хороший телефон\n", "cp1251")
     assert read(path, encoding="cp1251").texts == ["Хороший телефон"]
@@ -128,6 +165,17 @@ def test_a_named_encoding(make):
         ("a.csv.gz", gzip.compress(b"text\n" * 99)[:-9], "gzip"),
         ("a.xlsx", b"PK\x03\x04 cut short", "workbook"),
         ("a.xls", b"<html><table>", "web page"),
+        ("a.xls", b'<?xml version="1.0"?><Workbook><Table><Row><Cell/></Row></Table>', "XML"),
+        ("a.txt", b"<review>good</review>\n<review>bad</review>\n", "XML"),
+        ("a", b'<rows><row text="good"/>', "XML"),
+        ("a.xml", "<评论>好</评论>".encode("utf-16"), "XML"),
+        ("a.txt", b"<!DOCTYPE html>\n<p>good</p>\n", "web page"),
+        ("a.xls", b"MIME-Version: 1.0\nContent-Type: multipart/related;\n", "web archive"),
+        ("a.mhtml", b"From: <Saved by Blink>\nContent-Type: multipart/related;\n", "web archive"),
+        ("a.tgz", gzip.compress(b"a.csv".ljust(257, b"\0") + b"ustar\0"), "archive"),
+        ("a.pdf", b"%PDF-1.4\n", "PDF"),
+        ("a.txt", "# 话题\n价格=价格,便宜\n物流=快递,发货\n包装=包装\n".encode(), "topics file"),
+        ("a.txt", b"battery = battery, charge\nscreen = screen, display\n", "topics file"),
         ("a.parquet", b"PAR1", "Parquet"),
         ("a.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
         ("a.txt", b"__label__a good\n__label__a __label__b fine\n", "line 2.*several labels"),
@@ -154,7 +202,7 @@ def test_long_cells(make, small_batches, monkeypatch):
         read(make("a.txt", "a\n" + "b" * 20_000))
 
 
-def test_lines_split_over_files_keep_their_own_labels(make):
+def test_lines_split_over_files_keep_their_own_labels(make, pairs):
     files = [
         make(f"{name}.txt", "体育,球队赢了比赛\n财经,基金净值下跌\n") for name in ("train", "test")
     ]

@@ -19,10 +19,44 @@ def test_spellings_merge_to_the_commonest(make):
     assert labels == ["good"] * 4 + ["1"] * 3 + [None]
 
 
-@pytest.mark.parametrize("several", ["a,b", "a|c", "b、a", "['a', 'b']", "[1, 2]"])
+@pytest.mark.parametrize(
+    "several",
+    ["a,b", "a|c", "b、a", "a#b", "['a', 'b']", "[1, 2]", "[a, b]", '{"choices": ["a", "b"]}'],
+)
 def test_several_labels_are_refused(make, several):
     with pytest.raises(BayesError, match="row 4 has several labels"):
         labels_of(make, ["a", "b", several])
+
+
+def test_spans_are_no_labels(make):
+    with pytest.raises(BayesError, match="row 1 has a structure"):
+        read(make("a.jsonl", '{"text": "小米很好", "label": [[0, 2, "ORG"]]}\n' * 2))
+
+
+@pytest.mark.parametrize("missing", ["NULL", "null", "\\N", "N/A", "#N/A", "nan", "NaN", "NA"])
+def test_words_for_no_value_are_no_label(make, missing):
+    data = read(path := make("a.csv", f"text,label\n好,a\n差,None\n行,{missing}\n"))
+    assert data.labels == ["a", "None", None]
+    assert f"Took {missing!r} as no label, in 1 row." in data.notes[-1]
+    assert read(path, map=f"{missing}=other").labels == ["a", "None", "other"]
+
+
+@pytest.mark.parametrize("name", ["label", "score", "值"])
+@pytest.mark.parametrize("form", ["{}", "{:.2f}", "{:.3e}"])
+def test_scores_are_not_classes(make, pairs, name, form):
+    values = [form.format(n / 397) for n in range(397)]
+    path = make("a.csv", f"text,{name}\n" + "".join(f"很好用,{value}\n" for value in values))
+    for options in {}, {"label": name}, {"map": "0-0.3=低"}:
+        with pytest.raises(BayesError, match=r"scores.*--map"):
+            pairs(path, **options)
+    assert read(path).labels is None
+    labels = [label for label, _ in pairs(path, map="0-0.5=低,0.5-1=高")]
+    assert labels == ["高" if float(value) >= 0.5 else "低" for value in values]
+
+
+@pytest.mark.parametrize("labels", ["1.0 0.0", "0.5 1.5 2.5 3.5 4.5", "1.1 1.2 2.1 1.1 1.2 2.1"])
+def test_some_fractions_are_classes(make, labels):
+    assert labels_of(make, labels.split()) == labels.split()
 
 
 def test_single_labels_that_look_like_several(make):

@@ -31,6 +31,32 @@ def trained_on(*paths):
         ("", "{n}\t{text}\t{label}"),
         ("", "10{n},{label},{text}"),
         ("", "{text}\t__label__{label}"),
+        ("", "{label}|||{text}"),
+        ("", "10{n}_!_{label}_!_{text}"),
+        ("", "{text} +++$+++ {label}"),
+        ("", "{n}\x01{text}\x01{label}"),
+        ("id<SEP>text<SEP>label\n", "{n}<SEP>{text}<SEP>{label}"),
+        ("text::label\n", '"{text}"::{label}'),
+        ("", "{label}<=>{text}"),
+        ("", "10{n}｜{label}｜{text}"),
+        ("", "{label} - {text}"),
+        ("", '"__label__{label}","{text}"'),
+        ("", "10{n},__label__{label},{text}"),
+        ("", "{label} {text}"),
+        ("", "{label}\u3000{text}"),
+        ("", "{label}：{text}"),
+        ("label text\n", "{label} {text}"),
+        ("", "__label__{label} , {text}"),
+        ("", '__label__{label},"{text}"'),
+        ("", "{text},__label__{label}"),
+        ("label,text\n", "__label__{label},{text}"),
+        ("评论,\n", "{text},{label}"),
+        (",,标签,\n", "{n},{text},{label},2026-03-04"),
+        ("label,text\n", "{n},{label},{text}"),
+        ("label,text\n", "{label},{text},0.{n}7"),
+        ("标签,评论\n情感倾向,写了什么\n", "{label},{text}"),
+        ("标签,用户,\n,昵称,内容\n", "{label},u{n},{text}"),
+        ("序号,金额,评论,标签\n（自动）,（元）,,\n", "{n},{n}.50,{text},{label}"),
         ("v1,v2\n", "{label},{text}"),
         (",0,1\n", "{n},{label},{text}"),
         (",Review Text, Label \n", "{n},{text},{label}"),
@@ -49,7 +75,8 @@ def trained_on(*paths):
     ],
 )
 def test_layouts(make, name, above, form):
-    assert trained_on(make(name, above + body(form))) == (TEXTS, LABELS)
+    texts, labels = trained_on(make(name, above + body(form)))
+    assert (list(map(str.strip, texts)), labels) == (TEXTS, LABELS)
 
 
 @pytest.mark.parametrize("name", ["a.txt", "a"])
@@ -68,6 +95,13 @@ def test_layouts(make, name, above, form):
         ["3,000 dollars wasted"],
         ["[哈哈]不错", "{好}"],
         ["good | cheap", "bad"],
+        ["great phone", "great case", "awful phone", "awful case"],
+        ["Wow!! so good", "Bad!! so bad", "Fine -- I think!! yes"],
+        ["Is C++ hard?", "I like C++ a lot", "Why C++ won"],
+        ["<p>很好</p>", "<p>很差</p>"],
+        ["<user> thanks", "<user> no thanks"],
+        ["小王：很好，喜欢", "小李：很差，退货"],
+        ["1 day and it broke", "0 stars from me"],
     ],
 )
 def test_one_text_a_line_is_never_split(make, name, lines):
@@ -140,6 +174,88 @@ def test_missing_last_cells_and_repeated_headers_are_noted(make):
     assert (data.texts, data.labels) == (["好", "差", "行"], ["a", None, "b"])
     assert "line 3" in data.notes[1]
     assert "row 4" in data.notes[2]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "form"),
+    [
+        ("label,text\n", "Text,Label\n", "{text},{label}"),
+        ("label,text\n", "\ufeff评论,标签\n", "{text},{label}"),
+        ("label,text\n", '\ufeff"label","text"\n', "{label},{text}"),
+        ("标签,评论\nlabel,text\n", "标签,评论\nlabel,text\n", "{label},{text}"),
+        ("", "\ufeff", "{label},{text}"),
+    ],
+)
+@pytest.mark.parametrize("times", [1, 100])
+def test_joined_files(make, small_batches, first, second, form, times):
+    content = first + body("{label},{text}") * times + second + body(form) * times + "\x1a"
+    assert trained_on(make("a.csv", content)) == (TEXTS * 2 * times, LABELS * 2 * times)
+
+
+def test_rows_above_a_header_are_kept_if_they_are_data(make):
+    rows = body("{label},{text}")
+    assert trained_on(make("a.csv", rows + "label,text\n" + rows)) == (TEXTS * 2, LABELS * 2)
+
+
+@pytest.mark.parametrize("first", ["id,label,text\n", ""])
+def test_a_joined_file_with_other_columns_is_refused(make, first):
+    content = (
+        first + body("{n},{label},{text}") * 9 + "text,label,shop\n" + body("{text},{label},x")
+    )
+    with pytest.raises(BayesError, match=f"row {37 + bool(first)} is another header"):
+        trained_on(make("a.csv", content))
+
+
+def test_a_survey_has_its_questions_below_its_header(make, pairs):
+    rows = list(zip(["好评", "差评"] * 2, TEXTS, strict=True))
+    content = "Q1,Q2\nHow did it go?,Tell us why\n" + "\n".join(map(",".join, rows))
+    assert pairs(make("a.csv", content)) == rows
+
+
+def test_a_label_column_by_number_is_not_cut_at_a_space(make, pairs):
+    rows = [("Late parcel", "It never came"), ("Wrong bill", "I paid twice")] * 2
+    assert pairs(make("a.txt", "\n".join(map(",".join, rows))), label="1") == rows
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "价格=贵 便宜\n物流=快递 发货\n",
+        "价格：贵，便宜\n物流：快递，发货\n",
+        "价格,贵,便宜\n物流,快递,发货\n",
+    ],
+)
+def test_a_topics_file_is_not_trained_on(make, pairs, content):
+    with pytest.raises(BayesError, match="topics file"):
+        pairs(make("a.txt", content))
+
+
+def test_sentences_do_not_start_with_labels(make, pairs):
+    path = make("a.txt", "I like it\nIt broke\n" * 9)
+    with pytest.raises(BayesError, match=r"no labels.*--label 1"):
+        pairs(path)
+    assert pairs(path, label="1")[:2] == [("I", "like it"), ("It", "broke")]
+
+
+def test_a_usual_label_beside_a_text_with_commas(make):
+    for form in "{} {}\n", "{1} {0}\n":
+        rows = [("pos", "Well, it works"), ("neg", "Sadly, it broke")] * 3
+        data = read(make("a.csv", "".join(form.format(*row) for row in rows)))
+        assert list(zip(data.labels, data.texts, strict=True)) == rows
+
+
+def test_quoted_fasttext_lines_may_hold_line_breaks(make, small_batches):
+    content = '"__label__a 他说""好"",\r\n真的好"\r\n__label__b 很差\r\n还没看\r\n' * 200
+    data = read(make("a.txt", content))
+    assert data.texts == ['他说"好", 真的好', "很差", "还没看"] * 200
+    assert data.labels == ["a", "b", None] * 200
+
+
+def test_backslash_quotes_may_come_late(make, small_batches):
+    content = "label,text\n" + "a,C:\\new\n" * 900 + 'b,"6.1\\" \\"new\\", yes"\n\\N,fine\n'
+    data = read(make("a.csv", content))
+    assert data.texts[-3:] == ["C:\\new", '6.1" "new", yes', "fine"]
+    assert data.labels[-3:] == ["a", "b", None]
 
 
 def test_unclear_labels_are_asked_for(make):

@@ -62,6 +62,98 @@ def test_xlsx_text_stays_text(tmp_path):
     assert {cell.data_type for cell in openpyxl.load_workbook(path).active["A"]} == {"s"}
 
 
+def through_xlsx(path):
+    """The sheet that a file's rows become."""
+    with TableWriter(path.with_name("out.xlsx")) as writer:
+        for batch in Source([path], labelled=False).batches():
+            writer.write(batch.table)
+    return openpyxl.load_workbook(path.with_name("out.xlsx")).active
+
+
+def test_cells_from_excel_keep_their_types(tmp_path):
+    values = [
+        98765432.1,
+        0.04347826086956522,
+        1e20,
+        -3,
+        True,
+        "00123",
+        "123",
+        "false",
+        "2026-03-04",
+    ]
+    values += ["400012345678901234", datetime.datetime(2026, 3, 4, 5, 6, 7), datetime.time(5, 6)]
+    values += [datetime.datetime(2026, 3, 5), datetime.timedelta(hours=30), "见图"]
+    book = openpyxl.Workbook()
+    for row in ["text", "mixed", "code"], *(["很好", value, "12"] for value in values):
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    before = list(openpyxl.load_workbook(tmp_path / "a.xlsx").active.values)
+    after = list(through_xlsx(tmp_path / "a.xlsx").values)
+    assert list(map(repr, after)) == list(map(repr, before))
+    assert read(tmp_path / "a.xlsx").table["mixed"][0].as_py() == "98765432.1"
+
+
+def test_cells_from_csv_are_typed_where_nothing_is_lost(make):
+    columns = {
+        "text": ["666", "2026-03-04", "好"],
+        "order": ["456", "00123", "7"],
+        "long": ["456", "400012345678901234", ""],
+        "amount": ["98765432.1", "-1.50", "N/A"],
+        "other": ["1e5", "+86", "0.12345678901234567891"],
+        "exact": ["0.30000000000000004", "123456789012345", "0"],
+        "day": ["2026-03-04", "2026-02-30", "1899-01-01"],
+        "at": ["2026-03-04T05:06:07", "2026-03-04 05:06:07+08:00", "03/04/2026"],
+    }
+    rows = [list(columns), *zip(*columns.values(), strict=True)]
+    sheet = through_xlsx(make("a.csv", "\n".join(map(",".join, rows))))
+    assert {name: cells for name, *cells in zip(*sheet.values, strict=True)} == columns | {
+        "long": ["456", "400012345678901234", None],
+        "amount": [98765432.1, -1.5, "N/A"],
+        "exact": [0.30000000000000004, 123456789012345, 0],
+        "day": [datetime.datetime(2026, 3, 4), *columns["day"][1:]],
+        "at": [datetime.datetime(2026, 3, 4, 5, 6, 7), *columns["at"][1:]],
+    }
+    assert [sheet[at].number_format for at in ("D3", "F3", "G2")] == ["0.00", "0", "yyyy-mm-dd"]
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:H4")
+    assert sheet.column_dimensions["H"].width > len(columns["at"][1])
+
+
+def test_cells_from_parquet_keep_their_types(tmp_path):
+    moment = datetime.datetime(2026, 3, 4, 5, 6, 7)
+    columns = {
+        "text": (["好"], "好"),
+        "code": (["123"], "123"),
+        "price": ([decimal.Decimal("1.50")], 1.5),
+        "day": ([moment.date()], datetime.datetime(2026, 3, 4)),
+        "at": (pa.array([moment], pa.timestamp("ns")), moment),
+        "zoned": (pa.array([moment], pa.timestamp("us", "Asia/Shanghai")), moment.replace(hour=13)),
+        "clock": ([moment.time()], moment.time()),
+        "took": ([datetime.timedelta(days=2)], datetime.timedelta(days=2)),
+        "flag": ([False], False),
+    }
+    pq.write_table(
+        pa.table({k: given for k, (given, _) in columns.items()}), tmp_path / "a.parquet"
+    )
+    row = list(through_xlsx(tmp_path / "a.parquet").values)[1]
+    assert repr(row) == repr(tuple(expected for _, expected in columns.values()))
+
+
+def test_json_lines_are_valid_json(make, tmp_path):
+    nan, inf = float("nan"), float("inf")
+    columns = {"list": [[1.0, nan]], "record": [{"a": -inf, "b": "NaN"}]}
+    loose = pa.array(['{\n"a": NaN}'], pa.json_())
+    path = make("in.json", json.dumps([{"text": "好"} | {k: v[0] for k, v in columns.items()}]))
+    for table in pa.table({"text": ["好"]} | columns), read(path).table:
+        written = write(tmp_path / "a.jsonl", table.append_column("loose", loose)).read_text(
+            "utf-8"
+        )
+        assert written == (
+            '{"text": "好", "list": [1.0, null], "record": {"a": null, "b": "NaN"}, '
+            '"loose": {"a": null}}\n'
+        )
+
+
 def test_typed_columns(tmp_path):
     table = pa.table(
         {

@@ -16,7 +16,7 @@ from bayes.parallel import Progress
 if TYPE_CHECKING:
     from bayes.files import Source
 
-_DATA_SUFFIXES = ".csv .tsv .txt .json .jsonl .parquet .xls .xlsx .gz".split()
+_DATA_SUFFIXES = ".csv .tsv .txt .json .jsonl .parquet .xls .xlsx .gz .zip".split()
 
 FILE = Parameter(metavar="FILE")
 OUTPUT = Parameter(name=["--output", "-o"])
@@ -64,15 +64,18 @@ Column = Annotated[str | None, Parameter(metavar="COLUMN")]
 @dataclass(frozen=True)
 class ReadingOptions(ReadOptions):
     text: Annotated[tuple[str, ...], Parameter(metavar="COLUMN")] = ()
-    """The text column, by name or by number from 1. Several, as in title,body, are joined."""
+    """The text column: a name, a number from 1, or a nested field such as data.text. Several, as
+    in title,body, are joined."""
     label: Column = None
     """The label column, by name or by number from 1."""
     sheet: Annotated[str | None, Parameter(metavar="SHEET")] = None
-    """The sheet of an Excel workbook, by name or by number from 1."""
+    """The sheet of a workbook, table of a web page or list in JSON, by name or by number from 1."""
     encoding: Annotated[str | None, Parameter(metavar="NAME")] = None
     """The encoding of text files, such as gb18030. Detected by default."""
     map: Annotated[str | None, Parameter(metavar="RULES")] = None
     """Rename labels and leave rows out, as in 1-2=negative,4-5=positive,3=."""
+    per: Literal["line", "file"] | None = None
+    """Whether each line of a text file is one text, or the whole file is."""
 
 
 Reading = Annotated[ReadingOptions, Parameter(name="*", group="Reading files", show_default=False)]

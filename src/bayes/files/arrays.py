@@ -7,11 +7,15 @@ than reading most files, so values cross into and out of Arrow as buffers.
 import json
 import operator
 from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import reduce
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def from_numpy(values: np.ndarray) -> pa.Array:
@@ -90,6 +94,9 @@ def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
         return array.storage
     if pa.types.is_floating(array.type):
         return nullify(array.cast(pa.string()), is_blank(array))
+    if pa.types.is_timestamp(array.type) and array.type.tz:
+        clock, zone = local_time(array)
+        return pc.binary_join_element_wise(as_text(clock), zone, scalar(""))
     if not isinstance(array, pa.ExtensionArray) and not pa.types.is_duration(array.type):
         try:
             text = array.cast(pa.string())
@@ -97,13 +104,51 @@ def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
             pass
         else:
             timed = pa.types.is_temporal(array.type)
-            return pc.replace_substring_regex(text, r"\.0+($|[Z+-])", r"\1") if timed else text
+            return pc.replace_substring_regex(text, r"\.0+$", "") if timed else text
     show = to_json if pa.types.is_nested(array.type) else str
     return strings([None if value is None else show(value) for value in array.to_pylist()])
 
 
+def local_time(array: pa.Array) -> tuple[pa.Array, pa.Array]:
+    """What the clock showed in the timestamps' zone, and each one's offset, as in +0800.
+
+    Python's time zones are used because Arrow has none on Windows.
+    """
+    unit, zone = array.type.unit, _zone(array.type.tz)
+    ticks = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}[unit]
+    stamps = np.frombuffer(array.buffers()[1] or b"", np.int64)[array.offset :][: len(array)]
+    # Clocks change on the quarter hour, and Python's calendar ends with the years 1 and 9999.
+    quarters = (stamps // (900 * ticks)).clip(-69_000_000, 281_000_000)
+    distinct, places = np.unique(quarters, return_inverse=True)
+    moments = [(_EPOCH + timedelta(minutes=15 * n)).astimezone(zone) for n in distinct.tolist()]
+    seconds = np.array([(moment.utcoffset() or timedelta()).total_seconds() for moment in moments])
+    clock = from_numpy(stamps + seconds.astype(np.int64)[places] * ticks).view(pa.timestamp(unit))
+    offsets = strings(["Z" if zone is UTC else f"{moment:%z}" for moment in moments])
+    return nullify(clock, flags(array.is_null())), offsets.take(from_numpy(places))
+
+
+def _zone(name: str) -> tzinfo:
+    try:
+        fixed = datetime.strptime(name, "%z").tzinfo if name[0] in "+-" else None
+        return fixed or (UTC if name == "UTC" else ZoneInfo(name))
+    except (KeyError, ValueError, OSError):  # the moment is right in any zone
+        return UTC
+
+
 def to_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)
+    """Valid JSON, which has no NaN or infinity: they become null."""
+    try:
+        return json.dumps(value, ensure_ascii=False, default=str, allow_nan=False)
+    except ValueError:
+        return to_json(json.loads(json.dumps(value, default=str), parse_constant=lambda _: None))
+
+
+def from_json(text: str | None) -> object:
+    """The value in a JSON cell. Parquet does not check such cells, so a bad one stays text."""
+    try:
+        return json.loads(text or "null")
+    except (ValueError, RecursionError):
+        return text
 
 
 def is_blank(column: pa.Array | pa.ChunkedArray) -> np.ndarray:
@@ -149,10 +194,12 @@ def convert(column: pa.Array | pa.ChunkedArray, kind: pa.DataType) -> pa.Array |
 
 
 def conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
-    """The table with the columns, order and types of a `shared_schema`."""
+    """The table with the columns, order and types of a `shared_schema`, and its own marks."""
     if table.schema == schema:
         return table
-    columns = dict(zip(table.column_names, table.columns, strict=True))
+    own = {field.name: (field, table[at]) for at, field in enumerate(table.schema)}
     missing = pa.nulls(len(table))
-    arrays = [convert(columns.get(field.name, missing), field.type) for field in schema]
-    return pa.Table.from_arrays(arrays, schema=schema)
+    found = [own.get(field.name, (field, missing)) for field in schema]
+    fields = [field.with_type(kind) for (field, _), kind in zip(found, schema.types, strict=True)]
+    arrays = [convert(column, kind) for (_, column), kind in zip(found, schema.types, strict=True)]
+    return pa.Table.from_arrays(arrays, schema=pa.schema(fields))

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import pyarrow as pa
 
+from bayes.files.cells import unmarked
 from bayes.files.inputs import PathLike
 from bayes.files.options import ReadOptions
 from bayes.files.source import Source
@@ -37,11 +38,13 @@ def read(
     sheet: str | int | None = None,
     encoding: str | None = None,
     map: str | None = None,
+    per: Literal["line", "file"] | None = None,
 ) -> Data:
     """Read texts, and labels if there are any, from files, globs, folders or `LABEL=FILE`.
 
     `text` and `label` name columns, and `sheet` a sheet, where the reader cannot tell. `map`
-    renames labels and leaves rows out, as in "1-2=negative,4-5=positive,3=".
+    renames labels and leaves rows out, as in "1-2=negative,4-5=positive,3=". `per` says
+    whether each line of a text file is one text, or the whole file is.
     """
     names = [text] if isinstance(text, str | int) else text or []
     options = ReadOptions(
@@ -50,12 +53,14 @@ def read(
         sheet=None if sheet is None else str(sheet),
         encoding=encoding,
         map=map,
+        per=per,
     )
     source = Source(paths, options, labelled=None)
     batches = list(source.batches())
     texts = [text or "" for batch in batches for text in batch.texts.to_pylist()]
     labels = [x for batch in batches if batch.labels is not None for x in batch.labels.to_pylist()]
     table = pa.concat_tables(batch.table for batch in batches)
+    table = pa.Table.from_arrays(table.columns, schema=unmarked(table.schema))
     return Data(texts, _merged(labels) if source.has_labels else None, table, source.notes)
 
 

@@ -10,18 +10,24 @@ import tempfile
 import weakref
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import BinaryIO
+from pathlib import Path, PurePath
+from typing import IO, BinaryIO
+from urllib.parse import unquote
 
 from bayes.errors import BayesError, listing
 
 PathLike = str | os.PathLike[str]
 
-_CLUTTER = re.compile(r"\.|~\$|.*~$|(__MACOSX|_SUCCESS|thumbs\.db|desktop\.ini)$", re.I)
+_CLUTTER = re.compile(
+    r"\.|~\$|.*~$|_(committed|started)_"
+    r"|(__MACOSX|_SUCCESS|_(common_)?metadata|_temporary|thumbs\.db|desktop\.ini|icon\r)$",
+    re.I,
+)
 _ABOUT = re.compile(r"(readme|licen[cs]e)(\.|$)", re.I)
+_TABLES = ".csv .tsv .json .jsonl .ndjson .parquet .xlsx .xlsm .xls .html .htm .xml".split()
 
 
 @dataclass(eq=False)
@@ -46,6 +52,21 @@ class Input:
         return Path(re.sub(r"(?i)\.gz$", "", self.name)).stem
 
     @property
+    def named_as_table(self) -> bool:
+        return self.suffix in _TABLES
+
+    @property
+    def partition(self) -> dict[str, str | None]:
+        """The columns that `key=value` folders right above a table stand for, as in Spark."""
+        pairs: dict[str, str | None] = {}
+        for folder in reversed(PurePath(self.name).parent.parts if self.named_as_table else ()):
+            if not (pair := re.fullmatch(r"([\w%. -]+)=(.*)", folder)):
+                break
+            value = None if pair[2] == "__HIVE_DEFAULT_PARTITION__" else unquote(pair[2])
+            pairs = {unquote(pair[1]): value} | pairs
+        return pairs
+
+    @property
     def size(self) -> int:
         with self._explained():
             return self.path.stat().st_size
@@ -57,12 +78,20 @@ class Input:
     def error(self, message: str, line: int | None = None) -> BayesError:
         return BayesError(f"{self.name}{f', line {line}' if line else ''}: {message}")
 
+    def open(self) -> IO[bytes]:
+        return self.path.open("rb")
+
+    def unpacks_to(self, size: int) -> None:
+        """Hear how large the file is unpacked, which counts if it is itself in an archive."""
+
     def blocks(self, size: int) -> Iterator[bytes]:
         """The file's bytes, unpacked if it is gzipped."""
-        with self._explained(), self.path.open("rb") as raw:
-            total = max(self.size, 1)
-            stream = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
+        with self._explained(), self.open() as raw:
+            total, packed = max(self.size, 1), raw.read(2) == b"\x1f\x8b"
+            raw.seek(0)
+            stream = gzip.GzipFile(fileobj=raw, mode="rb") if packed else raw
             while block := stream.read(size):
+                self.unpacks_to(stream.tell())
                 self.fraction_read = min(raw.tell() / total, 1.0)
                 yield block
 
@@ -70,8 +99,10 @@ class Input:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise self.error(f"the gzip data is damaged ({error}). Fetch it again.") from error
+        except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
+            raise self.error(
+                f"the gzip or zip data is damaged ({error}). Fetch it again."
+            ) from error
         except OSError as error:
             raise self.error(f"cannot read it: {error.strerror or error}.") from error
 
@@ -83,11 +114,11 @@ def find_inputs(paths: Sequence[PathLike], notes: list[str]) -> list[Input]:
         if not isinstance(argument, str | os.PathLike):
             raise BayesError(f"Expected the path of a file, not a {type(argument).__name__}.")
         label, pattern = None, os.fspath(argument)
-        if "=" in pattern and not _matches(pattern):
+        if "=" in pattern and not matching(pattern):
             label, pattern = pattern.split("=", 1)
             if not label.strip():
                 raise BayesError(f"{argument} has no label before '='. Write LABEL=FILE.")
-        if not (matches := _matches(pattern)):
+        if not (matches := matching(pattern)):
             raise BayesError(f"Cannot find {pattern!r}. Check the name and the current folder.")
         for path in matches:
             for file in _folder(path, notes) if path.is_dir() else [open_input(path)]:
@@ -131,37 +162,48 @@ def is_model(path: Path) -> bool:
         return False
 
 
-def _matches(pattern: str) -> list[Path]:
+def matching(pattern: str) -> list[Path]:
+    """The path itself if it exists, else those that it matches as a glob."""
     pattern = os.path.expanduser(pattern)  # noqa: PTH111
     if pattern == "-" or os.path.exists(pattern):  # noqa: PTH110
         return [Path(pattern)]
     paths = map(Path, glob.glob(pattern, recursive=True) if "\0" not in pattern else [])  # noqa: PTH207
-    return _ordered(path for path in paths if not _CLUTTER.match(path.name))
+    return sorted((path for path in paths if not _CLUTTER.match(path.name)), key=_place)
 
 
 def _folder(root: Path, notes: list[str]) -> list[Input]:
-    """The files of a folder's subfolders if it has several, else its own."""
-    own: list[Input] = []
-    nested: list[Input] = []
-    for path in _ordered(root.rglob("*")):
-        parts = path.relative_to(root).parts
-        if path.is_file() and not any(map(_CLUTTER.match, parts)) and not _ABOUT.match(path.name):
-            folder = parts[0] if parts[1:] else root.resolve().name
-            file = Input(path, _printable(path), folder=_printable(folder))
-            (nested if parts[1:] else own).append(file)
-    by_class = not own or len({file.folder for file in nested}) > 1
+    paths = (path for path in root.rglob("*") if path.is_file())
+    files = {path.relative_to(root).parts: Input(path, _printable(path)) for path in paths}
+    return folder_files(str(root), root.resolve().name, files, notes)
+
+
+def is_clutter(parts: Sequence[str]) -> bool:
+    """Whether the path below a folder is that of a hidden file, a system's file or a README."""
+    return any(map(_CLUTTER.match, parts)) or bool(_ABOUT.match(parts[-1]))
+
+
+def folder_files(
+    shown: str, name: str, files: Mapping[tuple[str, ...], Input], notes: list[str]
+) -> list[Input]:
+    """The files of a folder's subfolders if it has several, else its own. Keys are their paths."""
+    places = sorted((parts for parts in files if not is_clutter(parts)), key=_place)
+    own, nested = [p for p in places if not p[1:]], [p for p in places if p[1:]]
+    by_class = not own or len({parts[0] for parts in nested}) > 1
     taken, left = (nested, own) if by_class else (own, nested)
     if not taken:
-        raise BayesError(f"The folder {root} has no files to read.")
+        raise BayesError(f"{shown} has no files to read.")
     if left:
-        names = listing(str(file.path.relative_to(root)) for file in left)
-        notes.append(f"{root}: read its {'subfolders' if by_class else 'own files'}, not {names}.")
-    return taken
+        names = listing("/".join(parts) for parts in left)
+        notes.append(f"{shown}: read its {'subfolders' if by_class else 'own files'}, not {names}.")
+    for parts in taken:
+        files[parts].folder = _printable(parts[0] if by_class else name)
+    return [files[parts] for parts in taken]
 
 
-def _ordered(paths: Iterable[Path]) -> list[Path]:
-    """In a file manager's order: 2.txt before 10.txt."""
-    return sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), str(path)))
+def _place(path: Path | tuple[str, ...]) -> str:
+    """A file manager's order: 2.txt before 10.txt."""
+    name = "/".join(path.parts if isinstance(path, Path) else path)
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), name)
 
 
 def _printable(path: PathLike) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from bayes.errors import BayesError, listing
+from bayes.files.options import ReadOptions
 from bayes.labels import plain
 
 
@@ -17,10 +18,10 @@ TEXT_NAMES = _tiers(
     reviewtext reviewbody reviewcontent commenttext commentcontent feedback
     文本 内容 正文 评论 评语 句子 留言 评价内容 评论内容 文本内容 评论文本 评价文本 反馈内容
     用户评论 商品评论 用户评价 商品评价 评论详情 评价详情 短信内容 內容 評論 評價內容 評論內容""",
-    "评价 評價 反馈 点评 短评 短信 初评 question query utterance document sms post",
+    "评价 評價 反馈 点评 短评 短信 初评 主评 首评 question query utterance document sms post",
 )
 LABEL_NAMES = _tiers(
-    "label labels 标签 標籤",
+    "label labels cats 标签 標籤",
     """sentiment polarity class target intent emotion
     情感 情绪 情感倾向 情感极性 倾向 意图 情緒 标注 评价类型 好差评""",
     """category cat topic rating ratings star stars score overall
@@ -31,6 +32,33 @@ OTHER_NAMES = """id index no. date time user name title summary description type
     序号 编号 订单号 日期 时间 用户 用户名 昵称 商品 店铺 标题 类型""".split()
 LABEL_WORDS = """positive negative neutral pos neg neu spam ham true false 0 1 -1
     好评 差评 中评 正面 负面 中性 积极 消极 正向 负向 好評 差評 中評 負面""".split()
+# What databases, spreadsheets, pandas and R write for no value. "None" is often a real class.
+MISSING = frozenset(
+    r"null \n n/a na <na> nan #n/a #value! #ref! #div/0! #name? #num! #null!".split()
+)
+
+_SELLER = "owner|seller|merchant|developer|商家|卖家|賣家|店家|店主|掌柜|开发者|開發者"
+_PARTY = f"{_SELLER}|shop|store|business|manage|hotel|host|vendor|company|brand|agent|support|"
+_PARTY += "staff|admin|official|客服|官方|酒店|店铺|商户|老板|平台"
+_ANSWER = "respon[sd]|answer|回应|回應|回答|解释"
+_REPLY = "repl(?:y|ies)|回复|回覆|回復|答复|答覆|回评"
+# The name keys of a reply by the business, of any reply, and of what may be one or a survey's text.
+BUSINESS_REPLY = re.compile(
+    f"(?:{_PARTY}).*(?:{_REPLY}|{_ANSWER})|(?:{_REPLY}|{_ANSWER}).*(?:{_PARTY})"
+    f"|(?:{_SELLER})(?:'?s)?[.]?(?:comment|note|message|text|留言|备注|说明)"
+)
+REPLY = re.compile(f"{BUSINESS_REPLY.pattern}|{_REPLY}")
+ANSWER = re.compile(_ANSWER)
+# Columns that often hold sentences beside the text, and are no rival to it.
+ASIDES = tuple(
+    """title headline subject summary name product address remark remarks note notes
+    标题 標題 摘要 名称 昵称 商品 地址 规格 备注""".split()
+)
+
+
+_ROLES = {name: "text" for tier in TEXT_NAMES for name in tier}
+_ROLES |= {name: "label" for tier in LABEL_NAMES for name in tier}
+USUAL_NAMES = frozenset([*_ROLES, *OTHER_NAMES])
 
 
 class NoSuchName(BayesError):
@@ -42,6 +70,17 @@ class NoSuchName(BayesError):
 def name_key(name: str) -> str:
     """A name without its case, width, spaces, joining marks or a remark in brackets."""
     return re.sub(r"(?<=.)\(.*\)$|[\s_*:#\ufeff-]", "", plain(name[:200]))
+
+
+def own_key(name: str) -> str:
+    """The key of a nested field's own name: `text` for `data.text`."""
+    return name_key(name).rstrip(".").rpartition(".")[2]
+
+
+def role(name: str) -> str:
+    """ "text" or "label" for a usual name of one, else the name's key."""
+    key = name_key(name)
+    return _ROLES.get(key, key)
 
 
 def free_name(name: str, taken: Iterable[str]) -> str:
@@ -71,6 +110,9 @@ def look_up(wanted: str, names: Sequence[str], option: str, where: str) -> int:
             return spelled.index(spell(wanted))
     if wanted in map(str, range(1, len(names) + 1)):
         return int(wanted) - 1
+    nested = [at for at, name in enumerate(names) if name.endswith(f".{wanted}")]
+    if len(nested) == 1:
+        return nested[0]
     error = NoSuchName(f"{where}: {option} {wanted!r} is not one of {listing(names, 30)}.")
     error.option = option
     raise error
@@ -79,3 +121,9 @@ def look_up(wanted: str, names: Sequence[str], option: str, where: str) -> int:
 def listed(names: str) -> list[str]:
     """The names in "title,body"."""
     return [name.strip() for name in re.split("[,，]", names)]
+
+
+def asked_names(options: ReadOptions) -> list[str]:
+    """Every name that the user may have meant as a column's."""
+    each = [name for names in options.text for name in listed(names)]
+    return [*options.text, *each, *filter(None, [options.label])]

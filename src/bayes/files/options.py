@@ -12,3 +12,4 @@ class ReadOptions:
     sheet: str | None = None
     encoding: str | None = None
     map: str | None = None  # the rules of `LabelMap`
+    per: str | None = None  # "line" or "file": what one text is, in text files

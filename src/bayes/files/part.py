@@ -1,12 +1,13 @@
 """What every format's reader gives: one file as tables with the same columns."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
-from bayes.files import limits
+from bayes.files import cells, limits
 from bayes.files.inputs import Input
 
 Tables = Iterator[tuple[pa.Table, np.ndarray]]  # each with its rows' numbers in the file
@@ -20,10 +21,14 @@ class Part:
     named: bool = True  # False if the file has no header, so that the column names are ours
     pieces: Sequence[tuple[int, Callable[[], Tables]]] = ()  # (bytes, tables) to read apart
     summary: str | None = None  # said to the user in place of which columns were taken
+    prefix: str = ""  # the way to nested rows, as in "data.comments."
+    text: Sequence[str] = ()  # the columns that the format itself calls the text, and the labels
+    labels: Sequence[str] = ()
 
 
-def text_schema(names: list[str]) -> pa.Schema:
-    return pa.schema(dict.fromkeys(names, pa.string()))
+def text_schema(names: Iterable[str]) -> pa.Schema:
+    """The columns of a format that has no types."""
+    return pa.schema([cells.marked(pa.field(n, pa.string()), cells.TEXT_KINDS) for n in names])
 
 
 def numbered(table: pa.Table, first: int) -> tuple[pa.Table, np.ndarray]:
@@ -47,6 +52,16 @@ def in_memory(file: Input, table: pa.Table, first: int, named: bool = True) -> P
     return Part(file, table.schema, tables, named)
 
 
-def note_titles(file: Input, titles: int) -> None:
-    if titles:
-        file.note("titles", f"skipped {titles} {'rows' if titles > 1 else 'row'} above the header.")
+def extended(part: Part, columns: Mapping[str, Callable[[pa.Table], pa.Array]]) -> Part:
+    """The part with more columns of text, each worked out from its own tables."""
+    if not columns:
+        return part
+    schema = pa.schema([*part.schema, *text_schema(columns)])
+
+    def longer(tables: Callable[[], Tables]) -> Tables:
+        for table, rows in tables():
+            added = [make(table) for make in columns.values()]
+            yield pa.Table.from_arrays([*table.columns, *added], schema=schema), rows
+
+    pieces = [(size, partial(longer, tables)) for size, tables in part.pieces]
+    return replace(part, schema=schema, tables=partial(longer, part.tables), pieces=pieces)

@@ -18,6 +18,7 @@ from bayes.files.inputs import Input, PathLike, find_inputs
 from bayes.files.options import ReadOptions
 from bayes.files.part import Part, Tables
 from bayes.files.readers.formats import open_parts
+from bayes.files.readers.zips import unpacked
 from bayes.parallel import ahead
 
 Findings = tuple[dict[str, dict[str, str]], Labeller]  # each file's notes, and --map's tallies
@@ -52,18 +53,20 @@ class Source:
         self._notes: list[str] = []
         self._labeller = Labeller(self._map)
         paths = [paths] if isinstance(paths, str | os.PathLike) else paths
-        self._files = find_inputs(paths, self._notes)
+        found = find_inputs(paths, self._notes)
+        self._files = list(unpacked(found, self._notes))
         for file in self._files:
             file.encoding = options.encoding
         self._plans = make_plans(open_parts(self._files, options, labelled), options, labelled)
         self.schema = arrays.shared_schema([plan.schema for plan in self._plans])
-        self.paths = [file.path for file in self._files if not file.spooled]
+        self.paths = [file.path for file in found if not file.spooled]
         self.columns: list[str] = self.schema.names
         self.text_columns = self._plans[0].text
         self.label_column = next((plan.label for plan in self._plans if plan.label), None)
         self.has_labels = self.label_column is not None
         self.fraction_read = 0.0
-        self._notes += dict.fromkeys(filter(None, map(_describe, self._plans)))
+        firsts = {_describe(plan, {}): plan for plan in reversed(self._plans)}  # of each kind
+        self._notes += [_describe(plan, plan.examples) for plan in reversed(firsts.values())]
         # Only in a list of texts is a blank line a row, whose answer keeps the others in line.
         self._keep_blank = labelled is False and len(self.columns) == 1
         kinds = {plan.schema.field(plan.label).type for plan in self._plans if plan.label}
@@ -171,17 +174,23 @@ def _label_type(kind: pa.DataType) -> pa.DataType:
     return kind if arrays.is_number(kind) or kind == pa.bool_() else pa.string()
 
 
-def _describe(plan: Plan) -> str | None:
+def _describe(plan: Plan, examples: dict[str, str]) -> str:
+    """Which columns were taken, each with a value."""
     if plan.part.summary:
         return plan.part.summary
-    if plan.fixed_label and not plan.part.file.label:
-        return "Took each file's name, or its folder's, as the label of its texts."
-    if len(plan.part.schema) == 1:
-        return None
+
+    def like(name: str) -> str:
+        return f" (such as {listing([examples[name]])})" if name in examples else ""
 
     def show(names: list[str]) -> str:
         numbers = [plan.schema.names.index(name) + 1 for name in names]
-        return f"column{'s' * (len(names) > 1)} {listing(names if plan.part.named else numbers)}"
+        shown = listing(names if plan.part.named else numbers)
+        return f"column{'s' * (len(names) > 1)} {shown}{like(names[0])}"
 
-    label = f" and the label from {show([plan.label])}" if plan.label else ""
-    return f"Took the text from {show(plan.text)}{'' if plan.fixed_label else label}."
+    lines = len(plan.part.schema) == 1 and not plan.part.named
+    text = f"each line{like(plan.text[0])}" if lines else show(plan.text)
+    if plan.fixed_label:
+        label = "" if plan.part.file.label else " and the label from each file's name or folder"
+    else:
+        label = f" and the label from {show([plan.label])}" if plan.label else ""
+    return f"Took the text from {text}{label}."

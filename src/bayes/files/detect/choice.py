@@ -1,99 +1,169 @@
 """Find the text and label columns: as asked, else by name, else by shape."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from bayes.errors import listing
-from bayes.files import limits
+from bayes.files import limits, names
 from bayes.files.arrays import as_text, empty_table
+from bayes.files.detect.mapping import LabelMap
+from bayes.files.detect.nested import cell_text, is_nested, nested_values, read_field
 from bayes.files.detect.shapes import Shape
-from bayes.files.names import LABEL_NAMES, TEXT_NAMES, listed, look_up, name_key
+from bayes.files.names import LABEL_NAMES, TEXT_NAMES, listed, look_up, name_key, own_key
 from bayes.files.options import ReadOptions
-from bayes.files.part import Part
+from bayes.files.part import Part, extended
+
+Shapes = dict[str, Shape]
 
 _ANSWERS = re.compile(r"(predicted|suggested|confidence|note|top\d+(_confidence)?)(_\d+)?")
 
 
 @dataclass
 class Choice:
+    part: Part  # with a column for each nested field that was chosen
     text: list[str]
     labels: list[str]  # the candidates for the label column
     sure: bool  # False if only their shape speaks for them
     empty: bool  # the file has no rows
     shown: str  # all the columns, for a message
+    examples: dict[str, str]  # a value of each column
+    scores: str | None  # the column that would be the label, if it did not hold scores
 
 
 def choose_columns(part: Part, options: ReadOptions) -> Choice:
-    names = part.schema.names
     first = next((table for table, _ in part.tables() if len(table)), empty_table(part.schema))
     sample = first.slice(0, limits.SAMPLE_ROWS)
-    shapes = {name: Shape(as_text(sample[name]).to_pylist()) for name in names}
+    shapes = {name: Shape(as_text(sample[name]).to_pylist()) for name in part.schema.names}
+    nested = {".".join(keys): (keys, values) for keys, values in nested_values(sample).items()}
+    inner = {name: keys for name, (keys, _) in nested.items() if name not in shapes}
+    shapes |= {name: Shape(map(cell_text, nested[name][1])) for name in inner}
+    examples = {name: shape.values[0] for name, shape in shapes.items() if shape.values}
 
-    def asked(name: str, option: str) -> str:
-        return names[look_up(name, names, option, part.file.name)]
-
-    shown = listing(names, 30)
+    shown = listing(shapes, 30)
     if not part.named:
         firsts = (listing(shape.values[:1]) or "blank" for shape in shapes.values())
         shown = ", ".join([f"{at} ({first})" for at, first in enumerate(firsts, 1)][:30])
-    keys = set(map(name_key, names))
+
+    text, label = _asked(part, list(shapes), options)
+    label = label or [name for name in part.labels if name not in text]
+    # An object stands aside for its fields.
+    objects = {field.name for field in part.schema if is_nested(field.type)} - set(nested)
+    lists = {name for name, (_, values) in nested.items() if isinstance(values[0], list)}
+    free = _without(shapes, [*objects, *label])
+    words = {n: free[n] for n in free if n in lists and examples.get(n, "").startswith('["')}
+    text = text or list(part.text) or _text(_without(free, lists), words)
+    if len(text) != 1 and not options.text:
+        rivals = f" It could be {listing(text)}." if part.named and 1 < len(text) < 5 else ""
+        raise part.file.error(
+            f"cannot tell which column holds the text.{rivals} The columns are {shown}. "
+            "Name it with --text, and any labels with --label."
+        )
+
+    label, sure = (label, True) if label else _label(_without(free, text), len(sample))
+    scores = [name for name in label if _unmapped_scores(shapes[name], options.map)]
+    label = [name for name in label if name not in scores]
+    refused = scores[0] if scores and not label else None
+    used = [name for name in (*text, *label[: len(label) == 1]) if name in inner]
+    part = extended(part, {name: partial(read_field, inner[name]) for name in used})
+    sure = sure or not part.named
+    return Choice(part, text, label, sure, not len(sample), shown, examples, refused)
+
+
+def _asked(part: Part, columns: list[str], options: ReadOptions) -> tuple[list[str], list[str]]:
+    """The columns that --text and --label name."""
+
+    def find(name: str, option: str) -> str:
+        name = name if name in columns else name.removeprefix(part.prefix)
+        return columns[look_up(name, columns, option, part.file.name)]
+
+    keys = set(map(name_key, columns))
     text = [
-        asked(name, "--text")
+        find(name, "--text")
         for given in options.text
         for name in ([given] if name_key(given) in keys else listed(given))
     ]
-    label = [asked(options.label, "--label")] if options.label else []
+    label = [find(options.label, "--label")] if options.label else []
     if set(text) & set(label):
         raise part.file.error(f"{label[0]!r} cannot be both --text and --label.")
-    text = text or _text({name: shapes[name] for name in names if name not in label})
-    if len(text) != 1 and not options.text:
-        raise part.file.error(
-            f"cannot tell which column holds the text. The columns are {shown}. "
-            "Name it with --text, and any labels with --label."
-        )
-    others = {name: shapes[name] for name in names if name not in text}
-    if label := label or _by_name(LABEL_NAMES, others):
-        return Choice(text, label, sure=True, empty=not len(sample), shown=shown)
-    if "confidence" in names:  # our own output: a model must not be measured on its own answers
-        others = {name: shape for name, shape in others.items() if not _ANSWERS.fullmatch(name)}
-    possible = [name for name, shape in others.items() if shape.could_be_labels]
-    varied = [name for name in possible if len(others[name].counts) > 1]
-    usual = [name for name in varied if others[name].graded]
-    repeated = [name for name in varied if others[name].repeats]
-    # The sample of a file that is sorted by label shows only one.
-    alike = possible if len(sample) == limits.SAMPLE_ROWS else []
-    alike = [name for name in alike if name not in varied and others[name].usual_labels]
-    label = usual or (repeated or varied) + alike or possible
-    return Choice(
-        text, label, sure=bool(usual) or not part.named, empty=not len(sample), shown=shown
-    )
+    return text, label
 
 
-def _text(shapes: dict[str, Shape]) -> list[str]:
-    """The text column, or the candidates for it."""
+def _without(shapes: Shapes, columns: Iterable[str]) -> Shapes:
+    left_out = set(columns)
+    return {name: shape for name, shape in shapes.items() if name not in left_out}
+
+
+def _text(shapes: Shapes, word_lists: Shapes) -> list[str]:
+    """The text column, or the candidates for it. Lists of words count only by name, and last."""
     labels = _by_name(LABEL_NAMES, shapes)
-    weights = {name: shape.wordiness for name, shape in shapes.items() if name not in labels}
+    replies = [name for name in shapes if names.REPLY.search(name_key(name))]
+    weights = {n: shape.wordiness for n, shape in _without(shapes, labels + replies).items()}
     most = max(weights.values(), default=0)
     # "comments" may be a count and 评价 a label, so a name does not count on such values.
     possible = {
         name: shapes[name]
         for name, weight in weights.items()
-        if 5 * weight >= most or not (shapes[name].numeric or shapes[name].graded)
+        if (5 * weight >= most or not (shapes[name].numeric or shapes[name].graded))
+        and not names.ANSWER.search(name_key(name))
     }
-    by_shape = [name for name, weight in weights.items() if 2 * weight > most]
-    named = _by_name(TEXT_NAMES, possible)
-    # "Content" may be Video or Blog. With sentences in another column, only the user can say.
-    if named and all(shapes[name].closed and 5 * weights[name] < most for name in named):
-        named += [name for name in by_shape if not shapes[name].short]
-    return named or by_shape or list(weights)
+    wordiest = [name for name, weight in weights.items() if 2 * weight > most]
+    sentences = [
+        name
+        for name, weight in weights.items()
+        if weight and not shapes[name].short and _varies(shapes[name])
+    ]
+    # A name on a text that never changes, as in "message": "ok", yields to any other usual name.
+    varied = {name: shape for name, shape in possible.items() if _varies(shape)}
+    named = _by_name(TEXT_NAMES, varied, endings=False) or _by_name(TEXT_NAMES, possible)
+    if named := named or _by_name(TEXT_NAMES, word_lists):
+        # "Content" may be Video or Blog. With sentences in another column, only the user can say.
+        few = all(n in weights and shapes[n].few and 5 * weights[n] < most for n in named)
+        return named + [name for name in wordiest if few and name in sentences]
+    if replies and not most:  # posts in a forum, unless the name says that they are the business's
+        return [name for name in replies if not names.BUSINESS_REPLY.search(name_key(name))]
+    rivals = [name for name in sentences if not name_key(name).endswith(names.ASIDES)]
+    if any(shapes[name].wordiness for name in replies) and not rivals:
+        rivals = replies  # beside them are only names or titles, which are no text either
+    return list(dict.fromkeys(wordiest + rivals)) or list(weights)
 
 
-def _by_name(tiers: Sequence[tuple[str, ...]], shapes: dict[str, Shape]) -> list[str]:
-    """The columns in the first tier that has any; failing that, those that end in such a name."""
-    keys = {name: name_key(name) for name in shapes}
-    groups = [[name for name, key in keys.items() if key in tier] for tier in tiers]
-    endings = tuple(word for tier in tiers for word in tier if len(word.encode()) > 3)
-    groups.append([name for name, key in keys.items() if key.endswith(endings)])
+def _label(shapes: Shapes, rows: int) -> tuple[list[str], bool]:
+    """The candidates for the label column, and whether a name or usual labels speak for them."""
+    if "confidence" in shapes:  # our own output: a model must not be measured on its own answers
+        shapes = _without(shapes, filter(_ANSWERS.fullmatch, shapes))
+    if named := _by_name(LABEL_NAMES, shapes):
+        return named, True
+    possible = [name for name, shape in shapes.items() if shape.could_be_labels]
+    varied = [name for name in possible if _varies(shapes[name])]
+    usual = [name for name in varied if shapes[name].graded]
+    repeated = [name for name in varied if shapes[name].repeats]
+    # The sample of a file that is sorted by label shows only one.
+    cut = rows == limits.SAMPLE_ROWS
+    alike = [n for n in possible if cut and n not in varied and shapes[n].usual_labels]
+    scores = [name for name, shape in shapes.items() if shape.scores]
+    return usual or (repeated or varied) + alike or possible or scores, bool(usual)
+
+
+def _varies(shape: Shape) -> bool:
+    return len(shape.counts) > 1
+
+
+def _unmapped_scores(shape: Shape, rules: str | None) -> bool:
+    if not shape.scores or rules is None:
+        return shape.scores
+    return None in map(LabelMap(rules).get, shape.counts)
+
+
+def _by_name(tiers: Sequence[tuple[str, ...]], shapes: Shapes, endings: bool = True) -> list[str]:
+    """The columns in the first tier that has any; then nested fields; then names that end so."""
+    groups = [
+        [name for name in shapes if spell(name) in tier]
+        for spell in (name_key, own_key)
+        for tier in tiers
+    ]
+    words = tuple(word for tier in tiers for word in tier if endings and len(word.encode()) > 3)
+    groups.append([name for name in shapes if name_key(name).endswith(words)])
     in_use = [[name for name in group if shapes[name].values] for group in groups]
     return next(filter(None, in_use + groups), [])

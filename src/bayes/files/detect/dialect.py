@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 _BREAK = r"(?:\r\n?|\n)"
 
@@ -26,9 +28,29 @@ class Dialect:
     separator: str
     quotes: bool = True
     padded: bool = False  # a space follows each separator
+    escaped: bool = False  # a backslash makes the next quote, separator or line break text
     spill: int | None = None  # the column whose text may hold bare separators
     # Patterns for each column's values if they are labels, numbers or dates: they betray a row.
     forms: list[set[str]] = field(default_factory=list)
+
+    def well_quoted(self, data: bytes) -> int:
+        """The length of the whole rows; 0 unless each quote opens or ends a cell or is doubled."""
+        codes = np.frombuffer(data, np.uint8)
+        quotes = np.flatnonzero(codes == ord('"'))
+        end = len(data)
+        if len(quotes) % 2:  # the last row goes on in the next chunk
+            breaks = np.flatnonzero((codes == ord("\n")) | (codes == ord("\r"))) + 1
+            end = int(breaks[quotes.searchsorted(breaks) % 2 == 0].max(initial=0))
+            quotes = quotes[quotes < end]
+        # The chunk's last line end serves for a quote at its very start.
+        outside = codes.take(np.concatenate([quotes[::2] - 1, quotes[1::2] + 1]), mode="wrap")
+        return end if np.isin(outside, list(f'{self.separator}"\r\n'.encode())).all() else 0
+
+    def learn_escapes(self, data: bytes) -> None:
+        r"""Take \" for a quote from here on, if only that makes sense of the quotes."""
+        if not self.escaped and b'\\"' in data:
+            masked = re.sub(rb"(?s)\\.", b"__", data)
+            self.escaped = self.well_quoted(masked) > self.well_quoted(data)
 
     def learn(self, column: int, values: Iterable[str]) -> None:
         short = (value.strip() for value in values if len(value) <= 60 and value.strip())
@@ -42,7 +64,7 @@ class Dialect:
         mark = re.escape(self.separator) + " ?" * self.padded
 
         def cell(forms: set[str]) -> str:
-            return f"(?:{'|'.join(forms)})" if forms else rf"[^{self.separator}\r\n]*"
+            return f"(?:{'|'.join(forms)})" if forms else f"[^{re.escape(self.separator[0])}\r\n]*"
 
         ending = "".join(mark + cell(forms) for forms in after)
         return ending + _BREAK + "".join(cell(forms) + mark for forms in before)
@@ -63,12 +85,21 @@ class Dialect:
         mark = re.escape(self.separator)
         space = " *" * self.padded
         after = rf"({mark}|{_BREAK}|\Z)"
-        opening = rf'{space}"((?:[^"]++|"")*+)'
+        inner = r'[^"\\]++|""|\\.?' if self.escaped else r'[^"]++|""'
+        opening = rf'{space}"((?s:{inner})*+)'
         quoted_cell, open_cell = re.compile(rf'{opening}" *{after}'), re.compile(rf"{opening}\Z")
-        bare_cell = re.compile(rf"{space}([^{mark}\r\n]*){after}")
+        bare = rf"[^{mark}\r\n]" if len(self.separator) == 1 else rf"(?!{mark})[^\r\n]"
+        bare = rf"\\(?s:.)|{bare}" if self.escaped else bare
+        bare_cell = re.compile(rf"{space}((?:{bare})*+){after}")
+        escapes = re.compile(rf'\\(["\\\r\n]|{mark})')
+
+        def unescaped(cell: str) -> str:
+            return escapes.sub(r"\1", cell) if self.escaped else cell
+
         at = 0
         while at < len(text) and (line := _LINE.match(text, at)):
-            if not self.padded and not (self.quotes and '"' in line[1]):
+            special = (self.quotes and '"' in line[1]) or (self.escaped and "\\" in line[1])
+            if not self.padded and not special:
                 at = line.end()
                 yield Record(line[1].split(self.separator), at)
                 continue
@@ -77,14 +108,16 @@ class Dialect:
             while True:
                 match = quoted_cell.match(text, at) if self.quotes else None
                 if match and not self.swallows_rows(match[1], len(cells)):
-                    cells.append(match[1].replace('""', '"'))
+                    cells.append(
+                        unescaped(match[1]) if self.escaped else match[1].replace('""', '"')
+                    )
                     quoted += 1
                 elif not final and self._may_close(open_cell.match(text, at), len(cells)):
                     return
                 else:
                     match = bare_cell.match(text, at)
                     assert match  # it matches anywhere
-                    cells.append(match[1])
+                    cells.append(unescaped(match[1]))
                     strays += match[1].startswith('"')
                 at = match.end()
                 if match[2] != self.separator:

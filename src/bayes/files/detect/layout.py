@@ -4,55 +4,85 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from statistics import mode
+from typing import NamedTuple
 
 from bayes.files import limits
 from bayes.files.detect.dialect import Dialect, Record
 from bayes.files.detect.header import (
+    Header,
     Rows,
     filled,
+    find_header,
+    header_at,
     name_score,
     named_header,
     names_text,
-    shaped_header,
 )
+from bayes.files.detect.separators import label_and_text, long_separator
 from bayes.files.detect.shapes import Shape, column_shapes
+from bayes.files.names import asked_names, role
+from bayes.files.options import ReadOptions
 
-_SEPARATORS = "\t|,;"
-_IN_PROSE = ",;"  # texts are full of these, so they prove little
+_SEPARATORS = "\t|,;｜\x01"
+_START = 200_000  # characters, which are enough to show a habit
+_IN_PROSE = (",", ";")  # texts are full of these, so they prove little
 
 
 @dataclass
 class Layout:
     dialect: Dialect
     width: int
-    header: list[str] | None
-    above: list[Record]  # the header and all that precedes it
+    header: Header
+    offset: int = 0  # of the first row of data
     shapes: Sequence[Shape] = ()
     share: float = 1.0  # of the sampled rows that have this width
 
 
-def find_layout(text: str, suffix: str, wanted: Sequence[str], need_labels: bool) -> Layout | None:
+class _Rank(NamedTuple):
+    """How believable a table is."""
+
+    named: bool
+    share: float
+    rare: bool
+    proof: int
+    width: int
+
+
+def find_layout(text: str, suffix: str, options: ReadOptions, need_labels: bool) -> Layout | None:
     """The layout of a table, or None for one text a line.
 
     A name that ends in .csv or .tsv, or a need for labels, lowers the proof that a table needs.
     """
-    own = {".csv": ",", ".tsv": "\t"}.get(suffix)
+    own, wanted = {".csv": ",", ".tsv": "\t"}.get(suffix), asked_names(options)
     expected = bool(own or wanted or need_labels)
-    tables = [_table(text, mark, wanted) for mark in _SEPARATORS if mark in text]
-    ranked = [(_rank(table, wanted, expected, need_labels), table) for table in tables if table]
-    rank, best = max(ranked, key=lambda pair: pair[0], default=((), None))
-    if rank:
+    long = long_separator(text[:_START])
+    rest = text.replace(long, "") if long else text  # the bars of ||| are no separators alone
+    short = [mark for mark in _SEPARATORS if mark in rest]
+    short = [mark for mark in short if not long or 2 * rest.count(mark) > text.count(mark)]
+    tables = filter(None, (_table(text, mark, wanted) for mark in filter(None, [*short, long])))
+    ranked = [(rank, x) for x in tables if (rank := _rank(x, wanted, expected, need_labels))]
+    rank, best = max(ranked, key=lambda pair: pair[0], default=(None, None))
+    if rank and (rank.named or rank.proof == 2 or (rank.rare and rank.share == 1)):
         return best
+    if pairs := label_and_text(text, *((None, False) if best else (options.label, need_labels))):
+        first = next(pairs.records(text))
+        if name_score(names := pairs.fit(first.cells, 2), wanted) > 1:
+            return Layout(pairs, 2, Header(names, 1, [names]), first.end)
+        return Layout(pairs, 2, Header())
+    return best or _one_column(text, own, wanted, suffix)
 
+
+def _one_column(text: str, own: str | None, wanted: Sequence[str], suffix: str) -> Layout | None:
     dialect = Dialect(own or ",", spill=0)
+    dialect.learn_escapes(text[:_START].encode() + b"\n" if own else b"")
     records = _sample(text, dialect)
     rows = [dialect.fit(record.cells, 1) for record in records]
     at = named_header(rows, wanted)
     if at is not None and (own or wanted or not suffix):
-        return Layout(dialect, 1, rows[at], records[: at + 1])
+        return Layout(dialect, 1, header_at(rows, at, wanted), records[at].end)
     # Quotes are CSV's own only if a separator or another quote never stands bare.
     bare = any(len(row.cells) > 1 or ('"' in row.cells[0] and not row.quoted) for row in records)
-    return Layout(dialect, 1, None, []) if own and not bare else None
+    return Layout(dialect, 1, Header()) if own and not bare else None
 
 
 def _sample(text: str, dialect: Dialect) -> list[Record]:
@@ -64,23 +94,20 @@ def _table(text: str, separator: str, wanted: Sequence[str]) -> Layout | None:
     dialect = _dialect(text, separator)
     records = _sample(text, dialect)
     rows = [record.cells[: limits.COLUMNS + 1] for record in records]
-    at = named_header(rows, wanted)
-    if at is None or len(rows[at]) < 2:
-        at = shaped_header(rows)
-    if at is None and len(rows[0]) == 1 and names_text(rows[0]):
-        return None
-    header, start = (None, 0) if at is None else (rows[at], at + 1)
-    body = [row for row in rows[start:] if filled(row)]
-    width = len(header) if header else mode([len(row) for row in body] or [0])
+    header = find_header(rows, wanted)
+    body = [row for row in rows[header.start :] if filled(row)]
+    header.names = _widened(header.names, body)
+    width = len(header.names) or mode([len(row) for row in body] or [0])
     if width < 2:
         return None
 
     quoted = sum(record.quoted for record in records)
     overflow = sum(len(dialect.fit(row, 2)) > 2 for row in body)
-    if header:  # one row with a bare comma is a slip, to be named; several are a habit
+    if header.names:  # one row with a bare comma is a slip, to be named; several are a habit
         may_spill = width == 2 and (overflow > 1 or separator not in _IN_PROSE)
     else:
-        may_spill = not _is_wide(body, width, separator == "\t" or bool(wanted or quoted))
+        deliberate = separator not in (*_IN_PROSE, "|", "｜") or bool(wanted or quoted)
+        may_spill = not _is_wide(body, width, deliberate)
     if may_spill and (spill := _spill(body)) is not None:
         width, dialect.spill = 2, spill
         dialect.quotes &= overflow <= 5 * quoted
@@ -92,27 +119,43 @@ def _table(text: str, separator: str, wanted: Sequence[str]) -> Layout | None:
         if shape.could_be_labels or shape.numeric:
             dialect.learn(column, shape.counts)
     share = len(even) / len(body) if body else 1.0
-    return Layout(dialect, width, header, records[:start], shapes, share)
+    offset = records[header.start - 1].end if header.start else 0
+    return Layout(dialect, width, header, offset, shapes, share)
 
 
-def _rank(
-    table: Layout, wanted: Sequence[str], expected: bool, need_labels: bool
-) -> tuple[float, ...]:
-    """How believable a table is. Empty if the text is better read as one text a line."""
-    header, share = table.header or [], table.share
+def _widened(names: list[str], body: Rows) -> list[str]:
+    """A header that is shorter than every row, with blanks over the columns that have no wording.
+
+    They go after it, or before it as in R, whichever leaves the text's name over wording.
+    """
+    width = min(map(len, body), default=0)
+    blanks, shapes = [""] * (width - len(names)), column_shapes(body, width)
+    for wide in (names + blanks, blanks + names) if names and blanks else ():
+        columns = list(zip(wide, shapes, strict=True))
+        bare = all(name or (shape.values and not shape.wordiness) for name, shape in columns)
+        if bare and all(shape.wordiness for name, shape in columns if role(name) == "text"):
+            return wide
+    return names
+
+
+def _rank(table: Layout, wanted: Sequence[str], expected: bool, need_labels: bool) -> _Rank | None:
+    """None if the text is better read as one text a line."""
+    header, share, separator = table.header.names, table.share, table.dialect.separator
     named = name_score(header, wanted) > 1 and (expected or share >= 0.5)
     proof = 2 if names_text(header) else _proof(table)
     if not expected:
-        believable = share >= 0.9 and proof == 2
+        believable = share >= 0.9 and (proof == 2 or len(separator) > 1)
     else:
         labelled = need_labels and table.dialect.spill is not None
         believable = names_text(header) or (share >= 0.6 and (proof > 0 or labelled))
-    rare = table.dialect.separator not in _IN_PROSE
-    return (named, round(share, 1), rare, proof, table.width) if named or believable else ()
+    rare = separator not in _IN_PROSE and (len(separator) == 1 or proof == 2)
+    rank = _Rank(named, round(share, 1), rare, proof, table.width)
+    return rank if named or believable else None
 
 
 def _dialect(text: str, separator: str) -> Dialect:
     dialect = Dialect(separator)
+    dialect.learn_escapes(text[:_START].encode() + b"\n")
     records = _sample(text, dialect)
     if separator in _IN_PROSE:
         seconds = [row.cells[1] for row in records if filled(row.cells[1:2]) and not row.quoted]
@@ -120,7 +163,7 @@ def _dialect(text: str, separator: str) -> Dialect:
         return replace(dialect, padded=spaced > 0.9 * len(seconds))
     # Tabs and bars are often written with no quoting at all, and then every quote is text.
     bare = sum('"' in "".join(row.cells) for row in records if not row.quoted)
-    return replace(dialect, quotes=bare <= sum(row.quoted for row in records))
+    return replace(dialect, quotes=dialect.escaped or bare <= sum(row.quoted for row in records))
 
 
 def _is_wide(body: Rows, width: int, deliberate: bool) -> bool:
@@ -152,4 +195,4 @@ def _proof(table: Layout) -> int:
         if coded or (rare and shape.repeats and len(shape.counts) < variety):
             return 2
     keyed = any(shape.repeats or (shape.values and not shape.wordiness) for shape in shapes)
-    return int(bool(table.header) or keyed or rare)
+    return int(bool(table.header.names) or keyed or rare)

@@ -5,9 +5,10 @@ import re
 from bayes.errors import BayesError
 from bayes.labels import label_key
 
-_NUMBER = r"(-?\d+(?:\.\d+)?)"
+_NUMBER = r"([-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?)%?"
 _RANGE = re.compile(rf"{_NUMBER} ?(?:-|–|~|\.\.) ?{_NUMBER}")
 _RATING = re.compile(rf"{_NUMBER} ?(?:(?:/|out of) ?\d+ ?)?(?:星|分|stars?)?")
+_DECIMAL_COMMA = re.compile(r"(?<=^\d),|(?<=^-\d),")
 _STARS = re.compile("([★⭐]\ufe0f?)+☆*")
 
 
@@ -36,9 +37,10 @@ class LabelMap:
             return self._names[key]
         if _STARS.fullmatch(key):
             key = str(key.count("★") + key.count("⭐"))
-        if number := _RATING.fullmatch(key):
+        if number := _RATING.fullmatch(_DECIMAL_COMMA.sub(".", key)):
             value = float(number[1])
-            return next((new for low, high, new in self._ranges if low <= value <= high), None)
+            covering = [rule for rule in self._ranges if rule[0] <= value <= rule[1]]
+            return max(covering)[2] if covering else None
         return None
 
     def _add(self, key: str, new: str) -> None:
@@ -47,7 +49,11 @@ class LabelMap:
             low, high = float(span[1]), float(span.groups()[-1])
             if low > high:
                 raise self._error(f"the range {key!r} runs backwards")
-            clashes += [name for start, end, name in self._ranges if start <= high and low <= end]
+            for start, end, name in self._ranges:
+                first, last = max(start, low), min(end, high)
+                # Ranges of scores meet at a fraction, which goes to the higher one.
+                meet = first == last and first % 1 and start < end and low < high
+                clashes += [name] if first <= last and not meet else []
             self._ranges.append((low, high, new))
         if any(name != new for name in clashes):
             raise self._error(f"{key!r} falls under two rules")

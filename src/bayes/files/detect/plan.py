@@ -8,9 +8,9 @@ import pyarrow as pa
 from bayes.errors import BayesError
 from bayes.files.detect.choice import Choice, choose_columns
 from bayes.files.detect.grouping import class_folders, class_stems, given_labels
-from bayes.files.names import LABEL_WORDS, free_name, name_key
+from bayes.files.names import LABEL_WORDS, free_name, name_key, role
 from bayes.files.options import ReadOptions
-from bayes.files.part import Part
+from bayes.files.part import Part, text_schema
 from bayes.labels import label_key
 
 
@@ -21,30 +21,35 @@ class Plan:
     text: list[str]
     label: str | None
     fixed_label: str | None  # the label of the whole file
+    examples: dict[str, str]  # a value of each column
 
 
 def make_plans(parts: Sequence[Part], options: ReadOptions, labelled: bool | None) -> list[Plan]:
     choices = [choose_columns(part, options) for part in parts]
-    if used := [pair for pair in zip(parts, choices, strict=True) if not pair[1].empty]:
-        for part, choice in zip(parts, choices, strict=True):
+    if used := [choice for choice in choices if not choice.empty]:
+        for choice in choices:
             if choice.empty:
-                part.file.note("empty", "there are no rows in it.")
-        parts, choices = [part for part, _ in used], [choice for _, choice in used]
+                choice.part.file.note("empty", "there are no rows in it.")
+        choices = used
     elif labelled:
         raise parts[0].file.error("there are no rows in it.")
+    _refuse_unlike(choices)
 
-    fixed = given_labels([part.file for part in parts], _classes(parts, choices, labelled))
+    fixed = given_labels([choice.part.file for choice in choices], _classes(choices, labelled))
     columns = [_label_column(choice, labelled) for choice in choices]
-    missing = [at for at in range(len(parts)) if not fixed[at] and not columns[at]]
-    if missing and (labelled or (labelled is None and options.map)):
-        raise _no_labels(parts[missing[0]], choices[missing[0]])
+    missing = [choice for at, choice in enumerate(choices) if not fixed[at] and not columns[at]]
+    if missing and (labelled or (labelled is None and (options.map or options.label))):
+        raise _no_labels(missing[0])
+    for choice in missing:
+        if choice.scores and choice.sure and labelled is None:
+            choice.part.file.note("scores", f"took no labels: {_scores(choice)}")
 
     plans: list[Plan] = []
     spellings: dict[str, str] = {}
-    for part, choice, column, label in zip(parts, choices, columns, fixed, strict=True):
+    for choice, column, label in zip(choices, columns, fixed, strict=True):
         label = None if labelled is False else label
-        plan = _plan(part, choice.text, column, label, plans[0] if plans else None, spellings)
-        if labelled is False or len(missing) == len(parts):
+        plan = _plan(choice, column, label, plans[0] if plans else None, spellings)
+        if labelled is False or len(missing) == len(choices):
             plan.label = None
         plans.append(plan)
     return plans
@@ -54,12 +59,25 @@ def _label_column(choice: Choice, labelled: bool | None) -> str | None:
     return choice.labels[0] if len(choice.labels) == 1 and (choice.sure or labelled) else None
 
 
-def _classes(
-    parts: Sequence[Part], choices: Sequence[Choice], labelled: bool | None
-) -> Sequence[str] | None:
+def _refuse_unlike(choices: Sequence[Choice]) -> None:
+    """An archive may hold anything beside the texts, such as a table of orders."""
+    first: dict[object, Choice] = {}
+    for choice in choices:
+        other = first.setdefault(choice.part.file.path, choice)
+        named = [each.part.named and role(each.text[0]) == "text" for each in (choice, other)]
+        columns = [{*map(name_key, each.part.schema.names)} for each in (choice, other)]
+        if not all(named) and columns[0] != columns[1] and choice.text != other.text:
+            raise choice.part.file.error(
+                f"its columns ({choice.shown}) are not those of {other.part.file.name} "
+                f"({other.shown}). Unpack the zip, and give the files that hold the texts."
+            )
+
+
+def _classes(choices: Sequence[Choice], labelled: bool | None) -> Sequence[str] | None:
     """A label for each file from its name or folder, if that is what the files mean."""
+    parts = [choice.part for choice in choices]
     files = [part.file for part in parts]
-    if any(file.spooled or file.label for file in files):
+    if any(file.spooled or file.label or file.partition != files[0].partition for file in files):
         return None
     if any(choice.labels and choice.sure for choice in choices):
         return None
@@ -70,11 +88,22 @@ def _classes(
     return names if usual or only_lines or last_resort else None
 
 
-def _no_labels(part: Part, choice: Choice) -> BayesError:
+def _scores(choice: Choice) -> str:
+    return (
+        f"column {choice.scores!r} holds scores and not classes: most of its values are distinct "
+        "fractions. Turn all of them into classes with --map, as in "
+        "--map 0-0.5=negative,0.5-1=positive, or choose another column with --label."
+    )
+
+
+def _no_labels(choice: Choice) -> BayesError:
+    part = choice.part
+    if choice.scores:
+        return part.file.error(_scores(choice))
     if len(part.schema) == 1:
         return part.file.error(
             "it has texts but no labels. Add a column named label, or give a file for each "
-            "class as LABEL=FILE."
+            "class as LABEL=FILE. If each line starts with its label and a space, add --label 1."
         )
     return part.file.error(
         f"cannot tell which column holds the labels. The columns are {choice.shown}. "
@@ -83,14 +112,14 @@ def _no_labels(part: Part, choice: Choice) -> BayesError:
 
 
 def _plan(
-    part: Part,
-    text: list[str],
+    choice: Choice,
     label: str | None,
     fixed_label: str | None,
     first: Plan | None,
     spellings: dict[str, str],
 ) -> Plan:
     """Rename columns so that those with one meaning in several files become one."""
+    part, text = choice.part, choice.text
     names = {name: name for name in part.schema.names}
 
     def rename(old: str | None, new: str | None) -> None:
@@ -102,9 +131,12 @@ def _plan(
     if first or not part.named:
         rename(text[0] if len(text) == 1 else None, first.text[0] if first else "text")
         rename(label, first.label if first else "label")
-    schema = pa.schema(zip(names.values(), part.schema.types, strict=True))
+    # A text is never a number or a date, whatever it looks like.
+    fields = [field.remove_metadata() if field.name in text else field for field in part.schema]
+    schema = pa.schema([field.with_name(names[field.name]) for field in fields])
+    examples = {names[name]: value for name, value in choice.examples.items() if name in names}
     label = names[label] if label else None
     if fixed_label:
         label = free_name((first and first.label) or "label", schema.names)
-        schema = schema.append(pa.field(label, pa.string()))
-    return Plan(part, schema, [names[name] for name in text], label, fixed_label)
+        schema = schema.append(text_schema([label])[0])
+    return Plan(part, schema, [names[name] for name in text], label, fixed_label, examples)

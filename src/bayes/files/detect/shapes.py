@@ -5,20 +5,24 @@ from collections import Counter
 from collections.abc import Iterable
 from statistics import median
 
-from bayes.files.names import LABEL_WORDS
+from bayes.files.names import LABEL_WORDS, MISSING
 from bayes.labels import label_key
 
 _NUMBER = re.compile(r"[-+¥$]?\d[\d\s.,:/TZ%年月日+-]*")  # dates and times too
 _DATE = re.compile(r"\d+[-/年.]\d+[-/月.]\d+|\d+:\d+")
 _CODE = re.compile(r"https?://\S+|(?=\D*\d)[\w@./-]+", re.ASCII)
+_DECIMAL = re.compile(r"[-+]?\d*[.,]\d+(e[-+]?\d+)?%?|\de-\d+", re.I)
+_HALF = re.compile(r".*[.,][05]0*%?")
+_MOST_FRACTIONS = 50  # that can be the numbers of classes, as 2.1 and 2.2 are in a code book
 _PROSE = re.compile(r"[，。！？!?；…]|(\S+\s+){5}")
 
 
 class Shape:
-    """The cells of one column that are not blank, each cut to a telling length."""
+    """The cells of one column that have a value, each cut to a telling length."""
 
     def __init__(self, cells: Iterable[str | None]) -> None:
-        self.values = [value for cell in cells if cell and (value := cell[:200].strip())]
+        typed = (cell[:200].strip().removeprefix("__label__") for cell in cells if cell)
+        self.values = [value for value in typed if value and value.lower() not in MISSING]
         self.counts = Counter(self.values)
 
     def _mostly(self, pattern: re.Pattern[str]) -> bool:
@@ -43,9 +47,13 @@ class Shape:
         return self.short and len(self.counts) <= 0.75 * len(self.values)
 
     @property
+    def few(self) -> bool:
+        """Each value comes again."""
+        return min(self.counts.values(), default=0) > 1
+
+    @property
     def closed(self) -> bool:
-        """A few values, each of which comes again."""
-        return self.short and len(self.counts) > 1 and min(self.counts.values()) > 1
+        return self.short and len(self.counts) > 1 and self.few
 
     @property
     def usual_labels(self) -> bool:
@@ -57,8 +65,14 @@ class Shape:
         return self.usual_labels and not self.numeric
 
     @property
+    def scores(self) -> bool:
+        """Mostly distinct fractions. Whole numbers and half stars are classes."""
+        fractions = sum(bool(_DECIMAL.fullmatch(x) and not _HALF.fullmatch(x)) for x in self.counts)
+        return 2 * fractions > max(len(self.counts), min(len(self.values), 2 * _MOST_FRACTIONS))
+
+    @property
     def could_be_labels(self) -> bool:
-        if any(map(_DATE.match, self.counts)):
+        if any(map(_DATE.match, self.counts)) or self.scores:
             return False
         few_words = self.short and len(self.values) <= 10 and not self._mostly(_CODE)
         return self.repeats or self.usual_labels or few_words

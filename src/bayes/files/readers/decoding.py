@@ -3,7 +3,8 @@
 import codecs
 import re
 from collections.abc import Iterator
-from itertools import chain, pairwise
+from contextlib import suppress
+from itertools import accumulate, chain, islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +16,13 @@ from bayes.files import limits
 from bayes.files.arrays import cut
 from bayes.files.inputs import Input, PathLike, open_input
 
-_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be gb18030 big5hkscs cp1252".split()
-_FIX = "Name its encoding with --encoding (such as gb18030 or big5), or save it as UTF-8."
+_ENCODINGS = """utf-8 utf-8-sig utf-16 utf-16-le utf-16-be gb18030 big5hkscs cp1252
+    cp949 cp932 euc_jis_2004 cp1251 koi8-r""".split()
+# A run of the bytes that letters are made of in any of these, with one or more past ASCII.
+_WORD = re.compile(rb"(?<![0-9@-\xff])[0-9@-\x7f]*+[\x80-\xff][0-9@-\xff]*")
+_HIGH_PAIR = re.compile(rb"[\x80-\xff]{2}")
+_SAMPLE_WORDS = 3000
+_FIX = "name the encoding with --encoding (such as gb18030 or big5), or save the file as UTF-8."
 
 
 def read_lines(path: PathLike, encoding: str | None = None) -> list[str]:
@@ -42,8 +48,10 @@ def chunks(file: Input) -> Iterator[tuple[int, bytes]]:
             limit = f"{limits.LINE_BYTES >> 20} MB"
             raise file.error(f"the line is over the limit of {limit}. Split it up.", line)
         if chunk:
-            yield line, chunk
-            line += len(line_ends(chunk))
+            ends = line_ends(chunk)
+            starts = np.frombuffer(chunk, np.uint8)[np.append(0, ends[:-1])]
+            yield line, _without_marks(chunk) if codecs.BOM_UTF8[0] in starts else chunk
+            line += len(ends)
 
 
 def lines(chunk: bytes) -> pa.Array:
@@ -54,13 +62,22 @@ def line_ends(data: bytes) -> np.ndarray:
     r"""The offset just past each \n, \r\n or lone \r."""
     codes = np.frombuffer(data, np.uint8)
     ends = codes == ord("\n")
-    if (returns := codes == ord("\r")).any():
+    if b"\r" in data:
+        returns = codes == ord("\r")
         returns[:-1] &= ~ends[1:]
         ends |= returns
     return np.flatnonzero(ends) + 1
 
 
+def _without_marks(data: bytes) -> bytes:
+    """Files that were joined end to end each bring a byte-order mark."""
+    for end in filter(data.__contains__, (b"\n", b"\r")):
+        data = data.replace(end + codecs.BOM_UTF8, end)
+    return data.removeprefix(codecs.BOM_UTF8)
+
+
 def _without_blank_end(data: bytes) -> bytes:
+    data = data.removesuffix(b"\x1a")  # which Windows' `copy a+b` adds
     content = len(data.rstrip())
     end = re.compile(rb"[^\r\n]*").match(data, content)
     return data[: end.end()] + b"\n" if content and end else b""
@@ -72,16 +89,44 @@ def utf8_blocks(file: Input) -> Iterator[bytes]:
     try:
         for number, block in enumerate(file.blocks(limits.BATCH_BYTES)):
             if not decoder and (not block.isascii() or b"\0" in block):  # ASCII tells nothing yet
-                file.encoding = _detect(file, block)
+                file.encoding = detect_encoding(block + _start_of_block(file, number + 1))
+                if not file.encoding:
+                    raise file.error(f"it is not text in one known encoding: {_FIX}")
                 decoder = _decoder(file.encoding)
-            if decoder:
-                text = decoder.decode(block)
-                block = block if file.encoding in ("utf-8", "utf-8-sig") else text.encode()
+            if decoder and file.encoding in ("utf-8", "utf-8-sig"):
+                # Arrow checks whole lines faster; the decoder follows a character across blocks.
+                first, last = block.find(b"\n") + 1, block.rfind(b"\n") + 1
+                cut(block, np.array([first, last]))[1:].validate(full=True)
+                decoder.decode(block[:first] + block[last:])
+            elif decoder:
+                block = decoder.decode(block).encode()
             yield block if number else block.removeprefix(codecs.BOM_UTF8)
         if decoder:
             decoder.decode(b"", final=True)
-    except UnicodeError as error:
-        raise file.error(f"the text is not valid {file.encoding}. {_FIX}") from error
+    except (UnicodeError, pa.ArrowInvalid) as error:
+        cause = f"it is not valid {file.encoding}. If a character is cut there, delete it."
+        raise file.error(f"{cause} Else {_FIX}", _first_bad_line(file)) from error
+
+
+def _start_of_block(file: Input, number: int) -> bytes:
+    """The first bytes past ASCII may be the last of their block, and too few to judge by."""
+    return next(islice(file.blocks(limits.BATCH_BYTES), number, None), b"")[: 1 << 16]
+
+
+def _first_bad_line(file: Input) -> int:
+    decoder, line = _decoder(file.encoding or ""), 1
+    with suppress(UnicodeError):
+        for block in file.blocks(limits.BATCH_BYTES):
+            for piece in block.splitlines(keepends=True):
+                line += decoder.decode(piece).count("\n")
+    return line
+
+
+def measure(file: Input, most: int, refusal: str) -> None:
+    """Refuse a file of over `most` bytes unpacked, before any of it is kept."""
+    sizes = accumulate(map(len, file.blocks(limits.BATCH_BYTES)))
+    if file.size > most or any(size > most for size in sizes):
+        raise file.error(refusal.format(f"{most >> 20:,} MB"))
 
 
 def head(file: Input) -> str:
@@ -94,20 +139,31 @@ def head(file: Input) -> str:
         if enough or len(data) > limits.LINE_BYTES:
             del data[end or len(data) :]
             break
-    return data.decode(errors="ignore")
+    return _without_marks(bytes(data)).decode(errors="ignore")
 
 
-def _detect(file: Input, block: bytes) -> str:
+def detect_encoding(block: bytes) -> str | None:
     import chardet
 
-    codes = np.frombuffer(block, np.int8)
-    start = block.rfind(b"\n", 0, int((codes <= 0).argmax())) + 1  # the first line past ASCII
     found = chardet.detect(
-        block[start:], include_encodings=_ENCODINGS, no_match_encoding=None, compat_names=False
+        _sample(block), include_encodings=_ENCODINGS, no_match_encoding=None, compat_names=False
     )
-    if not found["encoding"]:
-        raise file.error(f"it is not text in one known encoding. {_FIX}")
     return found["encoding"]
+
+
+def _sample(block: bytes) -> bytes:
+    """The bytes that show the encoding best: mostly the words past ASCII, which English swamps."""
+    if b"\0" in block or block.startswith((codecs.BOM_UTF8, b"\xff\xfe", b"\xfe\xff")):
+        return block
+    found = list(islice(_WORD.finditer(block), _SAMPLE_WORDS))
+    words = list(dict.fromkeys(match[0] for match in found))
+    if found and 2 * sum(bool(_HIGH_PAIR.search(word)) for word in words) < len(words):
+        return block[block.rfind(b"\n", 0, found[0].start()) + 1 :]  # accents need their sentences
+    for encoding in "utf-8", "gb18030":  # one cut character would rule the true encoding out
+        whole = [word for word in words if word.decode(encoding, "ignore").encode(encoding) == word]
+        if 2 * sum(map(len, whole)) > sum(map(len, words)):
+            return b"\n".join([*whole, b""])
+    return b"\n".join([*words, b""])
 
 
 def _decoder(encoding: str) -> codecs.IncrementalDecoder:

@@ -4,18 +4,17 @@ from collections.abc import Iterator
 from copy import deepcopy
 from itertools import chain
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from bayes.files import limits
-from bayes.files.arrays import flags, from_numpy, strings, whole
+from bayes.files.arrays import strings
 from bayes.files.detect.dialect import Dialect
 from bayes.files.detect.header import filled
+from bayes.files.detect.joins import under_header
 from bayes.files.detect.layout import Layout
 from bayes.files.inputs import Input
 from bayes.files.names import column_names
-from bayes.files.part import Part, Tables, note_titles, numbered, text_schema
+from bayes.files.part import Part, Tables, numbered, text_schema
 from bayes.files.readers.decoding import chunks, line_ends
 from bayes.files.readers.tidy import parse_tidy
 
@@ -23,30 +22,18 @@ from bayes.files.readers.tidy import parse_tidy
 def open_delimited(file: Input, layout: Layout, head: str) -> Part:
     if layout.width > limits.COLUMNS:
         raise file.error(f"it has over {limits.COLUMNS:,} columns. Export only those you need.")
-    schema = text_schema(column_names(layout.header or [""] * layout.width))
-    skip = len(head[: layout.above[-1].end].encode()) if layout.above else 0
-    note_titles(file, sum(bool(filled(record.cells)) for record in layout.above[:-1]))
+    header = layout.header
+    schema = text_schema(column_names(header.names or [""] * layout.width))
+    skip = len(head[: layout.offset].encode())
 
     def tables() -> Tables:
-        row = len(layout.above) + 1
+        row = header.start + 1
         for table in _tables(file, deepcopy(layout.dialect), schema, skip):
-            table, rows = numbered(table, row)
+            yield numbered(table, row)
             row += len(table)
-            if layout.header and (again := _header_rows(table, layout.header)).any():
-                file.note("header", f"skipped the repeated header, first in row {rows[again][0]}.")
-                table, rows = table.filter(from_numpy(~again)), rows[~again]
-            yield table, rows
 
-    return Part(file, schema, tables, named=layout.header is not None)
-
-
-def _header_rows(table: pa.Table, header: list[str]) -> np.ndarray:
-    """The rows that repeat the header, as in files joined end to end."""
-    same = np.full(len(table), len(filled(header)) > 1)
-    for column, name in zip(table.columns, header, strict=True):
-        if same.any():
-            same &= flags(pc.is_in(whole(column), strings([name, "\ufeff" + name])))
-    return same
+    part = Part(file, schema, tables, named=bool(header.names))
+    return under_header(part, header, movable=layout.dialect.spill is None)
 
 
 def _tables(file: Input, dialect: Dialect, schema: pa.Schema, skip: int) -> Iterator[pa.Table]:
@@ -70,6 +57,7 @@ def _parse_untidy(
     file: Input, data: bytes, first: int, dialect: Dialect, schema: pa.Schema, final: bool
 ) -> tuple[pa.Table, int]:
     """Parse row by row. Also give the number of bytes used."""
+    dialect.learn_escapes(data)
     text, width, start = data.decode(), len(schema), 0
     rows = []
 

@@ -1,83 +1,132 @@
-"""Excel workbooks: choose the sheet, find the table on it, and give every cell as text."""
+"""Excel workbooks, with every cell as text."""
 
 import fnmatch
+import io
 import re
 import zipfile
 import zlib
-from collections.abc import Sequence
+from datetime import date, datetime, time
 from functools import reduce
+from itertools import islice
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bayes.errors import listing
-from bayes.files import limits
-from bayes.files.arrays import blank_rows, flags, is_blank, whole
-from bayes.files.detect.header import Rows, filled, named_header, shaped_header
+from bayes.errors import BayesError
+from bayes.files import cells, limits
+from bayes.files.arrays import nullify, strings
 from bayes.files.inputs import Input
-from bayes.files.names import column_names, look_up
-from bayes.files.part import Part, in_memory, note_titles
+from bayes.files.names import asked_names, look_up
+from bayes.files.options import ReadOptions
+from bayes.files.part import Part
+from bayes.files.readers.sheets import Sheet, open_sheets
+from bayes.files.readers.zips import zip_entries
 
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
-
-
-def open_excel(file: Input, sheet: str | None, wanted: Sequence[str]) -> Part:
-    sheets = _load(file, sheet)
-    if not sheets:
-        raise file.error("there are no rows in it.")
-    name = _choose(file, sheets, wanted)
-    if len(sheets) > 1:
-        file.note("sheet", f"read sheet {name!r} of {listing(sheets)}. --sheet chooses another.")
-    table = sheets[name]
-    rows = _first_rows(table)
-    at = named_header(rows, wanted)
-    at = shaped_header(rows) if at is None else at
-    start = int(blank_rows(table).argmin()) if at is None else at + 1
-    header = [""] * table.num_columns if at is None else rows[at]
-    note_titles(file, sum(bool(filled(row)) for row in rows[: at or 0]))
-    columns = [whole(column) for column in table.slice(start).columns]
-    used = [n for n, cell in enumerate(header) if cell.strip() or not is_blank(columns[n]).all()]
-    table = pa.Table.from_arrays(
-        [_plain_dates(columns[n]) for n in used], column_names([header[n] for n in used])
-    )
-    return in_memory(file, table, start + 1, named=at is not None)
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>(?!</c>)')
+_CELLS_AT_ONCE = 100_000
 
 
-def _load(file: Input, sheet: str | None) -> dict[str, pa.Table]:
-    """The sheet that was asked for, or else all visible ones; none that is empty."""
-    import fastexcel
+def open_excel(file: Input, options: ReadOptions) -> Part:
+    return open_sheets(file, _load(file, options.sheet), asked_names(options), "sheet")
+
+
+def _load(file: Input, sheet: str | None) -> dict[str, Sheet]:
+    """The sheet that was asked for, or else all visible ones."""
+    import python_calamine as calamine
 
     try:
-        if zipfile.is_zipfile(file.path):
-            _check_size(file)
-        book = fastexcel.read_excel(file.path.read_bytes())  # by content: extensions often lie
+        with file.open() as stream:  # by content: extensions often lie
+            data = io.BytesIO(stream.read())
+        if zip_entries(file, data):
+            _check_size(file, data)
+        data.seek(0)
+        book = calamine.CalamineWorkbook.from_filelike(data)
         names = book.sheet_names
-        if sheet is not None:
+        if sheet is None:
+            visible = calamine.SheetVisibleEnum.Visible
+            names = [each.name for each in book.sheets_metadata if each.visible == visible]
+        else:
             names = [names[look_up(sheet, names, "--sheet", file.name)]]
-        tables = {}
+        sheets = {}
         for name in names:
-            loaded = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-            if loaded.width and (sheet is not None or loaded.visible == "visible"):
-                tables[name] = pa.Table.from_batches([loaded.to_arrow()])
+            try:
+                loaded = book.get_sheet_by_name(name, load_merged_cells=True)
+                merges = loaded.merged_cell_ranges
+            except calamine.MergedCellsNotSupported:  # OpenDocument
+                loaded, merges = book.get_sheet_by_name(name, load_merged_cells=False), []
+            if loaded.start:
+                left = loaded.start[1]
+                spans = [(column - left, first, last) for (first, column), (last, _) in merges]
+                sheets[name] = Sheet(_as_table(loaded), spans)
+        return sheets
+    except BayesError:
+        raise
     except (
-        fastexcel.FastExcelError,
+        calamine.CalamineError,
         zipfile.BadZipFile,
         zlib.error,
         EOFError,
         RuntimeError,
         OSError,
+        ValueError,
     ) as error:
         raise file.error(
             "it cannot be opened as a workbook: it is damaged, has a password, or is another "
             "kind of file. Save it again as .xlsx or CSV."
         ) from error
-    return {name: table for name, table in tables.items() if not blank_rows(table).all()}
 
 
-def _check_size(file: Input) -> None:
+def _as_table(sheet: Any) -> pa.Table:
+    """A sheet from its first row and its first used column."""
+    columns = [_Column() for _ in range(sheet.width)]
+    rows = sheet.iter_rows(preserve_errors=True, empty_as_none=True)
+    while some := list(islice(rows, _CELLS_AT_ONCE // sheet.width + 1)):
+        for column, values in zip(columns, zip(*some, strict=True), strict=True):
+            column.add(values)
+    schema = pa.schema([column.field(str(at)) for at, column in enumerate(columns)])
+    return pa.Table.from_arrays([pa.chunked_array(x.chunks) for x in columns], schema=schema)
+
+
+class _Column:
+    """A column as text, and what is needed to tell its numbers and dates from its texts again."""
+
+    def __init__(self) -> None:
+        self.chunks: list[pa.Array] = []
+        self._texts: list[pa.Array] = []
+        self._values: list[pa.Array] = []
+
+    def add(self, values: tuple[Any, ...]) -> None:
+        kinds = set(map(type, values)) - {str, type(None)}
+        if not kinds:
+            self.chunks.append(strings(values))
+            self._texts.append(self.chunks[-1])
+            return
+        self._texts.append(strings([value for value in values if type(value) is str]))
+        if datetime in kinds:  # the library gives midnight as a bare date
+            values = tuple(datetime.combine(x, time()) if type(x) is date else x for x in values)
+        shown = [None if x is None else cells.show(getattr(x, "value", x)) for x in values]
+        self.chunks.append(strings(shown))
+        self._values.append(nullify(self.chunks[-1], np.array([type(x) is str for x in values])))
+
+    def field(self, name: str) -> pa.Field:
+        field = pa.field(name, pa.string())
+        if not self._values:
+            return field
+        texts = pa.chunked_array(self._texts).unique()
+        # A 100 that is also a number in this column counts as one, so that no sum comes out short.
+        texts = texts.filter(pc.invert(pc.is_in(texts, pa.chunked_array(self._values)))).to_pylist()
+        alike = [text for text in texts if text and cells.value_of(text, cells.SHEET_KINDS)]
+        return cells.marked(field, cells.SHEET_KINDS, but=alike)
+
+
+def _check_size(file: Input, data: io.BytesIO) -> None:
     """The library holds a sheet as a full grid, and ends the process if memory runs out."""
-    with zipfile.ZipFile(file.path) as archive:
-        if sum(item.file_size for item in archive.infolist()) > limits.WORKBOOK_BYTES:
+    with zipfile.ZipFile(data) as archive:
+        size = sum(item.file_size for item in archive.infolist())
+        file.unpacks_to(size)
+        if size > limits.WORKBOOK_BYTES:
             limit = f"{limits.WORKBOOK_BYTES >> 20:,} MB"
             raise file.error(f"it unpacks to over the limit of {limit}. Save it as CSV.")
         for name in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
@@ -97,27 +146,3 @@ def _area(cells: list[tuple[bytes, bytes]]) -> int:
     """The size of the grid from A1 that holds these (column letters, row digits)."""
     columns = (reduce(lambda n, letter: 26 * n + letter - 64, name, 0) for name, _ in cells)
     return max(columns, default=0) * max((int(row) for _, row in cells), default=0)
-
-
-def _choose(file: Input, sheets: dict[str, pa.Table], wanted: Sequence[str]) -> str:
-    """The only sheet with a known header, or else one that dwarfs the others."""
-    named = [name for name in sheets if named_header(_first_rows(sheets[name]), wanted) is not None]
-    first, *others = sorted(named or sheets, key=lambda name: -sheets[name].nbytes)
-    if others and (named or sheets[first].nbytes < 5 * sheets[others[0]].nbytes):
-        names = listing(named or sheets, 30)
-        raise file.error(f"several sheets hold data: {names}. Choose one with --sheet.")
-    return first
-
-
-def _first_rows(table: pa.Table) -> Rows:
-    columns = table.slice(0, limits.SAMPLE_ROWS).to_pydict().values()
-    return [[cell or "" for cell in row] for row in zip(*columns, strict=True)]
-
-
-def _plain_dates(column: pa.Array) -> pa.Array:
-    """Take off the midnight that the library adds to dates, and the day that it adds to times."""
-    stamps = flags(pc.match_substring_regex(column, r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$"))
-    for pattern in (r"^(\d{4}-\d\d-\d\d) 00:00:00$", r"^1899-12-31 (\d\d:\d\d:\d\d)$"):
-        if stamps.any() and flags(pc.match_substring_regex(column, pattern))[stamps].all():
-            return pc.replace_substring_regex(column, pattern, r"\1")
-    return column

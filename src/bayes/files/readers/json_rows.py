@@ -1,7 +1,9 @@
-"""JSON Lines and JSON arrays. Lists and objects inside a row are kept as JSON text."""
+"""JSON Lines and JSON documents. Lists and objects inside a row are kept as JSON text."""
 
 import json
 import re
+from dataclasses import replace
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
 
-from bayes.files import limits
+from bayes.files import cells, limits
 from bayes.files.arrays import (
     conform,
     flags,
@@ -21,78 +23,114 @@ from bayes.files.arrays import (
     to_json,
     whole,
 )
+from bayes.files.detect.nested import Keys, cell_text
 from bayes.files.inputs import Input
+from bayes.files.options import ReadOptions
 from bayes.files.part import Part, Tables, in_memory
-from bayes.files.readers.decoding import chunks, lines, utf8_blocks
+from bayes.files.readers.decoding import chunks, lines, measure, utf8_blocks
+from bayes.files.readers.json_paths import (
+    ANNOTATED,
+    Record,
+    as_record,
+    find_rows,
+    rows_at,
+    unfolded,
+)
 
 _KEPT_BYTES = 64 << 20  # a lone file up to this size is parsed only once
 _DECODER = json.JSONDecoder(strict=False)
+_CALLBACK = r"\s*[\w$.]+\("  # as shops' pages wrap a reply
 _NUMBERS: list[tuple[set[type], type]] = [({bool}, bool), ({int}, np.int64), ({int, float}, float)]
 
 
 def is_json(head: str, suffix: str) -> bool:
-    starts_so = re.match(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:', head)
+    starts_so = re.match(rf'(?:{_CALLBACK})?\s*(\[\s*)?\{{\s*"[^"\n]*"\s*:', head)
     return bool(starts_so) or suffix in (".json", ".jsonl", ".ndjson")
 
 
-def open_json(file: Input, head: str, alone: bool) -> Part:
-    one_line = not re.search(r"[\r\n]", head.strip())
-    whole_first_line = re.match(r'\s*(\{[^\r\n]*\}|"[^\r\n]*")[ \t]*[\r\n]', head)
-    if not whole_first_line or (one_line and file.size < limits.BATCH_BYTES):
-        return in_memory(file, _table(file, _document(file)), 1)
+def open_json(file: Input, head: str, options: ReadOptions, alone: bool) -> Part:
+    line_by_line = re.match(r'\s*(\{[^\r\n]*\}|"[^\r\n]*")[ \t]*[\r\n]\s*\S', head)
+    try:
+        if line_by_line:
+            part, keys = _open_lines(file, options, alone)
+        else:
+            records = _document(file)
+            keys = find_rows(file, records, options)
+            rows = [row for x in records for row in rows_at(x, keys, len(records) > 1)]
+            part = in_memory(file, _table(file, rows), 1)
+    except RecursionError as error:
+        depth = limits.JSON_DEPTH
+        raise file.error(f"the JSON is nested over {depth} levels deep. Flatten it.") from error
+    labels = [name for name in part.schema.names if name.startswith(ANNOTATED)]
+    return replace(part, prefix="".join(f"{key}." for key in keys), labels=labels)
+
+
+def _open_lines(file: Input, options: ReadOptions, alone: bool) -> tuple[Part, Keys]:
+    line, chunk = next(chunks(file))
+    first = enumerate(lines(chunk)[: limits.SAMPLE_ROWS].to_pylist(), line)
+    records = [as_record(_loads(file, text, line)) for line, text in first if text.strip()]
+    keys = find_rows(file, records, options)
 
     # Any line may bring a new key or type, so the columns are known only after a whole pass.
     schemas, kept, size = [], [], 0 if alone else _KEPT_BYTES
-    for table, rows in _line_tables(file):
+    for table, rows in _line_tables(file, keys):
         schemas.append(table.schema)
         size += table.nbytes + 1
         if size <= _KEPT_BYTES:
             kept.append((table, rows))
     if size > _KEPT_BYTES:
         kept.clear()
-    schema = shared_schema(schemas)
+    schema = _with_dates(shared_schema(schemas))
 
     def tables() -> Tables:
-        for done, (table, rows) in enumerate(kept or _line_tables(file), 1):
+        for done, (table, rows) in enumerate(kept or _line_tables(file, keys), 1):
             file.fraction_read = done / len(schemas)
             yield conform(table, schema), rows
 
-    return Part(file, schema, tables)
+    return Part(file, schema, tables), keys
 
 
-def _document(file: Input) -> list[Any]:
-    """The rows of a file that is one JSON value."""
+def _document(file: Input) -> list[Record]:
+    """The outermost records of a file that is one JSON value, or several one after another."""
+    measure(file, limits.JSON_BYTES, "a JSON document is read whole, up to {}. Save JSON Lines.")
+    # Each value follows one of these marks, and takes up to 25 times its size in memory.
+    counts = (block.count(mark) for block in utf8_blocks(file) for mark in (b",", b"[", b"{"))
+    if any(count > limits.JSON_VALUES for count in accumulate(counts)):
+        most = f"{limits.JSON_VALUES:,} values"
+        raise file.error(f"a JSON document is read whole, up to {most}. Save JSON Lines.")
     data = bytearray()
     for block in utf8_blocks(file):
         data += block
-        if max(len(data), file.size) > limits.JSON_ARRAY_BYTES:
-            limit = f"{limits.JSON_ARRAY_BYTES >> 20:,} MB"
-            raise file.error(f"a JSON array is read whole, up to {limit}. Save it as JSON Lines.")
-    value = _loads(file, data.decode(), 1)
-    if not isinstance(value, dict):
-        return value if isinstance(value, list) else [value]
-    lists = [item for item in value.values() if isinstance(item, list) and item]
-    if len(tables := [item for item in lists if isinstance(item[0], dict)]) == 1:
-        return tables[0]  # {"data": [...]}
-    if not all(isinstance(item, list | dict) for item in value.values()):
-        return [value]
-    rows: dict[object, dict[str, Any]] = {}  # column by column, as pandas writes them
-    for name, cells in value.items():
-        for at, cell in cells.items() if isinstance(cells, dict) else enumerate(cells):
-            rows.setdefault(at, {})[name] = cell
-    return list(rows.values())
+    text, values = data.decode(), []
+    del data
+    between = re.compile(rf"[\s\ufeff]*(?:\);?\s*)?(?:{_CALLBACK}\s*)?")
+    at = 0
+    while (gap := between.match(text, at)) and gap.end() < len(text):
+        try:
+            value, at = _DECODER.raw_decode(text, gap.end())
+        except ValueError as error:
+            raise _invalid(file, error, 1) from error
+        values.append(value)
+    values = [unfolded(values[0])] if len(values) == 1 else values
+    return [
+        as_record(x) for value in values for x in (value if isinstance(value, list) else [value])
+    ]
 
 
-def _line_tables(file: Input) -> Tables:
+def _line_tables(file: Input, keys: Keys) -> Tables:
     dates: list[str] = []
     for line, chunk in chunks(file):
         texts = lines(chunk)
         used = np.flatnonzero(~is_blank(texts))
-        table = _parse_flat(chunk, texts, dates)
+        table = None if keys else _parse_flat(chunk, texts, dates)
         if table is None or len(table) != len(used):
             values = texts.to_pylist()
-            table = _table(file, [_loads(file, values[at], line + at) for at in used.tolist()])
-        yield table, used + line
+            records = (as_record(_loads(file, values[at], line + at)) for at in used.tolist())
+            rows = [list(rows_at(record, keys, inherit=True)) for record in records]
+            table = _table(file, [row for each in rows for row in each])
+            used = used.repeat(np.fromiter(map(len, rows), int))
+        if len(table):
+            yield table, used + line
 
 
 def _parse_flat(chunk: bytes, texts: pa.Array, dates: list[str]) -> pa.Table | None:
@@ -120,35 +158,32 @@ def _parse_flat(chunk: bytes, texts: pa.Array, dates: list[str]) -> pa.Table | N
 def _loads(file: Input, text: str, line: int) -> Any:
     try:
         return _DECODER.decode(text)
-    except json.JSONDecodeError as error:
-        message = f"this is not valid JSON ({error.msg}). Correct it, or export the file again."
-        raise file.error(message, line + error.lineno - 1) from error
-    except RecursionError as error:
-        raise _too_deep(file) from error
     except ValueError as error:
-        raise file.error("a number has too many digits. Put it in quotes.", line) from error
+        raise _invalid(file, error, line) from error
 
 
-def _too_deep(file: Input) -> Exception:
-    return file.error(f"the JSON is nested over {limits.JSON_DEPTH} levels deep. Flatten it.")
+def _invalid(file: Input, error: ValueError, line: int) -> Exception:
+    if not isinstance(error, json.JSONDecodeError):
+        return file.error("a number has too many digits. Put it in quotes.", line)
+    message = f"this is not valid JSON ({error.msg}). Correct it, or export the file again."
+    return file.error(message, line + error.lineno - 1)
 
 
-def _table(file: Input, values: list[Any]) -> pa.Table:
-    rows = [value if isinstance(value, dict) else _row(value) for value in values]
+def _table(file: Input, rows: list[Record]) -> pa.Table:
     keys = list({key: None for row in rows for key in row}) or ["text"]
-    if len(keys) > limits.COLUMNS:
-        raise file.error(f"it has over {limits.COLUMNS:,} keys. Give each row the same keys.")
-    columns = [_column(file, [row.get(key) for row in rows]) for key in keys]
-    return pa.Table.from_arrays(columns, strings(keys).to_pylist())
+    if len(keys) > limits.COLUMNS or len(keys) * len(rows) > limits.SHEET_CELLS:
+        raise file.error(f"its rows have {len(keys):,} keys in all. Give each row the same keys.")
+    columns = [_column([row.get(key) for row in rows]) for key in keys]
+    table = pa.Table.from_arrays(columns, strings(keys).to_pylist())
+    return pa.Table.from_arrays(columns, schema=_with_dates(table.schema))
 
 
-def _row(value: object) -> dict[str, Any]:
-    if isinstance(value, list):
-        return {f"column_{number}": cell for number, cell in enumerate(value, 1)}
-    return {"text": value}
+def _with_dates(schema: pa.Schema) -> pa.Schema:
+    """JSON has a type for numbers, but writes its dates as strings."""
+    return pa.schema([cells.marked(x, ["date"]) if x.type == pa.string() else x for x in schema])
 
 
-def _column(file: Input, values: list[Any]) -> pa.Array:
+def _column(values: list[Any]) -> pa.Array:
     kinds = set(map(type, values)) - {type(None)}
     if not kinds:
         return pa.nulls(len(values))
@@ -158,7 +193,7 @@ def _column(file: Input, values: list[Any]) -> pa.Array:
             inner = (x.values() if type(x) is dict else x for x in level if type(x) in (list, dict))
             level = [item for items in inner for item in items]
         if level:
-            raise _too_deep(file)
+            raise RecursionError
         texts = strings([None if value is None else to_json(value) for value in values])
         return pa.ExtensionArray.from_storage(pa.json_(), texts)
     for allowed, dtype in _NUMBERS:
@@ -166,4 +201,4 @@ def _column(file: Input, values: list[Any]) -> pa.Array:
         if kinds <= allowed and all(abs(x) < exact for x in values if type(x) is int):
             numbers = from_numpy(np.array([value or 0 for value in values], dtype))
             return nullify(numbers, np.array([value is None for value in values]))
-    return strings([x if x is None or type(x) is str else to_json(x) for x in values])
+    return strings(list(map(cell_text, values)))

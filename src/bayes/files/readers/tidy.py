@@ -8,50 +8,45 @@ import pyarrow.csv
 from bayes.files import limits
 from bayes.files.arrays import is_blank, joined_bytes, whole
 from bayes.files.detect.dialect import Dialect
-from bayes.files.readers.decoding import line_ends, lines
+from bayes.files.readers.decoding import lines
 
 
 def parse_tidy(
     data: bytes, dialect: Dialect, schema: pa.Schema, final: bool
 ) -> tuple[pa.Table, int] | None:
     """The rows and the number of bytes used, or None if the chunk needs the careful path."""
-    if dialect.padded:
+    if dialect.padded or dialect.escaped:
         return None
-    if (table := _parse_pairs(data, dialect, schema)) is not None:
+    if (table := _split_lines(data, dialect, schema)) is not None:
         return table, len(data)
-    end = _well_quoted(data, dialect.separator) if dialect.quotes else len(data)
+    if not _one_byte(dialect):
+        return None
+    end = dialect.well_quoted(data) if dialect.quotes else len(data)
     if not end or (final and end < len(data)):
         return None
     table = _parse_csv(memoryview(data)[:end], dialect, schema)
     return None if table is None else (table, end)
 
 
-def _parse_pairs(data: bytes, dialect: Dialect, schema: pa.Schema) -> pa.Table | None:
-    """Split lines of a label and an unquoted text, or give None if some line is not one."""
-    if dialect.spill is None or len(schema) != 2:
+def _one_byte(dialect: Dialect) -> bool:
+    """PyArrow's CSV parser takes no other separator."""
+    return len(dialect.separator.encode()) == 1
+
+
+def _split_lines(data: bytes, dialect: Dialect, schema: pa.Schema) -> pa.Table | None:
+    """Split a label from an unquoted text, or at a long separator. None if some line resists."""
+    width = len(schema)
+    pairs = dialect.spill is not None and width == 2
+    if not pairs and _one_byte(dialect):
         return None
-    rows = lines(data)
-    cells = pc.split_pattern(rows, dialect.separator, max_splits=1, reverse=not dialect.spill)
-    cells = cells.flatten()
-    if len(cells) != 2 * len(rows) or is_blank(cells).any():
+    how = {"max_splits": 1, "reverse": not dialect.spill} if pairs else {}
+    split = pc.split_pattern(lines(data), dialect.separator, **how)
+    cells = split.flatten()
+    if (np.from_dlpack(split.value_lengths()) != width).any() or (pairs and is_blank(cells).any()):
         return None
     if dialect.quotes and pc.starts_with(cells, '"').true_count:
         return None
-    return pa.Table.from_arrays([cells[::2], cells[1::2]], schema=schema)
-
-
-def _well_quoted(data: bytes, separator: str) -> int:
-    """The length of the whole rows, or 0 unless each quote opens a cell, ends it or is doubled."""
-    codes = np.frombuffer(data, np.uint8)
-    quotes = np.flatnonzero(codes == ord('"'))
-    end = len(data)
-    if len(quotes) % 2:  # the last row goes on in the next chunk
-        ends = line_ends(data)
-        end = int(ends[quotes.searchsorted(ends) % 2 == 0].max(initial=0))
-        quotes = quotes[quotes < end]
-    # Index -1 is the chunk's last line end, which serves for a quote at its very start.
-    outside = codes[np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])]
-    return end if np.isin(outside, list(f'{separator}"\r\n'.encode())).all() else 0
+    return pa.Table.from_arrays([cells[at::width] for at in range(width)], schema=schema)
 
 
 def _parse_csv(data: memoryview, dialect: Dialect, schema: pa.Schema) -> pa.Table | None:

@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 from bayes.files.arrays import (
     as_text,
     flags,
+    from_json,
     from_numpy,
     holds_any,
     is_number,
@@ -69,7 +70,11 @@ def _json_values(array: pa.Array) -> pa.Array:
     if pa.types.is_floating(kind):
         text = pc.replace_substring_regex(text, r"^(-?\d+)$", r"\1.0")
         return nullify(text, ~flags(pc.is_finite(array.cast(pa.float64()))))
-    if is_number(kind) or kind in (pa.bool_(), pa.json_()) or pa.types.is_nested(kind):
+    if kind == pa.json_():  # as another program wrote it, which may be over several lines
+        loose = pc.match_substring_regex(text, "[\r\n]|NaN|Infinity")
+        values = [to_json(from_json(cell)) for cell in text.filter(loose).to_pylist()]
+        return pc.replace_with_mask(text, from_numpy(flags(loose)), strings(values))
+    if is_number(kind) or kind == pa.bool_() or pa.types.is_nested(kind):
         return text
     codes = np.frombuffer(joined_bytes(text), np.uint8)
     present = np.unique(codes[(codes < 32) | (codes == ord('"')) | (codes == ord("\\"))])

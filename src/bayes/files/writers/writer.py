@@ -1,6 +1,7 @@
 """Write tables to a file, whole or not at all, or to standard output."""
 
 import codecs
+import errno
 import os
 import stat
 import sys
@@ -13,6 +14,7 @@ import pyarrow as pa
 
 from bayes.atomic import atomic_write
 from bayes.errors import BayesError
+from bayes.files import cells
 from bayes.files.inputs import PathLike, refuse_overwrite
 from bayes.files.names import free_name
 from bayes.files.writers.text_output import delimited_header, delimited_rows, json_lines
@@ -25,7 +27,10 @@ _SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet", ".xlsx")
 def with_columns(table: pa.Table, columns: Mapping[str, pa.Array]) -> pa.Table:
     """Append columns. One whose name is taken gets a number, as in `predicted_2`."""
     for name, column in columns.items():
-        table = table.append_column(free_name(name, table.column_names), column)
+        field = pa.field(free_name(name, table.column_names), column.type)
+        # The predicted label 5 must equal the 5 of a label column in Excel.
+        typed = cells.marked(field, cells.TEXT_KINDS) if column.type == pa.string() else field
+        table = table.append_column(typed, column)
     return table
 
 
@@ -71,6 +76,7 @@ class TableWriter:
         if self._suffix == ".parquet":
             from pyarrow.parquet import ParquetWriter
 
+            schema = cells.unmarked(schema)
             parquet = self._stack.enter_context(ParquetWriter(stream, schema))
             return lambda table: parquet.write_table(table.cast(schema))
         if self._suffix == ".jsonl":
@@ -107,7 +113,7 @@ def _standard_output() -> Iterator[Any]:
         piped = hasattr(sys.stdout, "buffer") and not sys.stdout.isatty()
         yield sys.stdout.buffer if piped else _Console()
         sys.stdout.flush()
-    except BrokenPipeError:
-        raise
     except OSError as error:
+        if error.errno in (errno.EPIPE, errno.EINVAL):  # a closed pipe, on Unix and on Windows
+            raise
         raise BayesError(f"Cannot write the output: {error.strerror or error}.") from error

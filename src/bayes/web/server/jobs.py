@@ -32,6 +32,7 @@ class Options(BaseModel):
     sheet: str | None = None
     encoding: str | None = None
     map: str | None = None
+    per: Literal["line", "file"] | None = None
 
 
 class PredictOptions(Options):
@@ -63,7 +64,7 @@ class Job:
     def source(self, labelled: bool | None) -> Source:
         given = self.options
         reading = ReadOptions(
-            tuple(given.text), given.label, given.sheet, given.encoding, given.map
+            tuple(given.text), given.label, given.sheet, given.encoding, given.map, given.per
         )
         return Source([self.upload], reading, labelled=labelled)
 
