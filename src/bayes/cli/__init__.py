@@ -1,7 +1,9 @@
 """The command line: one thin module for each verb, imported only when it is used."""
 
+import errno
 import os
 import signal
+import stat
 import sys
 import warnings
 from collections.abc import Sequence
@@ -50,6 +52,13 @@ def _misuse(error: CycloptsError) -> str:
     return f"{cause.removesuffix('.')}. See {verb} --help."
 
 
+def _pipe_closed(error: Exception) -> bool:
+    """Whether the reader of our output has gone, which Windows calls an invalid argument."""
+    if isinstance(error, OSError) and error.errno == errno.EINVAL and error.filename is None:
+        return stat.S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode)
+    return isinstance(error, BrokenPipeError)
+
+
 def run(arguments: Sequence[str]) -> int:
     """Run one command and return its exit status."""
     app = App(
@@ -71,9 +80,10 @@ def run(arguments: Sequence[str]) -> int:
     except CycloptsError as error:
         note(f"Error: {_misuse(error)}")
         return 2
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # silences the last flush
     except Exception as error:
+        if _pipe_closed(error):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the last flush
+            return 0
         if not (short := lacks_memory(error)) and not isinstance(error, BayesError | OSError):
             raise
         note(f"Error: {OUT_OF_MEMORY if short else error}")
@@ -85,7 +95,9 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     for stream in sys.stdout, sys.stderr:
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        # Windows would write a pipe or a file in its code page, which lacks most characters.
+        encoding = None if stream.isatty() else "utf-8"
+        stream.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # removes drafts, as Ctrl-C does
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
         signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))

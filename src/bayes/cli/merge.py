@@ -1,5 +1,7 @@
 """bayes merge"""
 
+from pathlib import Path
+
 import bayes
 from bayes.cli.options import DropRefinement, ModelOutput, check_model_output
 from bayes.cli.results import save
@@ -11,7 +13,10 @@ def merge(models: list[str], /, *, output: ModelOutput, method: DropRefinement =
     Parameters
     ----------
     models
-        Model files with the same text settings.
+        Model files, or globs, with the same text settings.
     """
-    check_model_output(output, models)
-    save(bayes.merge(map(bayes.load, models), method=method), output)
+    from bayes.files.inputs import matching
+
+    paths = [path for name in models for path in matching(name) or [Path(name)]]  # for Windows
+    check_model_output(output, paths)
+    save(bayes.merge(map(bayes.load, paths), method=method), output)

@@ -1,5 +1,7 @@
 """The application: its page, its routes and its errors."""
 
+import mimetypes
+
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
@@ -51,6 +53,9 @@ def create_app(
     shelf = Shelf(model, name)
     add_api(app, shelf)
     add_uploads(app, shelf)
+    # Windows takes these types from its registry, and a browser refuses a script sent as text.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
     app.mount("/static", StaticFiles(directory=HOME / "static"))
 
     @app.get("/", include_in_schema=False)
