@@ -123,6 +123,8 @@ def _partial_header(rows: Rows) -> int | None:
 def _continues(header: list[str], rows: Rows) -> bool:
     """Whether the first of these rows is more of the header: names, units or questions."""
     row = rows[0]
+    if sorted(map(name_key, row)) == sorted(map(name_key, header)):  # a repeat, not a second row
+        return False
     if len(filled(header)) < 2 or len(filled(row)) < 2 or not _could_head(rows):
         return False
     pairs = [(role(a), role(b)) for a, b in zip(header, row, strict=False)]
