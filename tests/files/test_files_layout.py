@@ -49,6 +49,9 @@ def trained_on(*paths):
         ("", "__label__{label} , {text}"),
         ("", '__label__{label},"{text}"'),
         ("", "{text},__label__{label}"),
+        ("", "__label__{label}\u3000{text}"),
+        ("", '"__label__{label} {text}" '),
+        ("标签,评论,已看\nlabel,text,yes\n", "{label},{text},yes"),
         ("label,text\n", "__label__{label},{text}"),
         ("评论,\n", "{text},{label}"),
         (",,标签,\n", "{n},{text},{label},2026-03-04"),
@@ -244,9 +247,10 @@ def test_a_usual_label_beside_a_text_with_commas(make):
         assert list(zip(data.labels, data.texts, strict=True)) == rows
 
 
-def test_quoted_fasttext_lines_may_hold_line_breaks(make, small_batches):
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_quoted_fasttext_lines_may_hold_line_breaks(make, small_batches, end):
     content = '"__label__a 他说""好"",\r\n真的好"\r\n__label__b 很差\r\n还没看\r\n' * 200
-    data = read(make("a.txt", content))
+    data = read(make("a.txt", content.replace("\r\n", end)))
     assert data.texts == ['他说"好", 真的好', "很差", "还没看"] * 200
     assert data.labels == ["a", "b", None] * 200
 

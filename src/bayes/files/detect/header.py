@@ -125,10 +125,12 @@ def _continues(header: list[str], rows: Rows) -> bool:
     row = rows[0]
     if sorted(map(name_key, row)) == sorted(map(name_key, header)):  # a repeat, not a second row
         return False
-    if len(filled(header)) < 2 or len(filled(row)) < 2 or not _could_head(rows):
+    if len(filled(header)) < 2:
         return False
     pairs = [(role(a), role(b)) for a, b in zip(header, row, strict=False)]
-    renames = any(b in ("text", "label") and a in (b, "") for a, b in pairs)
+    renames = sum(b in ("text", "label") and a in (b, "") for a, b in pairs)
+    if renames > 1 or not _could_head(rows):
+        return renames > 1
     if renames or (name_score(row, []) > 1 and all(map(is_name, row))):
         return True
     if len(row) != len(header):

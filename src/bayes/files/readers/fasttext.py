@@ -18,7 +18,7 @@ _MARK = "__label__"
 _MARKED = re.compile(rf'(?m)^[ \t]*{_MARK}\S|^"{_MARK}[^\s"]+\s|[ \t,]{_MARK}[^\s,]+[ \t]*$')
 _FIRST_WORD = re.compile(rf"(?m)^[ \t]*{_MARK}\S+")
 # doccano quotes a line that holds a comma, a quote or a line break.
-_QUOTED = re.compile(rb'(?m)^"(__label__(?:[^"]++|"")*+)(?:"(?=\r?$)|(\Z))')
+_QUOTED = re.compile(rb'(?<![^\r\n])"(__label__(?:[^"]++|"")*+)(?:"|(\Z))')
 
 
 def is_fasttext(head: str) -> bool:
@@ -59,9 +59,9 @@ def open_fasttext(file: Input, head: str) -> Part:
 def _halves(rows: pa.Array, commas: bool) -> tuple[pa.Array, pa.Array]:
     """The labels and the texts of rows that start with the mark."""
     if commas:
-        rows = pc.replace_substring_regex(rows, r"^([^\s,，;|]*)[,，;|]", r"\1 ")
+        rows = pc.replace_substring_regex(rows, r"^([^\s,，;|]*) *[,，;|]", r"\1 ")
     rows = pc.binary_join_element_wise(rows, scalar(""), scalar(" "))
-    halves = pc.ascii_split_whitespace(rows, max_splits=1).flatten()
+    halves = pc.utf8_split_whitespace(rows, max_splits=1).flatten()
     texts = pc.ascii_rtrim_whitespace(halves[1::2])
     if pc.starts_with(texts, ", ").true_count:  # as in fastText's own example data
         texts = pc.replace_substring_regex(texts, r"^,\s+", "")
