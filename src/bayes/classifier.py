@@ -70,7 +70,7 @@ class Classifier(Settings):
     ) -> Self:
         """`fit` on (texts, labels) batches. `progress` hears how far the work after reading is."""
         return self.fit_with(
-            lambda intake: intake.read(batches, self._threads),
+            lambda intake: intake.read(batches, self.threads),
             unlabelled,
             max_false_positive,
             progress,
@@ -93,11 +93,11 @@ class Classifier(Settings):
             shifts = class_shifts(corpus.labels, corpus.counts.rows, self.class_weight)
             if unlabelled is None:
                 model, held_out = training.train(
-                    corpus, start, self._threads, progress, every_row=bool(caps)
+                    corpus, start, self.threads, progress, every_row=bool(caps)
                 )
             else:
                 model, held_out = train_with_unlabelled(
-                    corpus, start, unlabelled, self.method, self._threads, bool(caps), progress
+                    corpus, start, unlabelled, self.method, self.threads, bool(caps), progress
                 )
         if caps:
             model = thresholds.prove(model, caps, shifts, held_out)
@@ -133,11 +133,11 @@ class Classifier(Settings):
                     intake = Intake(model.walker, model.budget, [*model.labels, *named], store)
                 else:
                     intake = self.intake(known=named, store=store)
-                corpus = intake.read(batches, self._threads).finish()
+                corpus = intake.read(batches, self.threads).finish()
                 if model and not new_classes and not named:
                     updates.check_labels(model, corpus)
                 start = model or training.untrained(corpus, int(self.max_features))
-                model, notes = updates.learn(start, corpus, self._threads, progress)
+                model, notes = updates.learn(start, corpus, self.threads, progress)
             weights = without_unknown(self.class_weight, model.labels)
             return self.adopt(model, corpus.notes + notes + cautions(model, weights))
 
@@ -150,7 +150,7 @@ class Classifier(Settings):
         with self._updating:
             model = updates.exact_counts(self.model_, "forget rows", method)
             intake = Intake(model.walker, model.budget, model.labels)
-            corpus = intake.read(batches, self._threads).finish()
+            corpus = intake.read(batches, self.threads).finish()
             model = updates.forget(model, corpus)
             self.method = "nb"
             self.class_weight = without_lost(self.class_weight, self._model.labels, model.labels)
@@ -198,11 +198,11 @@ class Classifier(Settings):
 
     def classify_many(self, texts: Any) -> Predictions:
         scorer = self._scorer
-        return scorer.wrap(scorer.gather(texts, lambda answers: answers, self._threads))
+        return scorer.wrap(scorer.gather(texts, lambda answers: answers, self.threads))
 
     def classify_stream(self, texts: Any) -> Iterator[Predictions]:
         """`classify_many`, a few thousand texts at a time, so that memory stays bounded."""
-        return self._scorer.stream(texts, self._threads)
+        return self._scorer.stream(texts, self.threads)
 
     def tally(self) -> Tally:
         """Something to add a stream's predictions to, for their counts and shares."""
@@ -212,12 +212,12 @@ class Classifier(Settings):
     def predict(self, texts: Any) -> np.ndarray:
         """A class for every text, even one without evidence."""
         scorer = self._scorer
-        best = scorer.gather(texts, lambda each: each[:, BEST].astype(np.int32), self._threads)
+        best = scorer.gather(texts, lambda each: each[:, BEST].astype(np.int32), self.threads)
         return scorer.model.classes[best]
 
     def predict_proba(self, texts: Any) -> np.ndarray:
         """[texts, classes], in the order of `classes_`."""
-        return self._scorer.gather(texts, lambda answers: answers[:, :-EXTRA], self._threads)
+        return self._scorer.gather(texts, lambda answers: answers[:, :-EXTRA], self.threads)
 
     def explain(self, text: Any) -> Explanation:
         return explain(self._scorer, text)
@@ -227,7 +227,7 @@ class Classifier(Settings):
 
     def evaluate_batches(self, batches: Batches) -> metrics.Evaluation:
         """`evaluate` on (texts, labels) batches."""
-        return metrics.evaluate(self._scorer, batches, self._threads)
+        return metrics.evaluate(self._scorer, batches, self.threads)
 
     def score(self, texts: Any, labels: Any) -> float:
         """The accuracy of `predict`."""

@@ -5,8 +5,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
+from numbers import Integral
 from threading import Event, Lock
 from typing import TypeVar, cast
+
+from bayes.errors import BayesError
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -21,6 +24,16 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def thread_count(threads: int | None) -> int:
+    if threads is None or threads == -1:  # scikit-learn's way to ask for all cores
+        return core_count()
+    if not isinstance(threads, Integral) or threads < 1:
+        raise BayesError(
+            f"threads must be 1 or more, not {threads!r}. Leave it out to use all cores."
+        )
+    return int(threads)
+
+
 def in_threads(
     work: Callable[[Job], Result], jobs: Iterable[Job], threads: int | None
 ) -> Iterator[Result]:
@@ -30,8 +43,8 @@ def in_threads(
     """
     jobs = iter(jobs)
     first = list(islice(jobs, 2))
-    threads = 1 if len(first) < 2 else threads or core_count()
-    if threads == 1:
+    threads = thread_count(threads)
+    if threads == 1 or len(first) < 2:
         yield from map(work, chain(first, jobs))
         return
     pool = ThreadPoolExecutor(threads)
@@ -56,7 +69,7 @@ def all_at_once(
     """
     jobs = iter(jobs)
     first = list(islice(jobs, 2))
-    helpers = 0 if len(first) < 2 else (threads or core_count()) - 1
+    helpers = (thread_count(threads) - 1) * (len(first) > 1)
     numbered, turn, over = enumerate(chain(first, jobs)), Lock(), Event()
     results: dict[int, Result] = {}
 

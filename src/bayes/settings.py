@@ -89,17 +89,6 @@ class Settings:
         changed = [f"{n}={v:.60}" for n, v in shown.items() if v != repr(_DEFAULTS[n])]
         return f"{type(self).__name__}({', '.join(changed)})"
 
-    @property
-    def _threads(self) -> int | None:
-        threads = self.threads
-        if threads is None or threads == -1:  # scikit-learn's way to ask for all cores
-            return None
-        if not isinstance(threads, Integral) or threads < 1:
-            raise BayesError(
-                f"threads must be 1 or more, not {threads!r}. Leave it out to use all cores."
-            )
-        return int(threads)
-
     def _check(self) -> None:
         if self.method not in METHODS:
             raise BayesError(f"method must be 'nbsvm' or 'nb', not {self.method!r}.")

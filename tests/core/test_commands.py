@@ -105,6 +105,8 @@ def test_stars_with_and_without_a_map(cli):
         (["evaluate", CLEAN, "--folds", "1"], "folds"),
         (["evaluate", CLEAN, "--method", "nb"], "--folds"),
         (["predict", CLEAN, "-o", "out.doc"], ".xlsx"),
+        (["report", CLEAN, "-o", "r.html", "--threads", "-1"], "--threads"),
+        (["predict", CLEAN, "--threads", "0"], "--threads"),
         (["nothing"], "nothing"),
         (["train", CLEAN, "-o", "out.csv"], "my.bayes"),
         (["predict", PATH, CLEAN], "Give it with -m"),

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from cyclopts import Parameter
+from cyclopts import Parameter, validators
 
 import bayes
 from bayes.errors import BayesError
@@ -52,7 +52,10 @@ MinConfidence = Annotated[
 ]
 Top = Annotated[int, Parameter(metavar="K", help="How many ranked labels to give.")]
 Json = Annotated[bool, Parameter(help="Print JSON.", show_default=False)]
-Threads = Annotated[int | None, Parameter(metavar="N", help="Cores to use. Default: all.")]
+Threads = Annotated[
+    int | None,
+    Parameter(metavar="N", validator=validators.Number(gte=1), help="Cores to use. Default: all."),
+]
 Test = Annotated[str | None, FILE, Parameter(help="A labelled file to measure the accuracy on.")]
 DropRefinement = Annotated[
     Literal["nb"] | None, Parameter(help="Drop the refinement of an nbsvm model and go ahead.")
