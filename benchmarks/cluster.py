@@ -23,6 +23,10 @@ import pandas as pd
 from distributed import Client, LocalCluster, get_task_stream
 
 import bayes
+from bayes.model.batch import Feed
+from bayes.model.recipe import Recipe
+from bayes.text.walker import Walker
+from bayes.training.intake import Intake
 
 FILES = 12
 
@@ -116,8 +120,8 @@ def cores(train: pd.DataFrame) -> None:
     """The most that a second worker can bring on this machine."""
 
     def count() -> float:
-        intake, start = bayes.Classifier(method="nb").intake(), time.perf_counter()
-        intake.read([(train.text, train.label)] * 20, threads=1)
+        intake, start = Intake(Walker(), Recipe("nb")), time.perf_counter()
+        intake.read(Feed([(train.text, train.label, None)] * 20), threads=1)
         return time.perf_counter() - start
 
     with cluster_of(2) as client:

@@ -15,7 +15,7 @@ from distributed import Client, LocalCluster, WorkerPlugin
 
 import bayes
 from bayes.cli import run
-from bayes.cluster import connection, labelling
+from bayes.cluster import connection, prediction
 
 pytestmark = pytest.mark.filterwarnings("ignore::bayes.BayesWarning")
 
@@ -181,9 +181,9 @@ def test_train_command(client, files, command, options):
     assert_same(bayes.load("m.bayes"), expected)
 
 
-@pytest.mark.parametrize("share_bytes", [labelling.SHARE_BYTES, 100])
+@pytest.mark.parametrize("share_bytes", [prediction.SHARE_BYTES, 100])
 def test_predict_command(client, files, alone, command, monkeypatch, share_bytes):
-    monkeypatch.setattr(labelling, "SHARE_BYTES", share_bytes)
+    monkeypatch.setattr(prediction, "SHARE_BYTES", share_bytes)
     alone.save("m.bayes")
     line = "predict in -m m.bayes --top 2 --min-confidence 0.6"
     expected = command(line)

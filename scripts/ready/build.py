@@ -5,37 +5,42 @@ same model. docs/model-card.md gives the sources and the reasons for the recipe.
 """
 
 import argparse
-import tempfile
 from collections.abc import Collection
 from dataclasses import replace
 from itertools import compress, product
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 from corpora import POLES, QUOTAS, Row, balanced, read
 from lessons import lessons
 
-import bayes
-from bayes import cli
-from bayes.evaluation.overlap import gists
-from bayes.model import compression, ratios, refinement
-from bayes.model.calibration import Head
-from bayes.model.phrases import PER_CLASS, Phrases
+from bayes.classifier import from_model
+from bayes.evaluation.overlap import fingerprints
+from bayes.model.batch import Feed
+from bayes.model.class_phrases import PER_CLASS, Phrases
+from bayes.model.head import Head
+from bayes.model.recipe import Recipe
+from bayes.model.trained import Model
 from bayes.ready import PATH
 from bayes.text.buffers import from_list
 from bayes.text.phrases import Phrase, telling_phrases, words_of
+from bayes.text.walker import Walker
 from bayes.text.words import HAN
+from bayes.training.fitting import fit
 
 HERE = Path(__file__).parent
 CASES = HERE.parents[1] / "tests" / "data"
 SIZE = "2MB"
 # Training's own constants and head suit the domains that it has seen. These suit new ones, and were
-# chosen on corpora left out whole. The compressed file needs none of them to be read.
-COST = 0.12
-# As in `ratios`, with more for negated and contrasted words, so that they outweigh the plain word.
-FACTORS = np.array([1.0, 0.9, 0.55, 1.5, 0.9, 0.5, 1.5, 1.1], np.float32)
-SLOPES = {"margins": 2.9, "units": 0.1, "pairs": 0.15, "triples": 0.25}
+# chosen on corpora left out whole.
+RECIPE = Recipe(
+    cost=0.12,
+    bias_pace=0.0,  # no bias, so that no evidence means 0.5
+    # More for negated and contrasted words, so that they outweigh the plain word.
+    factors=(1.0, 0.9, 0.55, 1.5, 0.9, 0.5, 1.5, 1.1),
+    common_share=0.0,  # counts of generated rows would suit no user's texts
+)
+SLOPES = {"units": 0.1, "pairs": 0.15, "triples": 0.25, "margins": 1.45}
 FLOOR = 300.0  # added to a text's squared length, which keeps scant evidence uncertain
 
 
@@ -43,22 +48,22 @@ def _lines(path: Path) -> list[str]:
     return path.read_text("utf-8").splitlines()
 
 
-def _filler_gists() -> np.ndarray:
+def _filler_fingerprints() -> np.ndarray:
     """Each filler, and each two of one language: exports join a review and its follow-up."""
     fillers = _lines(HERE / "fillers.txt")
     pairs = [f"{a} {b}" for a, b in product(fillers, repeat=2) if a.isascii() == b.isascii()]
-    return np.unique(gists(fillers + pairs))
+    return np.unique(fingerprints(fillers + pairs))
 
 
-def _test_gists(corpora: Path) -> np.ndarray:
+def _test_fingerprints(corpora: Path) -> np.ndarray:
     texts = [text for path in corpora.glob("*/test.csv.gz") for text, _ in read(path)]
     texts += [line.partition("|")[2] for line in _lines(corpora / "phone-18" / "test.txt")]
     texts += [line.split("\t")[-1] for line in _lines(CASES / "sentences.tsv")]
-    return gists(texts + _lines(CASES / "facts.txt"))
+    return fingerprints(texts + _lines(CASES / "facts.txt"))
 
 
 def _without(rows: list[Row], barred: np.ndarray) -> list[Row]:
-    return list(compress(rows, ~np.isin(gists([text for text, _ in rows]), barred)))
+    return list(compress(rows, ~np.isin(fingerprints([text for text, _ in rows]), barred)))
 
 
 def _telling(rows: list[Row], taught: list[Row]) -> Phrases:
@@ -73,9 +78,9 @@ def _telling(rows: list[Row], taught: list[Row]) -> Phrases:
     return Phrases(tuple(found))
 
 
-def _train(corpora: Path, left_out: Collection[str]) -> bayes.Classifier:
-    fillers = _filler_gists()
-    barred = np.concatenate([fillers, _test_gists(corpora), gists([""])])
+def _train(corpora: Path, left_out: Collection[str]) -> Model:
+    fillers = _filler_fingerprints()
+    barred = np.concatenate([fillers, _test_fingerprints(corpora), fingerprints([""])])
     real: list[Row] = []
     for name, quota in QUOTAS.items():
         if name not in left_out:
@@ -84,32 +89,23 @@ def _train(corpora: Path, left_out: Collection[str]) -> bayes.Classifier:
     rows = _without(real + taught, barred)
     # A neutral text is given once with each label, which draws its score to zero.
     pairs = [(text, pole) for text, label in rows for pole in POLES if label in (pole, "neutral")]
-    classifier = bayes.Classifier().fit(*zip(*pairs, strict=True))
-    model = classifier.model_
-    model = replace(
-        model,
-        heads=model.heads | {"nbsvm": Head(SLOPES, np.zeros(2), 0.0)},
+    model, _ = fit(Feed.of(*zip(*pairs, strict=True)), RECIPE, Walker())
+    return model.changed(
+        unmeasured="its own rows are repeated and generated",
+        heads={"nbsvm": Head(SLOPES, np.zeros(2), 0.0)},
         phrases=_telling(real, taught),
         fillers=tuple((fillers - 1).tolist()),
     )
-    return classifier.adopt(model, [])
 
 
-@patch.multiple(refinement, COST=COST, BIAS_PACE=0.0)  # no bias, so that no evidence means 0.5
-@patch.object(compression, "COMMON_SHARE", 0)  # counts of generated rows suit no user's texts
-@patch.object(ratios, "FACTORS", FACTORS)
 def build(corpora: Path, path: Path, left_out: Collection[str] = ()) -> None:
     """Train and compress. The floor is then raised, and the classes are made even."""
-    with tempfile.TemporaryDirectory() as folder:
-        whole, small = f"{folder}/whole.bayes", f"{folder}/small.bayes"
-        _train(corpora, left_out).save(whole)
-        if status := cli.run(["compress", whole, "-o", small, "--size", SIZE]):
-            raise SystemExit(status)
-        classifier = bayes.load(small)
-    model = classifier.model_
+    whole = _train(corpora, left_out)
+    model = from_model(whole).compress(SIZE).model_
     layers = tuple(replace(layer, floor=FLOOR) for layer in model.layers)
-    base = replace(model.base, layers=layers, rows=np.full(2, model.rows.sum() // 2))
-    classifier.adopt(replace(model, base=base), []).save(path)
+    even = replace(model.compressed, weights=layers, rows=np.full(2, model.rows.sum() // 2))
+    model = replace(model, sources={"compressed": even}, unmeasured=whole.unmeasured)
+    from_model(model).save(path)
 
 
 if __name__ == "__main__":

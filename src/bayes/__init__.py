@@ -7,11 +7,11 @@ from bayes.errors import BayesError, BayesWarning
 
 if TYPE_CHECKING:
     from bayes import cluster as cluster
+    from bayes.answers.predictions import Prediction
     from bayes.classifier import Classifier, load, merge
     from bayes.evaluation.audit import audit
     from bayes.evaluation.folds import cross_validate
     from bayes.files import read
-    from bayes.model.answers import Prediction
     from bayes.ready import sentiment, sentiment_model
     from bayes.textbook import ClassNaiveBayes
 
@@ -35,7 +35,7 @@ __all__ = [
 _HOMES = {
     "ClassNaiveBayes": "textbook",
     "Classifier": "classifier",
-    "Prediction": "model.answers",
+    "Prediction": "answers.predictions",
     "audit": "evaluation.audit",
     "cross_validate": "evaluation.folds",
     "load": "classifier",

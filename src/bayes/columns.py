@@ -1,12 +1,29 @@
 """Users' columns: lists, iterators, and NumPy, Arrow, pandas or Polars data."""
 
-from collections.abc import Iterable, Iterator, KeysView, Mapping, Set, Sized
+from collections.abc import Iterable, Iterator, KeysView, Mapping, Sequence, Set, Sized
 from itertools import islice
-from typing import Any
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
 
 from bayes.errors import BayesError
 
 _ROWS_AT_ONCE = 8192
+# Weights are whole multiples of this, so that their sums are exact in any order.
+LEAST_WEIGHT = 2.0**-24
+
+
+class Table(Protocol):
+    """A NumPy, Arrow, pandas or Polars table of one column."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+
+Text: TypeAlias = str | Sequence[str] | None  # a string, a list of tokens, or nothing
+TextColumn: TypeAlias = Iterable[Text] | Table
+LabelColumn: TypeAlias = Iterable[str | int | float | bool | None] | Table
+WeightColumn: TypeAlias = Iterable[float] | Table
 
 
 def as_column(values: Any, name: str) -> Any:
@@ -62,24 +79,50 @@ def is_missing(value: object) -> bool:
     return isinstance(value, float) and value != value
 
 
-def in_step(texts: Any, labels: Any) -> Iterator[tuple[Any, Any]]:
-    """Batches of texts with as many labels. Iterators are read once, a batch at a time."""
-    texts, labels = as_column(texts, "texts"), as_column(labels, "labels")
-    if isinstance(texts, Sized) and isinstance(labels, Sized):
-        if len(texts) != len(labels):
-            raise BayesError(
-                f"There are {len(texts):,} texts but {len(labels):,} labels. "
-                "Each text needs one label."
-            )
-        yield texts, labels
-        return
-    texts, labels = iter(texts), iter(labels)
-    while True:
-        # In lockstep, so that two views of one stream (itertools.tee) buffer little.
-        some, their = list(islice(texts, _ROWS_AT_ONCE)), list(islice(labels, _ROWS_AT_ONCE))
-        if len(some) != len(their):
-            more, fewer = ("texts", "labels") if len(some) > len(their) else ("labels", "texts")
-            raise BayesError(f"There are more {more} than {fewer}. Each text needs one label.")
-        if not some:
-            return
-        yield some, their
+def as_weights(column: Any) -> np.ndarray:
+    """A column of rows' weights, checked."""
+    values = as_column(column, "sample_weight")
+    values = values if isinstance(values, np.ndarray) else as_list(values)
+    try:
+        weights = np.array(values, float).reshape(len(values))
+    except (TypeError, ValueError) as error:
+        raise BayesError(f"Each weight must be a number: {error}.") from None
+    if len(bad := weights[~((weights >= 0) & (weights < 2**31))]):
+        raise BayesError(f"Each weight must be a number from 0 to 2,147,483,647, not {bad[0]:g}.")
+    return np.ceil(weights / LEAST_WEIGHT) * LEAST_WEIGHT
+
+
+def as_row_counts(column: Any) -> np.ndarray | None:
+    """Weights that add up to 1 are shares, as boosting gives them, and not one row in all."""
+    if column is None:
+        return None
+    weights = as_weights(column)
+    shares = len(weights) > 2 and abs(weights.sum() - 1) <= 1e-6 + len(weights) * LEAST_WEIGHT
+    return weights * len(weights) if shares else weights
+
+
+def in_step(texts: Any, labels: Any, weights: Any = None) -> Iterator[tuple[Any, Any, Any]]:
+    """Chunks of texts with as many labels and weights. Iterators are read once, chunk by chunk."""
+    texts, others = as_column(texts, "texts"), {"label": as_column(labels, "labels")}
+    if weights is not None:
+        others["weight"] = as_column(weights, "sample_weight")
+    if sized := all(isinstance(column, Sized) for column in (texts, *others.values())):
+        chunks: Iterable[list[Any]] = [[texts, *others.values()]]
+    else:  # in lockstep, so that two views of one stream (itertools.tee) buffer little
+        columns = list(map(iter, (texts, *others.values())))
+        chunks = iter(
+            lambda: [list(islice(c, _ROWS_AT_ONCE)) for c in columns], [[]] * len(columns)
+        )
+    for some, *their in chunks:
+        for name, own in zip(others, their, strict=True):
+            if len(some) != len(own):
+                found = f"{len(some):,} texts but {len(own):,} {name}s"
+                more = (
+                    f"more texts than {name}s"
+                    if len(some) > len(own)
+                    else f"more {name}s than texts"
+                )
+                raise BayesError(
+                    f"There are {found if sized else more}. Each text needs one {name}."
+                )
+        yield some, their[0], their[1] if weights is not None else None

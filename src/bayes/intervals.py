@@ -2,12 +2,19 @@
 
 import math
 
+import numpy as np
 
-def wilson(hits: int, trials: int) -> tuple[float, float]:
+
+def effective_rows(weights: np.ndarray) -> float:
+    """How many rows of equal weight would measure a rate as well as these do (Kish 1965)."""
+    return float(weights.sum(dtype=float) ** 2 / np.square(weights, dtype=float).sum())
+
+
+def wilson(hits: float, trials: float) -> tuple[float, float]:
     """The 95% interval of a proportion (Wilson 1927)."""
     z = 1.959964
     centre = (hits + z * z / 2) / (trials + z * z)
-    margin = z * math.sqrt(hits * (trials - hits) / trials + z * z / 4) / (trials + z * z)
+    margin = z * math.sqrt(max(hits * (trials - hits), 0) / trials + z * z / 4) / (trials + z * z)
     return max(centre - margin, 0.0), min(centre + margin, 1.0)
 
 

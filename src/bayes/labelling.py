@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pyarrow as pa
 
+from bayes.answers.predictions import REASONS, Predictions, Tally, check_top
 from bayes.classifier import Classifier
 from bayes.files import Batch, Source, TableWriter, arrays, with_columns
 from bayes.kernels.linear import ANSWERED, UNCERTAIN
-from bayes.model.answers import REASONS, Predictions, Tally, check_top
 from bayes.parallel import Progress, ahead, unwatched
 
 

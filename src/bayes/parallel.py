@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from numbers import Integral
@@ -99,3 +99,10 @@ def ahead(results: Iterator[Result]) -> Iterator[Result]:
         while (result := coming.result()) is not None:
             coming = pool.submit(next, results, None)
             yield result
+
+
+def tracked(results: Iterable[Result], jobs: Sized, progress: Progress) -> Iterator[Result]:
+    """The results of some jobs, with `progress` told of each."""
+    for done, result in enumerate(results, 1):
+        progress(done / len(jobs))
+        yield result

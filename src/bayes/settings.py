@@ -5,12 +5,11 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from bayes.errors import BayesError, listing
-from bayes.model.counts import MAX_FEATURES
 from bayes.model.policy import plain_policy
-from bayes.model.state import METHODS
+from bayes.model.recipe import MAX_FEATURES, METHODS, Method, Recipe
 from bayes.model.vocabulary import MOST_FEATURES
 from bayes.text.folding import fold_words
 from bayes.text.stopwords import BUILT_IN, split_telling
@@ -52,8 +51,8 @@ class Settings:
     def __init__(
         self,
         *,
-        method: str = "nbsvm",
-        tokenizer: str = "auto",
+        method: Method = "nbsvm",
+        tokenizer: Literal["auto", "words"] = "auto",
         stopwords: str | os.PathLike[str] | Iterable[str] | None = None,
         dictionary: str | os.PathLike[str] | Iterable[str] | None = None,
         class_weight: str | Mapping[Any, float] | None = None,
@@ -75,9 +74,19 @@ class Settings:
         super().__setattr__(name, list(value) if isinstance(value, Iterator) else value)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The settings by name.
+
+        >>> Classifier(method="nb").get_params()["method"]
+        'nb'
+        """
         return {name: getattr(self, name) for name in _DEFAULTS}
 
     def set_params(self, **params: Any) -> Self:
+        """Change some settings.
+
+        >>> Classifier().set_params(min_confidence=0.8)
+        Classifier(min_confidence=0.8)
+        """
         if unknown := params.keys() - _DEFAULTS.keys():
             raise BayesError(f"There is no setting {min(unknown)!r}, only {', '.join(_DEFAULTS)}.")
         for name, value in params.items():
@@ -89,7 +98,7 @@ class Settings:
         changed = [f"{n}={v:.60}" for n, v in shown.items() if v != repr(_DEFAULTS[n])]
         return f"{type(self).__name__}({', '.join(changed)})"
 
-    def _check(self) -> None:
+    def _recipe(self) -> Recipe:
         if self.method not in METHODS:
             raise BayesError(f"method must be 'nbsvm' or 'nb', not {self.method!r}.")
         if self.tokenizer not in ("auto", "words"):
@@ -100,6 +109,7 @@ class Settings:
                 f"max_features must be a whole number from 1 to {MOST_FEATURES:,}, not {budget!r}."
             )
         plain_policy(self.class_weight, self.min_confidence)
+        return Recipe(self.method, int(budget))
 
     def _make_walker(self) -> tuple[Walker, list[str]]:
         """The walker, and notes for the user."""

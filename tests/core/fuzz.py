@@ -13,8 +13,9 @@ import numpy as np
 
 import bayes
 from bayes.classifier import from_model
-from bayes.model import loading, storage
+from bayes.model.batch import Feed
 from bayes.model.policy import plain_policy
+from bayes.storage import loading, writing
 from bayes.text.buffers import Texts, offsets_of
 
 PARTS = [
@@ -75,8 +76,8 @@ def fuzz_walk(chance, models):
         chances = why.prediction.probabilities
         assert abs(why.log_odds - np.log(chances[why.label] / chances[why.runner_up])) < 1e-3, one
         assert "".join(piece for piece, _, _ in why.parts()) == why.text, one
-    bayes.Classifier().fit_batches(
-        [(Texts(data, offsets), [0] * len(rows)), (["好", "差"], [0, 1])]
+    bayes.Classifier().fit(
+        Feed([(Texts(data, offsets), [0] * len(rows), None), (["好", "差"], [0, 1], [0.5, 3])])
     ).info()
 
 
@@ -112,23 +113,20 @@ def damaged(chance, data):
 
 
 def fuzz_file(chance, model):
-    storage.write(file := io.BytesIO(), model.model_, plain_policy())
+    writing.write(file := io.BytesIO(), model.model_, plain_policy())
     data, flipped = damaged(chance, file.getvalue())
     try:
         state, policy = loading.read(io.BytesIO(data), "it")
         opened = from_model(state, **policy)
-        texts = (
-            [["好", "差"]] if state.walker.tokenizer == "tokens" else ["很好 12345 but ¼", "不好"]
-        )
-        assert np.isfinite(opened.predict_proba(texts)).all()
-        assert not flipped or opened.classify_many(texts) == model.classify_many(texts)
-        json.dumps(opened.info(), allow_nan=False)
-        str(opened.explain(texts[0])), str(opened.estimate_)
-        assert np.isfinite(
-            opened.partial_fit(texts[:1], state.labels[:1]).predict_proba(texts)
-        ).all()
+        opened.classify_many([])  # class weights are checked against the labels here
     except bayes.BayesError:
-        pass
+        return
+    texts = [["好", "差"]] if state.walker.tokenizer == "tokens" else ["很好 12345 but ¼", "不好"]
+    assert np.isfinite(opened.predict_proba(texts)).all()
+    assert not flipped or opened.classify_many(texts) == model.classify_many(texts)
+    json.dumps(opened.info(), allow_nan=False)
+    str(opened.explain(texts[0])), str(opened.estimate_)
+    assert np.isfinite(opened.partial_fit(texts[:1], state.labels[:1]).predict_proba(texts)).all()
 
 
 def main(rounds):

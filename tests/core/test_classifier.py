@@ -9,7 +9,8 @@ import pyarrow as pa
 import pytest
 
 import bayes
-from bayes.model import intake, rows
+from bayes.model.batch import Feed
+from bayes.training import intake, spill
 
 METHODS = pytest.mark.parametrize("method", ["nb", "nbsvm"])
 
@@ -44,9 +45,12 @@ def test_order_threads_and_batches_do_not_change_the_model(
         saved(bayes.Classifier(method=method, threads=4).fit(*zip(*pairs, strict=True))) == expected
     )
     pairs.sort(key=lambda pair: -pair[1])
-    monkeypatch.setattr(rows, "IN_MEMORY", 30_000)
+    monkeypatch.setattr(spill, "IN_MEMORY", 30_000)
     batches = (tuple(zip(*pairs[at : at + 100], strict=True)) for at in range(0, len(pairs), 100))
-    assert saved(bayes.Classifier(method=method).fit_batches(batches)) == expected
+    assert (
+        saved(bayes.Classifier(method=method).fit(Feed((*each, None) for each in batches)))
+        == expected
+    )
 
 
 COLUMNS = {
@@ -186,10 +190,12 @@ def test_the_rarest_features_go_past_the_budget(generate, monkeypatch, tmp_path)
 
 @pytest.mark.parametrize("error", [None, RuntimeError, KeyboardInterrupt])
 def test_spilled_rows_are_gone_however_training_ends(error, generate, monkeypatch):
-    monkeypatch.setattr(rows, "IN_MEMORY", 10_000)
-    files, make = [], rows.tempfile.TemporaryFile
+    monkeypatch.setattr(spill, "IN_MEMORY", 10_000)
+    files, make = [], spill.tempfile.TemporaryFile
     monkeypatch.setattr(
-        rows.tempfile, "TemporaryFile", lambda **options: files.append(make(**options)) or files[-1]
+        spill.tempfile,
+        "TemporaryFile",
+        lambda **options: files.append(make(**options)) or files[-1],
     )
 
     def batches():
@@ -199,9 +205,9 @@ def test_spilled_rows_are_gone_however_training_ends(error, generate, monkeypatc
 
     if error:
         with pytest.raises(error):
-            bayes.Classifier().fit_batches(batches())
+            bayes.Classifier().fit(Feed((*each, None) for each in batches()))
     else:
-        bayes.Classifier().fit_batches(batches())
+        bayes.Classifier().fit(Feed((*each, None) for each in batches()))
     assert [file.closed for file in files] == [True]
 
 
@@ -209,7 +215,7 @@ def test_many_classes_keep_sparse_weights(generate):
     data, test = generate(6000, 200, signal=0.5), generate(500, 200, seed=1, signal=0.5)
     model = bayes.Classifier().fit(*data)
     state = model.model_
-    assert len(state.refinement.table) < 0.15 * 200 * len(state.layers[0].keys)
+    assert len(state.svm.table) < 0.15 * 200 * len(state.layers[0].keys)
     assert model.score(*test) >= bayes.Classifier(method="nb").fit(*data).score(*test) - 0.01 > 0.7
 
 

@@ -79,7 +79,7 @@ def test_stars_with_and_without_a_map(cli):
     assert "5 classes" in cli("train", AWKWARD / "stars.csv", "-o", "m").err
     notes = cli("train", AWKWARD / "stars.csv", "-o", "m", "--map", STARS).err
     assert "20 rows, 2 classes" in notes
-    assert "left out 2" in notes.lower() or "2 rows" in notes
+    assert "--map left out 2 rows" in notes
     assert "--map" in cli("evaluate", AWKWARD / "stars.csv", "-m", "m", status=2).err
     assert "100.0%" in cli("evaluate", AWKWARD / "stars.csv", "-m", "m", "--map", STARS).out
 

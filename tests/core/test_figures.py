@@ -9,7 +9,7 @@ import pytest
 from test_commands import write
 
 import bayes
-from bayes.model import intake, rows
+from bayes.training import intake, spill
 
 pytestmark = pytest.mark.filterwarnings("ignore::bayes.BayesWarning")
 
@@ -35,7 +35,7 @@ def test_near_copies_do_not_raise_the_estimate(form, method, generate):
 
 
 def test_copies_beyond_the_sample_leave_no_estimate(generate, monkeypatch):
-    monkeypatch.setattr(intake, "Sample", lambda: rows.Sample(500))
+    monkeypatch.setattr(intake, "Sample", lambda: spill.Sample(500))
     texts, labels = generate(400, length=20)
     assert bayes.Classifier().fit(*generate(2000)).estimate_.rows == 501
     model = bayes.Classifier().fit([f"{n} {t}" for n, t in enumerate(texts * 5)], labels * 5)

@@ -8,10 +8,10 @@ import twin
 
 import bayes
 from bayes.model import vocabulary
-from bayes.model.counts import count
-from bayes.model.sparse import Sparse
+from bayes.model.table import Sparse
 from bayes.text.buffers import from_list
 from bayes.text.walker import Walker
+from bayes.training.counting import count
 
 BITS = [
     *"好差不错没的确很但却过质量質電壞。，！?.'’…👍😡 \n\t　&<;",

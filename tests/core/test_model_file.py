@@ -8,6 +8,11 @@ import numpy as np
 import pytest
 
 import bayes
+from bayes.classifier import from_model
+from bayes.model.batch import Feed
+from bayes.model.recipe import Recipe
+from bayes.text.walker import Walker
+from bayes.training.fitting import fit
 
 DATA = Path(__file__).parents[1] / "data/format-1"
 
@@ -92,7 +97,10 @@ def test_foreign_damaged_and_newer_files_are_named(model, saved, tmp_path):
         (other.getvalue(), "not a bayes model"),
         (data[:-100], "damaged"),
         (rewritten(data, labels=["one"]), "damaged"),
-        (rewritten(data, intercept=[0, float("nan")]), "damaged"),
+        (
+            rewritten(data, sources={"counts": {}, "svm": {"intercept": [0, float("nan")]}}),
+            "damaged",
+        ),
         (rewritten(data, version=3), "newer bayes"),
     ]:
         (tmp_path / "m").write_bytes(content)
@@ -112,3 +120,17 @@ def test_a_failed_save_leaves_the_old_file(error, model, tmp_path, monkeypatch):
     with pytest.raises((bayes.BayesError, KeyboardInterrupt)):
         model.save(tmp_path / "m")
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"m": b"old"}
+
+
+def test_a_model_keeps_its_recipe_for_later_updates(generate, tmp_path):
+    data, more = generate(300), generate(50, seed=1)
+    recipes = Recipe(smoothing=3.0, update_cost=1e-6), Recipe(smoothing=3.0)
+    found = []
+    for recipe in recipes:
+        model = from_model(fit(Feed.of(*data), recipe, Walker())[0])
+        model.save(tmp_path / "m")
+        loaded = bayes.load(tmp_path / "m").partial_fit(*more)
+        assert loaded.model_.recipe == recipe
+        assert loaded.classify_many(more[0]) == model.partial_fit(*more).classify_many(more[0])
+        found.append(np.abs(loaded.model_.svm.table.values).sum())
+    assert found[0] < 0.95 * found[1]  # at no cost, the new rows gave the SVM no weights

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 import bayes
-from bayes.model import rows
+from bayes.training import spill
 
 TEXTS = ["好 good", "很好 good", "差 bad", "很差 bad"]
 
@@ -109,15 +109,15 @@ def test_a_text_repeated_past_the_spill_is_never_all_in_memory(monkeypatch, gene
     texts, labels = generate(300)
     filler = "此用户未填写评价内容" * 10
     whole = bayes.Classifier().fit(texts + [filler] * 100_000, labels + [1] * 100_000)
-    monkeypatch.setattr(rows, "IN_MEMORY", 1 << 20)
-    sizes, parts = [], rows.RowStore._parts
+    monkeypatch.setattr(spill, "IN_MEMORY", 1 << 20)
+    sizes, parts = [], spill.RowStore._parts
 
     def watched(store):
         for part in parts(store):
             sizes.append(len(part[0]))
             yield part
 
-    monkeypatch.setattr(rows.RowStore, "_parts", watched)
+    monkeypatch.setattr(spill.RowStore, "_parts", watched)
     spilled = bayes.Classifier().fit([filler] * 100_000 + texts, [1] * 100_000 + labels)
     assert max(sizes) < 100
     assert spilled.classify_many(texts) == whole.classify_many(texts)

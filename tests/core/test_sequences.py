@@ -2,13 +2,13 @@
 
 import pickle
 import random
-from contextlib import suppress
+import re
 
 import numpy as np
 import pytest
 
 import bayes
-from bayes.model import storage
+from bayes.storage import writing
 
 pytestmark = pytest.mark.filterwarnings("ignore::bayes.BayesWarning")
 
@@ -47,8 +47,12 @@ def test_any_sequence_of_updates_survives_saving(seed, generate, tmp_path):
         ),
     ]
     for _ in range(6):
-        with suppress(bayes.BayesError):  # a refusal must leave the model whole too
-            model = chance.choice(steps)()
+        step, before = chance.choice(steps), model.model_
+        try:
+            model = step()
+        except bayes.BayesError as error:  # only these may be refused, and it changes nothing
+            assert re.match("Cannot (forget|merge)|The model does not fit", str(error))
+            assert model.model_ is before
         model.save(tmp_path / "m")
         copies = bayes.load(tmp_path / "m"), pickle.loads(pickle.dumps(model))
         expected = model.predict_proba(probe)
@@ -70,7 +74,7 @@ def test_a_model_that_deflates_very_well_still_loads(phones, tmp_path):
     small = model.fit(*phones).compress("20MB")
     small.save(tmp_path / "m")
     assert bayes.load(tmp_path / "m").classify_many(phones[0]) == small.classify_many(phones[0])
-    assert (tmp_path / "m").stat().st_size > 6e6 / storage.MOST_INFLATION
+    assert (tmp_path / "m").stat().st_size > 6e6 / writing.MOST_INFLATION
 
 
 def test_a_tiny_update_does_not_stop_a_second_compression(generate, tmp_path):

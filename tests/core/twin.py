@@ -7,12 +7,13 @@ import unicodedata
 from collections import Counter, defaultdict
 
 from bayes.kernels import walk
-from bayes.model import ratios, refinement
+from bayes.model.recipe import Recipe
 from bayes.text.walker import _ROLES, unit_hash
 
 TRADITIONAL = str.maketrans("質電壞’", "质电坏'")  # all that the tests use
 HAN, LETTER = "[\u4e00-\u9fff]", "[a-zа-я0-9]\u0301?"
 UNIT = re.compile(rf"{HAN}|(?:{LETTER})+(?:'(?=[a-zа-я])(?:{LETTER})+)*|\S")
+RECIPE = Recipe()
 MASK = 2**64 - 1
 
 
@@ -93,7 +94,7 @@ class Twin:
             by_feature[feature][k] = rows
         padded = [total + sum(totals) / len(texts) for total in totals]
         shares = [each / sum(padded) for each in padded]
-        smoothing = ratios.SMOOTHING * size
+        smoothing = RECIPE.smoothing * size
         self.ratios, self.scale = {}, {}
         for feature, rows in by_feature.items():
             logs = [
@@ -102,13 +103,11 @@ class Twin:
             ]
             mean = sum(p * log for p, log in zip(shares, logs, strict=True))
             variance = sum(p * (log - mean) ** 2 for p, log in zip(shares, logs, strict=True))
-            idf = (1 + math.log((1 + len(texts)) / (1 + rows.total()))) ** ratios.IDF_POWER
+            idf = (1 + math.log((1 + len(texts)) / (1 + rows.total()))) ** RECIPE.idf_power
             self.ratios[feature] = logs
-            self.scale[feature] = idf * variance**0.25 * float(ratios.FACTORS[feature[0]])
-        rows = [self.vector(text) | {"bias": math.sqrt(refinement.BIAS_PACE)} for text in texts]
-        self.weights = [
-            self.descend(rows, classes, k) if size > 2 or k else {} for k in range(size)
-        ]
+            self.scale[feature] = idf * variance**0.25 * float(RECIPE.factors[feature[0]])
+        rows = [self.vector(text) | {"bias": math.sqrt(RECIPE.bias_pace)} for text in texts]
+        self.weights = [self.descend(rows, classes, k) for k in range(size)]
 
     def vector(self, text):
         values = {
@@ -116,13 +115,13 @@ class Twin:
             for f, n in features(text).items()
             if f in self.scale
         }
-        length = math.sqrt(ratios.FLOOR + sum(value**2 for value in values.values()))
+        length = math.sqrt(RECIPE.floor + sum(value**2 for value in values.values()))
         return {feature: value / length for feature, value in values.items()}
 
     @staticmethod
     def descend(rows, classes, target):
-        weights, duals, ridge = defaultdict(float), [0.0] * len(rows), 0.5 / refinement.COST
-        for _ in range(refinement.EPOCHS):
+        weights, duals, ridge = defaultdict(float), [0.0] * len(rows), 0.5 / RECIPE.cost
+        for _ in range(RECIPE.epochs):
             for at, row in enumerate(rows):
                 sign = 1 if classes[at] == target else -1
                 gradient = (
@@ -140,7 +139,7 @@ class Twin:
             for feature, value in vector.items():
                 run = {walk.PAIR: "pairs", walk.TRIPLE: "triples"}.get(feature[0], "units")
                 logits[k] += slopes[run] * value * self.ratios[feature][k]
-            for feature, value in (vector | {"bias": math.sqrt(refinement.BIAS_PACE)}).items():
+            for feature, value in (vector | {"bias": math.sqrt(RECIPE.bias_pace)}).items():
                 logits[k] += slopes.get("margins", 0) * value * self.weights[k].get(feature, 0)
         lead = max(logits) - sum(logits) / self.size
         logits = [logit * (curve[0] + curve[1] * 4 / (4 + lead)) for logit in logits]

@@ -7,6 +7,7 @@ from bayes.cli import options
 from bayes.cli.options import FILE, ORDINARY, OUTPUT, USUAL, Data, Reading, Threads, Training
 from bayes.cli.output import inert, note, progress_bar
 from bayes.cli.results import aside
+from bayes.model.batch import Feed
 
 _EXAMPLES, _TOKENS = 5, 12
 
@@ -45,7 +46,7 @@ def audit(
     batches = list(source.batches())
     test_texts = pa.chunked_array([batch.texts for batch in tested.batches()]) if tested else None
     with progress_bar("Auditing") as progress:
-        labelled = Labelled.read((batch.texts, batch.labels) for batch in batches)
+        labelled = Labelled.read(Feed((batch.texts, batch.labels, None) for batch in batches))
         found = inspect(labelled, training.classifier(threads=threads), test_texts, progress)
 
     numbers = np.concatenate([batch.rows for batch in batches])

@@ -19,9 +19,11 @@ from bayes.cli.options import (
 from bayes.cli.output import note, print_json, print_table, progress_bar
 from bayes.cli.results import measure
 from bayes.errors import BayesError
+from bayes.model.batch import Feed
+from bayes.parallel import unwatched
 
 if TYPE_CHECKING:
-    from bayes.model.metrics import Evaluation
+    from bayes.answers.metrics import Evaluation
 
 _WIDEST_MATRIX = 12
 
@@ -57,7 +59,7 @@ def evaluate(
 
         template = training.classifier(min_confidence=min_confidence, threads=threads)
         with progress_bar("Cross-validating") as progress:
-            labelled = Labelled.read((batch.texts, batch.labels) for batch in source.batches())
+            labelled = Labelled.read(Feed(options.labelled_chunks(source, unwatched)))
             result = labelled.evaluate(template, folds, progress)
     note(*source.notes, *result.notes)
     if json:
@@ -71,13 +73,14 @@ def _show(result: "Evaluation") -> None:
     print(f"Baseline: {result.baseline:.1%}, by always giving the commonest label")
     print(f"Macro F1: {result.macro_f1:.3f}")
     right = f", with accuracy {result.answered_accuracy:.1%}" if result.answered else ""
-    print(f"Answered: {result.answered:,} of {result.rows:,} rows ({result.coverage:.1%}){right}\n")
+    answered = f"{result.answered:,.0f} of {result.rows:,.0f} rows ({result.coverage:.1%})"
+    print(f"Answered: {answered}{right}\n")
     print_table(
         ["class", "rows", "precision", "recall", "F1", "false-positive rate"],
         (
             [
                 label,
-                f"{c.rows:,}",
+                f"{c.rows:,.0f}",
                 f"{c.precision:.1%}",
                 f"{c.recall:.1%}",
                 f"{c.f1:.3f}",
@@ -90,7 +93,7 @@ def _show(result: "Evaluation") -> None:
     if len(labels) <= _WIDEST_MATRIX:
         print("\nConfusion matrix")
         rows = (
-            [label, *(f"{n:,}" for n in row)] for label, row in zip(labels, matrix, strict=True)
+            [label, *(f"{n:,.0f}" for n in row)] for label, row in zip(labels, matrix, strict=True)
         )
         print_table(["true \\ predicted", *labels], rows)
         return
@@ -98,6 +101,6 @@ def _show(result: "Evaluation") -> None:
     wrong = sorted((-matrix[i, j], i, j) for i, j in zip(*matrix.nonzero(), strict=True) if i != j)
     print_table(
         ["true", "rows", "predicted"],
-        ([labels[i], -n, labels[j]] for n, i, j in wrong[:15]),
+        ([labels[i], f"{-n:,.0f}", labels[j]] for n, i, j in wrong[:15]),
         words=2,
     )

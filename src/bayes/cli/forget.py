@@ -4,7 +4,7 @@ from bayes.cli import options
 from bayes.cli.options import (
     ORDINARY,
     Data,
-    DropRefinement,
+    DropSvm,
     ModelOutput,
     ModelPath,
     Reading,
@@ -12,6 +12,7 @@ from bayes.cli.options import (
 )
 from bayes.cli.output import note, progress_bar
 from bayes.cli.results import save
+from bayes.model.batch import Feed
 
 
 def forget(
@@ -20,7 +21,7 @@ def forget(
     *,
     model: ModelPath = None,
     output: ModelOutput,
-    method: DropRefinement = None,
+    method: DropSvm = None,
     threads: Threads = None,
     reading: Reading = ORDINARY,
 ) -> None:
@@ -29,6 +30,6 @@ def forget(
     options.check_model_output(output, source.paths)
     classifier = options.open_model(model, threads=threads)
     with progress_bar("Forgetting") as progress:
-        classifier.forget_batches(options.labelled_batches(source, progress), method=method)
+        classifier.forget(Feed(options.labelled_chunks(source, progress)), method=method)
     note(*source.notes)
     save(classifier, output)

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import bayes
-from bayes.cli.options import DropRefinement, ModelOutput, check_model_output
+from bayes.cli.options import DropSvm, ModelOutput, check_model_output
 from bayes.cli.results import save
 
 
-def merge(models: list[str], /, *, output: ModelOutput, method: DropRefinement = None) -> None:
+def merge(models: list[str], /, *, output: ModelOutput, method: DropSvm = None) -> None:
     """Add the counts of several models together.
 
     Parameters

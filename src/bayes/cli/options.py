@@ -57,8 +57,8 @@ Threads = Annotated[
     Parameter(metavar="N", validator=validators.Number(gte=1), help="Cores to use. Default: all."),
 ]
 Test = Annotated[str | None, FILE, Parameter(help="A labelled file to measure the accuracy on.")]
-DropRefinement = Annotated[
-    Literal["nb"] | None, Parameter(help="Drop the refinement of an nbsvm model and go ahead.")
+DropSvm = Annotated[
+    Literal["nb"] | None, Parameter(help="Drop the SVM of an nbsvm model and go ahead.")
 ]
 Cluster = Annotated[str | None, Parameter(metavar="ADDRESS")]
 Column = Annotated[str | None, Parameter(metavar="COLUMN")]
@@ -166,7 +166,7 @@ def check_model_output(output: str, inputs: Sequence[Any]) -> None:
         raise BayesError(f"-o names the model to write, such as my.bayes, and not {output!r}.")
 
 
-def labelled_batches(source: "Source", progress: Progress) -> Iterator[tuple[Any, Any]]:
+def labelled_chunks(source: "Source", progress: Progress) -> Iterator[tuple[Any, Any, Any]]:
     for batch in source.batches():
-        yield batch.texts, batch.labels
+        yield batch.texts, batch.labels, None
         progress(source.fraction_read)

@@ -19,7 +19,7 @@ from bayes.cli.options import (
 from bayes.cli.output import note, one_line, progress_bar
 
 if TYPE_CHECKING:
-    from bayes.model.answers import Tally
+    from bayes.answers.predictions import Tally
 
 _MOST_SHOWN = 20
 
@@ -47,12 +47,12 @@ def predict(
     cluster
         The address of a Dask scheduler. With -o 'FOLDER/*.parquet', its workers write parts.
     """
+    from bayes.answers.summary import unproven
     from bayes.files import TableWriter
     from bayes.labelling import Labeller
-    from bayes.model.summary import unproven
 
     if cluster is not None:
-        from bayes.cluster import connection, labelling
+        from bayes.cluster import connection, prediction
 
         connection.refuse_pipes(files)
     output = None if output == "-" else output
@@ -64,7 +64,7 @@ def predict(
             labeller.write(source, writer, progress)
         else:
             with connection.connect(cluster) as workers:
-                job = labelling.Job(workers, labeller.classifier, source, top, labeller.tally)
+                job = prediction.Job(workers, labeller.classifier, source, top, labeller.tally)
                 if output and "*" in Path(output).name:
                     job.write_parts(output, progress)
                 else:

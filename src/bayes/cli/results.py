@@ -4,14 +4,15 @@ from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bayes.cli.options import labelled_batches
+from bayes.cli.options import labelled_chunks
 from bayes.cli.output import inert, note, progress_bar
 from bayes.errors import listing
+from bayes.model.batch import Feed
 
 if TYPE_CHECKING:
+    from bayes.answers.metrics import Evaluation
     from bayes.classifier import Classifier
     from bayes.files import Source
-    from bayes.model.metrics import Evaluation
 
 
 def file_size(path: str | Path) -> str:
@@ -24,7 +25,7 @@ def save(model: "Classifier", output: str) -> None:
     state = model.model_
     note(
         *model.notes_,
-        f"Saved {output} ({file_size(output)}): {state.method}, {state.rows.sum():,} rows, "
+        f"Saved {output} ({file_size(output)}): {state.recipe.method}, {state.rows.sum():,} rows, "
         f"{len(state.labels):,} classes ({listing(state.labels)}).",
     )
 
@@ -36,7 +37,7 @@ def aside(option: str, source: "Source") -> list[str]:
 
 def measure(model: "Classifier", source: "Source") -> "Evaluation":
     with progress_bar("Evaluating") as progress:
-        return model.evaluate_batches(labelled_batches(source, progress))
+        return model.evaluate(Feed(labelled_chunks(source, progress)))
 
 
 class Trial:
@@ -45,21 +46,21 @@ class Trial:
     def __init__(self, source: "Source", threads: int | None) -> None:
         import numpy as np
 
-        from bayes.evaluation.overlap import Overlap, gists
+        from bayes.evaluation.overlap import Overlap, fingerprints
 
         self.source = source
-        found = [gists(batch.texts, threads) for batch in source.batches()]
+        found = [fingerprints(batch.texts, threads) for batch in source.batches()]
         self.overlap = Overlap(np.concatenate(found), threads)
 
     def show(self, model: "Classifier") -> bool:
         """Print the accuracy, if any row is left to measure it on."""
         overlap = self.overlap
         with progress_bar("Evaluating") as progress:
-            batches = overlap.unseen(labelled_batches(self.source, progress))
+            batches = overlap.unseen(labelled_chunks(self.source, progress))
             labelled = dropwhile(lambda batch: batch[1].null_count == len(batch[1]), batches)
             first = list(islice(labelled, 1))
             spent = not first and (overlap.same or overlap.near)
-            result = None if spent else model.evaluate_batches(chain(first, labelled))
+            result = None if spent else model.evaluate(Feed(chain(first, labelled)))
         note(*aside("--test", self.source), *(result.notes if result else ()))
         if overlap.same or overlap.near:
             near = f", and {overlap.near:,} more are near copies of them" * bool(overlap.near)

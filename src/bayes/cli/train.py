@@ -22,6 +22,7 @@ from bayes.cli.options import (
 from bayes.cli.output import note, progress_bar
 from bayes.cli.results import Trial, aside, print_accuracy, save
 from bayes.errors import BayesError
+from bayes.model.batch import Feed
 
 
 def _caps(given: list[str]) -> dict[str, float]:
@@ -67,7 +68,7 @@ def train(
     caps = _caps(max_false_positive or [])
     if cluster is not None:
         from bayes.cluster.connection import connect, refuse_pipes
-        from bayes.cluster.training import check_method, fit_files
+        from bayes.cluster.map_reduce import check_method, fit_files
 
         if unlabelled:
             raise BayesError("--unlabelled does not work on a cluster. Leave it or --cluster out.")
@@ -84,14 +85,14 @@ def train(
     trial = Trial(tested, threads) if tested else None
     with progress_bar("Training") as progress:
         if cluster is None:
-            batches = options.labelled_batches(source, lambda done: progress(done / 2))
-            model.fit_batches(
-                trial.overlap.watch(batches) if trial else batches,
+            batches = options.labelled_chunks(source, lambda done: progress(done / 2))
+            batches = trial.overlap.watch(batches) if trial else batches
+            model.fit(
+                Feed(batches, lambda done: progress((1 + done) / 2)),
                 unlabelled=(text for batch in more.batches() for text in batch.texts.to_pylist())
                 if more
                 else None,
                 max_false_positive=caps,
-                progress=lambda done: progress((1 + done) / 2),
             )
         else:
             with connect(cluster) as workers:

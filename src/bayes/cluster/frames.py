@@ -10,7 +10,7 @@ from distributed import Client
 
 from bayes.classifier import Classifier
 from bayes.cluster.connection import Cluster
-from bayes.cluster.training import Caps, Counted, check_method, count, fit_tree
+from bayes.cluster.map_reduce import Caps, Counted, check_method, count, fit_tree
 from bayes.errors import BayesError, listing
 from bayes.files import ReadOptions, arrays
 from bayes.files.detect.choice import choose_columns
@@ -18,7 +18,7 @@ from bayes.files.inputs import Input
 from bayes.files.names import free_name
 from bayes.files.part import in_memory, text_schema
 from bayes.labelling import Labeller
-from bayes.model.intake import Intake
+from bayes.training.intake import Intake
 
 
 def fit(
@@ -85,7 +85,7 @@ def _column(frame: Any, role: str, name: Any) -> Any:
 
 
 def _count_partition(empty: Intake, partition: Any) -> Counted:
-    return count(empty, [(partition.iloc[:, 0], partition.iloc[:, 1])]), []
+    return count(empty, [(partition.iloc[:, 0], partition.iloc[:, 1], None)]), []
 
 
 def _label_partition(partition: Any, model: Classifier, text: Any, top: int) -> Any:

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from bayes.classifier import Classifier
-from bayes.columns import in_step
+from bayes.columns import LabelColumn, TextColumn
 from bayes.evaluation.folds import Labelled
 from bayes.evaluation.giveaways import Giveaway, suspect_tokens, take_out
-from bayes.evaluation.overlap import gists
+from bayes.evaluation.overlap import fingerprints
+from bayes.model.batch import Feed
 from bayes.model.classes import Label
 from bayes.parallel import Progress, unwatched
 from bayes.text.buffers import from_list
@@ -66,7 +67,7 @@ def _suspects(
         others = np.where(is_own, -1, predictions.probabilities)
         own[rows] = (predictions.probabilities * is_own).sum(axis=1)
         other[rows], suggested[rows] = others.max(axis=1), columns[others.argmax(axis=1)]
-    rows = np.flatnonzero((data.classes >= 0) & (data.gists > 0))
+    rows = np.flatnonzero((data.classes >= 0) & (data.fingerprints > 0))
     ranked = rows[np.argsort(own[rows] / other[rows], kind="stable")]
     wanted = max(math.ceil(_LEAST_SHARE * len(own)), int((own[rows] < other[rows]).sum()))
     return [
@@ -97,13 +98,13 @@ def _giveaways(
 
 
 def inspect(data: Labelled, template: Classifier, test: Any, progress: Progress) -> Audit:
-    _, group, sizes = np.unique(data.gists, return_inverse=True, return_counts=True)
+    _, group, sizes = np.unique(data.fingerprints, return_inverse=True, return_counts=True)
     groups: dict[int, list[int]] = {}
-    for row in np.flatnonzero((sizes[group] > 1) & (data.gists > 0)).tolist():
+    for row in np.flatnonzero((sizes[group] > 1) & (data.fingerprints > 0)).tolist():
         groups.setdefault(int(group[row]), []).append(row)
     repeats = list(groups.values())
     rows = np.bincount(data.classes[data.classes >= 0]).tolist()
-    tested = gists([] if test is None else test)
+    tested = fingerprints([] if test is None else test)
     suspects, accuracy = _suspects(data, template, progress)
     giveaways, without = _giveaways(data, template, accuracy)
     return Audit(
@@ -112,7 +113,7 @@ def inspect(data: Labelled, template: Classifier, test: Any, progress: Progress)
         repeats=repeats,
         conflicts=[same for same in repeats if len(set(data.classes[same].tolist()) - {-1}) > 1],
         tiny_classes={data.labels[k]: size for k, size in enumerate(rows) if size < TINY_CLASS},
-        overlap=np.flatnonzero(np.isin(tested, data.gists) & (tested > 0)).tolist(),
+        overlap=np.flatnonzero(np.isin(tested, data.fingerprints) & (tested > 0)).tolist(),
         accuracy=accuracy,
         giveaways=giveaways,
         accuracy_without=without,
@@ -120,9 +121,17 @@ def inspect(data: Labelled, template: Classifier, test: Any, progress: Progress)
 
 
 def audit(
-    texts: Any, labels: Any, *, test: Any = None, classifier: Classifier | None = None
+    texts: TextColumn,
+    labels: LabelColumn,
+    *,
+    test: TextColumn | None = None,
+    classifier: Classifier | None = None,
 ) -> Audit:
-    """Rank rows by how likely their label is wrong. `test` is texts to check for overlap."""
+    """Rank rows by how likely their label is wrong. `test` is texts to check for overlap.
+
+    >>> audit(["很好", "很差", "很好！", "真差"], [1, 0, 0, 0]).conflicts
+    [[0, 2]]
+    """
     return inspect(
-        Labelled.read(in_step(texts, labels)), classifier or Classifier(), test, unwatched
+        Labelled.read(Feed.of(texts, labels)), classifier or Classifier(), test, unwatched
     )

@@ -4,22 +4,21 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 
+from bayes.answers.metrics import Evaluation, Scoreboard
+from bayes.answers.predictions import Predictions
 from bayes.classifier import Classifier
-from bayes.columns import in_step
+from bayes.columns import LabelColumn, TextColumn, WeightColumn
 from bayes.errors import BayesError, BayesWarning
-from bayes.evaluation.overlap import copy_groups, gists
-from bayes.model.answers import Predictions
+from bayes.evaluation.overlap import copy_groups, fingerprints
+from bayes.model.batch import Feed
 from bayes.model.classes import Label, LabelBook, check_classes
-from bayes.model.holdout import deal
-from bayes.model.intake import Batches
-from bayes.model.metrics import Evaluation, Scoreboard
 from bayes.model.policy import without_lost
-from bayes.parallel import Progress, unwatched
-from bayes.text.buffers import Texts, from_list, pieces
+from bayes.parallel import Progress, tracked, unwatched
+from bayes.text.buffers import Texts
+from bayes.training.holdout import split
 
 
 @dataclass(frozen=True)
@@ -29,24 +28,25 @@ class Labelled:
     texts: Texts
     labels: tuple[Label, ...]
     classes: np.ndarray
-    gists: np.ndarray
+    weights: np.ndarray
+    fingerprints: np.ndarray
     groups: np.ndarray  # of near copies: a number for each row
 
     @staticmethod
-    def read(batches: Batches) -> "Labelled":
-        book, parts, numbers = LabelBook(), [from_list([])], [np.empty(0, np.int32)]
-        for texts, labels in batches:
-            numbers.append(book.encode(labels))
-            parts += pieces(texts, 1 << 22)
+    def read(feed: Feed) -> "Labelled":
+        book = LabelBook()
+        batches = list(feed.batches(book, 1 << 22))
         labels, places = book.arrange(np.ones(len(book)))
-        classes = np.append(places, -1)[np.concatenate(numbers)]
+        numbers = np.concatenate([np.empty(0, np.int32), *(each.labels.first for each in batches)])
+        classes = np.append(places, -1)[numbers]
         check_classes(labels, int((classes >= 0).sum()))
-        texts = Texts.join(parts)
-        found = gists(texts)
+        texts = Texts.join([each.texts for each in batches])
+        weights = np.concatenate([each.weights for each in batches])
+        found = fingerprints(texts)
         order = np.lexsort((classes, found))  # so that the order of the rows does not matter
         groups = np.empty(len(order), np.int64)
         groups[order] = copy_groups(texts.take(order), None)
-        return Labelled(texts, labels, classes, found, groups)
+        return Labelled(texts, labels, classes, weights, found, groups)
 
     @property
     def distinct(self) -> int:
@@ -58,43 +58,57 @@ class Labelled:
         """For each fold: its rows, the class of each column of their predictions, and those."""
         labelled = np.flatnonzero(self.classes >= 0)
         ordered = labelled[np.lexsort((self.classes[labelled], self.groups[labelled]))]
-        _, first, group = np.unique(self.groups[ordered], return_index=True, return_inverse=True)
-        if len(first) < 2:
+        if (distinct := self.distinct) < 2:
             raise BayesError("There are no two different texts: all are blank, or the same.")
-        if not isinstance(folds, Integral) or not 2 <= folds <= len(first):
+        if not isinstance(folds, Integral) or not 2 <= folds <= distinct:
             raise BayesError(
-                f"The number of folds must be from 2 to {len(first):,} (the distinct texts), "
+                f"The number of folds must be from 2 to {distinct:,} (the distinct texts), "
                 f"not {folds!r}."
             )
-        fold = deal(first[group], self.classes[ordered], folds)
         names = np.array(self.labels, object)
         numbers = {label: number for number, label in enumerate(self.labels)}
-        for number in range(folds):
-            seen, unseen = ordered[fold != number], ordered[fold == number]
+        parts = split(self.groups[ordered], self.classes[ordered], folds)
+        for part in tracked(parts, parts, progress):
+            seen, unseen = np.delete(ordered, part), ordered[part]
             model = Classifier(**template.get_params())
             with warnings.catch_warnings(action="ignore", category=BayesWarning):
                 # Unlike fit, this accepts a fold that has lost a tiny class.
-                alone = len(np.unique(self.classes[seen[self.gists[seen] > 0]])) < 2
-                batch = self.texts.take(seen), names[self.classes[seen]]
-                model.partial_fit_batches([batch], self.labels if alone else None)
+                alone = len(np.unique(self.classes[seen[self.fingerprints[seen] > 0]])) < 2
+                feed = Feed(
+                    [(self.texts.take(seen), names[self.classes[seen]], self.weights[seen])]
+                )
+                model.partial_fit(feed, classes=self.labels if alone else None)
             model.class_weight = without_lost(model.class_weight, self.labels, model.model_.labels)
             columns = np.array([numbers[label] for label in model.model_.labels])
             yield unseen, columns, model.classify_many(self.texts.take(unseen))
-            progress((number + 1) / folds)
 
     def evaluate(self, template: Classifier, folds: int, progress: Progress) -> Evaluation:
         board = Scoreboard(self.labels)
         unlabelled = self.classes[self.classes < 0]
         board.add(unlabelled, unlabelled, unlabelled)  # only to be counted
         for rows, columns, predictions in self.out_of_fold(template, folds, progress):
-            board.add(self.classes[rows], columns[predictions.best], predictions.reasons)
+            board.add(
+                self.classes[rows],
+                columns[predictions.best],
+                predictions.reasons,
+                self.weights[rows],
+            )
         return board.result()
 
 
 def cross_validate(
-    texts: Any, labels: Any, *, folds: int = 5, classifier: Classifier | None = None
+    texts: TextColumn,
+    labels: LabelColumn,
+    *,
+    folds: int = 5,
+    classifier: Classifier | None = None,
+    sample_weight: WeightColumn | None = None,
 ) -> Evaluation:
-    """Evaluate every row with a model that was not trained on it, with `classifier`'s settings."""
-    return Labelled.read(in_step(texts, labels)).evaluate(
-        classifier or Classifier(), folds, unwatched
-    )
+    """Evaluate every row with a model that was not trained on it, with `classifier`'s settings.
+
+    >>> texts = ["很好", "好用", "真好", "很差", "差劲", "真差"]
+    >>> cross_validate(texts, [1, 1, 1, 0, 0, 0], folds=3).accuracy
+    1.0
+    """
+    labelled = Labelled.read(Feed.of(texts, labels, sample_weight))
+    return labelled.evaluate(classifier or Classifier(), folds, unwatched)

@@ -1,20 +1,21 @@
 """Which texts are the same as others, or near copies of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
-from bayes.kernels.walk import GIST_SHIFT
-from bayes.model.copies import near_copies
-from bayes.model.counts import count, counts_of
-from bayes.model.intake import Batches
-from bayes.model.rows import Rows, Sample
-from bayes.model.sparse import Sparse
+from bayes.kernels.walk import FINGERPRINT_SHIFT
+from bayes.model.batch import Chunk
+from bayes.model.rows import Rows
+from bayes.model.table import Sparse
 from bayes.model.vocabulary import Encoded, Vocabulary
 from bayes.parallel import in_threads
 from bayes.text.buffers import Texts, from_list, pieces
 from bayes.text.walker import Walker
+from bayes.training.copies import near_copies
+from bayes.training.counting import count, counts_of
+from bayes.training.spill import Sample
 
 _PIECE = 1 << 19
 
@@ -31,16 +32,16 @@ def _walk(texts: Any, threads: int | None) -> Iterator[Rows]:
     return (rows for rows, _ in in_threads(_count, pieces(texts, _PIECE), threads))
 
 
-def _gists(rows: Rows) -> np.ndarray:
-    return ((rows.digests >> GIST_SHIFT) + 1) * (rows.sizes > 0)
+def _fingerprints(rows: Rows) -> np.ndarray:
+    return ((rows.digests >> FINGERPRINT_SHIFT) + 1) * (rows.sizes > 0)
 
 
-def gists(texts: Any, threads: int | None = None) -> np.ndarray:
+def fingerprints(texts: Any, threads: int | None = None) -> np.ndarray:
     """A number for each text, shared by those that differ only in spelling or punctuation.
 
     It is 0 for a blank text.
     """
-    return np.concatenate([np.empty(0, np.uint64), *map(_gists, _walk(texts, threads))])
+    return np.concatenate([np.empty(0, np.uint64), *map(_fingerprints, _walk(texts, threads))])
 
 
 def copy_groups(texts: Texts, threads: int | None, judged_from: int = 0) -> np.ndarray:
@@ -55,40 +56,44 @@ class Overlap:
     """Watches training rows go by, to tell afterwards which test rows were among them."""
 
     def __init__(self, test: np.ndarray, threads: int | None) -> None:
-        """test: the gists of the test texts."""
+        """test: the fingerprints of the test texts."""
         self._test, self.threads = np.unique(np.append(test, np.uint64(0))), threads
         self._met = np.zeros(len(self._test), bool)
         self._sample = Sample(100_000, 2e7)  # near copies are looked for among these
         self.same = self.near = 0  # the test rows that `unseen` has left out
 
-    def _places(self, gists: np.ndarray) -> np.ndarray:
-        return np.searchsorted(self._test, gists, "right") - 1
+    def _places(self, fingerprints: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self._test, fingerprints, "right") - 1
 
-    def watch(self, batches: Batches) -> Iterator[tuple[Any, Any]]:
-        """Pass on batches of Arrow columns, noting the rows that have a label."""
-        for texts, labels in batches:
+    def watch(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+        """Pass on chunks of Arrow columns, noting the rows that have a label."""
+        for texts, labels, weights in chunks:
             for rows in _walk(texts.filter(labels.is_valid()), self.threads):
                 rows = rows.take(np.flatnonzero(rows.sizes))
-                places = self._places(found := _gists(rows))
+                places = self._places(found := _fingerprints(rows))
                 self._met[places[self._test[places] == found]] = True
                 if len(rows):
                     self._sample.add(rows)
-            yield texts, labels
+            yield texts, labels, weights
 
     def absorb(self, other: "Overlap") -> None:
         self._met |= other._met
         for part in other._sample.parts:
             self._sample.add(part)
 
-    def unseen(self, batches: Batches) -> Iterator[tuple[Any, Any]]:
+    def unseen(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         """The test batches without the rows that training had, in any near form."""
         trained = self._sample.rows().texts
-        for texts, labels in batches:
+        for texts, labels, weights in chunks:
             tested = Texts.join([from_list([]), *pieces(texts, _PIECE)])
-            same = self._met[self._places(gists(tested, self.threads))]
+            same = self._met[self._places(fingerprints(tested, self.threads))]
             groups = copy_groups(Texts.join([trained, tested]), self.threads, len(trained))
             seen = same | (groups[len(trained) :] < len(trained))
             labelled = np.asarray(labels.is_valid())
             self.same += int((same & labelled).sum())
             self.near += int((seen & ~same & labelled).sum())
-            yield texts.filter(~seen), labels.filter(~seen)
+            yield (
+                texts.filter(~seen),
+                labels.filter(~seen),
+                None if weights is None else weights[~seen],
+            )

@@ -14,7 +14,7 @@ from bayes.kernels.walk import MOST_REPEATS
 REPEAT_VALUE = (1 + np.log1p(np.arange(MOST_REPEATS + 1))).astype(np.float32)
 
 # A row of answers holds one column for each class, and then these, counted from its end.
-FAMILIARITY, WORDS, KNOWN_WORDS, EVIDENCE, GIST, BEST, REASON = range(-7, 0)
+FAMILIARITY, WORDS, KNOWN_WORDS, EVIDENCE, FINGERPRINT, BEST, REASON = range(-7, 0)
 EXTRA = 7
 ANSWERED, BLANK, NO_EVIDENCE, MOSTLY_UNKNOWN, UNCERTAIN, FILLER = range(6)
 
@@ -94,35 +94,40 @@ def fade(lead: Any) -> Any:
 
 
 @helper
+def _softmax(scores: ndarray, curve: ndarray) -> None:
+    """Turn scores into odds along the model's curve, in place."""
+    top, total = -math.inf, 0.0
+    for score in scores:
+        top, total = max(top, score), total + score
+    steepness = curve[0] + curve[1] * fade(top - total / len(scores)) if curve[1] else curve[0]
+    total = 0.0
+    for column in range(len(scores)):
+        scores[column] = math.exp((scores[column] - top) * steepness)
+        total += scores[column]
+    for column in range(len(scores) if curve[2] else 0):
+        scores[column] += curve[2] * total / len(scores)
+
+
+@helper
 def decide(answer: ndarray, policy: ndarray) -> None:
     """Turn one text's scores into probabilities, a class and a reason, in place.
 
-    policy: float64. For each class its bias, its weight, its weight when the caps were proven, and
-    the probability that it then needs. Next the three numbers of the curve, the share of words
-    that must be known, the least confidence, and the sorted gists of filler texts.
+    policy: float64. For each class its weight, its weight when the caps were proven, and the
+    probability that it then needs. Next the three numbers of the curve, the share of words that
+    must be known, the least confidence, and the sorted fingerprints of filler texts.
     """
     count = len(answer) - EXTRA
-    weights, capped, needs = policy[count:], policy[2 * count :], policy[3 * count :]
-    curve, limits = policy[4 * count :], policy[4 * count + 3 :]
-    filler = _holds(limits[2:], answer[GIST])
-    top, total = -math.inf, 0.0
+    capped, needs, limits = policy[count:], policy[2 * count :], policy[3 * count + 3 :]
+    filler = _holds(limits[2:], answer[FINGERPRINT])
+    _softmax(answer[:count], policy[3 * count :])
+    total = capped_total = 0.0
     for column in range(count):
-        answer[column] += policy[column]
-        top, total = max(top, answer[column]), total + answer[column]
-    steepness = curve[0] + curve[1] * fade(top - total / count) if curve[1] else curve[0]
-    total = 0.0
-    for column in range(count):
-        answer[column] = math.exp((answer[column] - top) * steepness)
-        total += answer[column]
-    doubt, total, capped_total = curve[2] * total / count, 0.0, 0.0
-    for column in range(count):
-        answer[column] += doubt
-        total += 1 if filler else answer[column] * weights[column]
+        total += 1 if filler else answer[column] * policy[column]
         capped_total += answer[column] * capped[column]
     best, best_rank = 0, -math.inf
     for column in range(count):
         allowed = answer[column] * capped[column] >= needs[column] * capped_total
-        odds = 1 if filler else answer[column] * weights[column]
+        odds = 1 if filler else answer[column] * policy[column]
         answer[column] = min(max(odds / total, _ALMOST_ZERO), _ALMOST_ONE)
         rank = answer[column] if allowed else answer[column] - 1
         if rank > best_rank:

@@ -13,14 +13,14 @@ from bayes.kernels.linear import (
     EVIDENCE,
     EXTRA,
     FAMILIARITY,
-    GIST,
+    FINGERPRINT,
     KNOWN_WORDS,
     REASON,
     WORDS,
     add_scores,
     decide,
 )
-from bayes.kernels.walk import GIST_SHIFT, LOW, cut_units, list_features, walk
+from bayes.kernels.walk import FINGERPRINT_SHIFT, LOW, cut_units, list_features, walk
 
 
 @kernel
@@ -87,13 +87,10 @@ def score(
     floor: float,
     classes: ndarray,
     values: ndarray,
-    policy: ndarray,
+    bias: ndarray,
     answers: ndarray,
 ) -> None:
-    """Add each text's scores to its row of `answers`, and record how much of it is known.
-
-    The last layer of a model passes the policy (see `decide`); the others pass an empty one.
-    """
+    """Add each text's scores to its row of `answers`, and record how much of it is known."""
     for row in range(len(answers)):
         count, digest = walk(
             data, offsets[row], offsets[row + 1], table, roles, mode, scratch, index
@@ -101,19 +98,19 @@ def score(
         known, words, known_words, evidence = look_up(scratch, count, index, scratch, rows)
         cells, answer = scratch[:known], answers[row]
         add_scores(cells, rows, floor, classes, values, answer[:-EXTRA])
-        answer[WORDS], answer[GIST] = words, digest >> GIST_SHIFT
+        answer[WORDS], answer[FINGERPRINT] = words, digest >> FINGERPRINT_SHIFT
         answer[KNOWN_WORDS] = max(answer[KNOWN_WORDS], known_words)
         answer[FAMILIARITY] = max(answer[FAMILIARITY], known / max(count, 1))
         answer[EVIDENCE] += evidence
         if not count:
             answer[REASON] = BLANK
-        if len(policy):
-            decide(answer, policy)
+        for column in range(len(bias)):
+            answer[column] += bias[column]
 
 
 @kernel
 def decide_all(answers: ndarray, policy: ndarray) -> None:
-    """The last step of `score` alone, for rows of answers that hold their scores."""
+    """Decide rows of answers that hold their scores."""
     for row in range(len(answers)):
         decide(answers[row], policy)
 

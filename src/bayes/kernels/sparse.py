@@ -83,7 +83,7 @@ def drop_rare(
 ) -> int:
     """Copy the features whose counts reach `least` for their kind. Returns the entries kept."""
     count = first = uint64(0)
-    total, last = 0, len(entries) - 1
+    total, last = 0.0, len(entries) - 1
     for at in range(len(entries)):
         entry = entries[at]
         kept[count], kept_counts[count] = entry, counts[at]
@@ -91,7 +91,7 @@ def drop_rare(
         ends = (at == last) | (entries[uint64(min(at + 1, last))] ^ entry > LOW)
         rare = total < least[entry >> uint64(LOW_BITS) & uint64(7)]
         count = select(ends & rare, first, count + uint64(1))
-        first, total = select(ends, count, first), select(ends, 0, total)
+        first, total = select(ends, count, first), total * (not ends)
     return int64(count)
 
 

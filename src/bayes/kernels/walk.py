@@ -31,8 +31,9 @@ _HALF = constant(32)
 _TAG, _USED, _TIMES = constant(2**32 - 256), constant(2**31), constant(255)
 _CONTENT = 1 << LETTER | 1 << HAN | 1 << DIGIT | 1 << EMOJI
 
-# Texts with the same units have the same digest. Its high bits, the gist, ignore punctuation.
-GIST_SHIFT = constant(24)
+# Texts with the same units have the same digest. Its high bits, the fingerprint,
+# ignore punctuation.
+FINGERPRINT_SHIFT = constant(24)
 
 
 def scratch_size(longest: int) -> int:
@@ -98,7 +99,7 @@ def _list_contexts(
     """
     negated = contrasted = stemming = 0
     total, kept, sentence = uint64(0), uint64(0), 1
-    digest = gist = START
+    digest = fingerprint = START
     mask, stems_wanted = uint64(len(roles) - 1), 2 * (mode != TOKENS)
     for at in range(uint64(1), uint64(count + 1)):
         unit, stem, role = units[at], stems[at], 0
@@ -140,8 +141,10 @@ def _list_contexts(
             negated = NEGATION_UNITS if role == NEGATION else negated * (role != CONTRAST)
             contrasted = CONTRAST_UNITS if role == CONTRAST else contrasted * (role != FULL_STOP)
         digest = digest * MIXER + unit
-        gist = select(content, gist * MIXER + unit, gist)
-    digest = _mix(gist) << GIST_SHIFT | _mix(digest) >> (uint64(64) - GIST_SHIFT)
+        fingerprint = select(content, fingerprint * MIXER + unit, fingerprint)
+    digest = _mix(fingerprint) << FINGERPRINT_SHIFT | _mix(digest) >> (
+        uint64(64) - FINGERPRINT_SHIFT
+    )
     return int64(kept), int64(total), digest
 
 

@@ -1,1 +1,1 @@
-"""Counts, the weights made from them, and the file that holds both."""
+"""What a trained model is: plain data that never changes."""

@@ -11,7 +11,7 @@ import numpy as np
 from bayes.columns import as_arrow, as_list, is_missing
 from bayes.errors import BayesError, listing
 from bayes.labels import label_key
-from bayes.model.sparse import MOST_CLASSES
+from bayes.model.table import MOST_CLASSES
 
 Label: TypeAlias = str | int | float | bool
 WRONG_COLUMN = "This is likely the wrong column: choose the labels with --label."
@@ -173,3 +173,11 @@ def nothing_in_common(found: Sequence[Label], known: Sequence[Label]) -> str:
         f"The data's labels ({listing(found)}) have nothing in common with the model's "
         f"({listing(known)}). Rename them, as in --map {shlex.quote(rule)}"
     )
+
+
+def align(*models: tuple[Label, ...]) -> tuple[tuple[Label, ...], list[np.ndarray]]:
+    """The union of several sets of labels, and where each set's classes go in it."""
+    book = LabelBook(models[0])
+    numbers = [np.array([book.note(label, 0) for label in labels], int) for labels in models]
+    labels, places = book.arrange(np.ones(len(book)))
+    return labels, [places[each] for each in numbers]

@@ -1,6 +1,7 @@
 """`class_weight` and `min_confidence`: the settings that act on a trained model's scores."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
@@ -63,3 +64,33 @@ def without_unknown(class_weight: Any, labels: Sequence[Label]) -> Any:
         return class_weight
     book = LabelBook(labels)
     return {label: w for label, w in class_weight.items() if book.find(label) is not None}
+
+
+@dataclass(frozen=True, eq=False)
+class Caps:
+    """Limits on false positives, by class number.
+
+    A class's probability is compared with its need under the class weights that the need was
+    chosen with, so that no later weight can lift a text over it.
+    """
+
+    needs: dict[int, float]
+    rates: dict[int, float]  # what was asked for, where that is known
+    shifts: np.ndarray  # the logarithms of those weights
+    proven: bool
+
+    def __add__(self, other: "Caps | None") -> "Caps":
+        """These caps, and the other's for the classes that have none here."""
+        if not other:
+            return self
+        return Caps(other.needs | self.needs, other.rates | self.rates, self.shifts, proven=False)
+
+    def relabel(self, places: np.ndarray, classes: int) -> "Caps":
+        """Move class k to `places[k]`, or drop it if that is negative."""
+        shifts = np.zeros(classes)
+        shifts[places[places >= 0]] = self.shifts[places >= 0]
+        needs, rates = (
+            {int(places[k]): value for k, value in each.items() if places[k] >= 0}
+            for each in (self.needs, self.rates)
+        )
+        return replace(self, needs=needs, rates=rates, shifts=shifts)

@@ -5,19 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bayes.kernels import ratios
+from bayes.kernels import log_ratios
 from bayes.kernels.walk import PAIR, TRIPLE
 from bayes.model.counts import Counts
-from bayes.model.sparse import Sparse
+from bayes.model.recipe import Recipe
+from bayes.model.table import Sparse
 from bayes.model.vocabulary import Encoded, Vocabulary
 from bayes.model.weights import Weights
 
-SMOOTHING = 0.5
-IDF_POWER = 1.2
-FLOOR = 1.0  # added to a text's squared length
-_FLOOR_ON_BASE = 15  # in rare features: a text that shares little with new rows stays as it was
-# By kind: symbol, pair, triple, word, stem, opening, negated, contrasted.
-FACTORS = np.array([1.0, 0.9, 0.55, 1.0, 0.9, 0.5, 1.0, 0.8], np.float32)
+_UPDATE_FLOOR = 15  # in rare features: a text that shares little with new rows stays as it was
 # The sums that the head gives a slope each, and the one that each kind of feature is in.
 RUNS = ("units", "pairs", "triples")
 _RUN_OF_KIND = np.array([{PAIR: 1, TRIPLE: 2}.get(kind, 0) for kind in range(8)])
@@ -34,48 +30,60 @@ class Ratios:
     frequency: np.ndarray  # [features]: rows that hold it, or 0 if it is too rare to use
     scale: np.ndarray  # [features]: its value in a text
     rows: np.ndarray  # [classes]
-    floor: float = FLOOR
+    floor: float  # added to a text's squared length
 
     @staticmethod
-    def of(vocabulary: Vocabulary, counts: Counts, without: Encoded | None = None) -> "Ratios":
+    def of(
+        vocabulary: Vocabulary, counts: Counts, recipe: Recipe, without: Encoded | None = None
+    ) -> "Ratios":
         table, rows, totals = vocabulary.table, counts.rows, counts.totals
         values = table.values
         if left := without:
             values = values.copy()
-            ratios.leave_out(
-                left.cells, left.offsets, left.classes, left.copies,
+            log_ratios.leave_out(
+                left.cells, left.offsets, left.classes, left.weights,
                 table.entries, table.starts, values,
             )  # fmt: skip
-            rows = rows - np.bincount(left.classes, left.copies, len(rows))
-            totals = totals - np.bincount(left.classes, left.copies * left.sizes, len(rows))
+            rows = rows - np.bincount(left.classes, left.weights, len(rows))
+            totals = totals - np.bincount(left.classes, left.weights * left.sizes, len(rows))
         # Each class gets one more row of average size, so that none has a share of zero.
         shares = np.maximum(totals, 0) + counts.totals.sum() / counts.rows.sum()
         shares = (shares / shares.sum()).astype(np.float32)
-        logs = (1 / (SMOOTHING * len(rows) * shares))[vocabulary.classes]
+        logs = (1 / (recipe.smoothing * len(rows) * shares))[vocabulary.classes]
         logs *= values
         np.log1p(logs, out=logs)
+        factors = np.array(recipe.factors, np.float32)
         frequency, scale = np.empty((2, len(vocabulary.keys)), np.float32)
-        ratios.weigh(
-            table.entries, values, table.starts, logs, shares, FACTORS, vocabulary.least,
+        log_ratios.weigh(
+            table.entries, values, table.starts, logs, shares, factors, vocabulary.least,
             frequency, scale,
         )  # fmt: skip
-        scale *= (1 + np.log(np.float32(1 + rows.sum()) / (1 + frequency))) ** IDF_POWER
-        return Ratios(vocabulary, logs, frequency, scale, rows)
+        scale *= (1 + np.log(np.float32(1 + rows.sum()) / (1 + frequency))) ** recipe.idf_power
+        return Ratios(vocabulary, logs, frequency, scale, rows, recipe.floor)
 
-    def on(self, base: Weights | None) -> "Ratios":
-        """Take the scales from a compressed model, if there is one under these counts.
+    def on(self, older: Weights, recipe: Recipe) -> "Ratios":
+        """Take the scales from a compressed model that lies under these counts.
 
         A few rows cannot tell which features are common everywhere. Left to their own scales,
         rows of one class would turn every such feature into evidence for it.
         """
-        if base is None or not len(base.keys):
+        if not len(older.keys):
             return self
-        rare = float(np.median(base.scale[:: len(base.scale) // 1000 + 1]))
-        places, known = base.find(self.vocabulary.keys)
-        scale = np.where(known, base.scale[places], rare * FACTORS[self.vocabulary.kinds])
-        return replace(
-            self, scale=scale * (self.frequency > 0), floor=FLOOR + _FLOOR_ON_BASE * rare**2
+        rare = float(np.median(older.scale[:: len(older.scale) // 1000 + 1]))
+        places, known = older.find(self.vocabulary.keys)
+        scale = np.where(
+            known,
+            older.scale[places],
+            rare * np.array(recipe.factors, np.float32)[self.vocabulary.kinds],
         )
+        return replace(
+            self, scale=scale * (self.frequency > 0), floor=self.floor + _UPDATE_FLOOR * rare**2
+        )
+
+    def layer(self, table: Sparse, bias: np.ndarray | None = None) -> Weights:
+        """Weights on these features."""
+        bias, own = np.zeros(len(self.rows)) if bias is None else bias, self.vocabulary
+        return Weights(own.keys, self.scale, table, bias, self.floor, 0.0, own.index)
 
     def weighted(self, slopes: Sequence[float]) -> Sparse:
         """The Naive Bayes weights, with a slope for each of `RUNS`."""
@@ -87,7 +95,7 @@ class Ratios:
         """[rows, classes] for each of `RUNS`: the scores that a slope of 1 would give."""
         sums = np.zeros((len(rows.classes), len(RUNS), len(self.rows)))
         table = self.vocabulary.table
-        ratios.sum_runs(
+        log_ratios.sum_runs(
             rows.cells, rows.offsets, self.scale, self.floor, table.entries, table.starts,
             self.values, _RUN_OF_KIND, sums,
         )  # fmt: skip

@@ -1,21 +1,13 @@
 """Training rows, in the order of their digests, so that the order they came in does not matter."""
 
-import pickle
-import tempfile
-import threading
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
-from bayes.errors import BayesError
-from bayes.text.buffers import Texts, offsets_of
+from bayes.text.buffers import Texts
 
-IN_MEMORY = 40 << 20  # bytes of rows; more go to a temporary file
-_PARTS = 256
-_ROW_BYTES = 32
+ROW_BYTES = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +16,7 @@ class Rows:
     classes: np.ndarray
     digests: np.ndarray
     sizes: np.ndarray  # distinct features
+    weights: np.ndarray  # what each counts for, with all its copies
     copies: np.ndarray  # how many rows each stands for
 
     def __len__(self) -> int:
@@ -31,11 +24,17 @@ class Rows:
 
     @property
     def _columns(self) -> tuple[np.ndarray, ...]:
-        return self.classes, self.digests, self.sizes, self.copies
+        return self.classes, self.digests, self.sizes, self.weights, self.copies
 
     @property
     def nbytes(self) -> int:
-        return len(self.texts.bytes) + _ROW_BYTES * len(self)
+        return len(self.texts.bytes) + ROW_BYTES * len(self)
+
+    @property
+    def relative_weights(self) -> np.ndarray:
+        """Each distinct row's say beside the others. Mere repeats add no evidence."""
+        weights = self.weights / self.copies
+        return weights / weights.mean()
 
     def take(self, chosen: np.ndarray) -> "Rows":
         return Rows(self.texts.take(chosen), *(column[chosen] for column in self._columns))
@@ -50,7 +49,7 @@ class Rows:
         return replace(self, classes=places[self.classes])
 
     def order(self) -> np.ndarray:
-        return np.lexsort((self.classes, self.digests))
+        return np.lexsort((self.weights, self.classes, self.digests))
 
     def in_order(self) -> "Rows":
         return self.take(self.order())
@@ -61,140 +60,3 @@ class Rows:
             return parts[0]
         columns = map(np.concatenate, zip(*(part._columns for part in parts), strict=True))
         return Rows(Texts.join([part.texts for part in parts]), *columns)
-
-
-def _run_starts(*columns: np.ndarray) -> np.ndarray:
-    """Where each run of rows that are equal in all the columns begins."""
-    return np.flatnonzero(np.append(True, np.any([c[1:] != c[:-1] for c in columns], axis=0)))
-
-
-class Sample:
-    """The distinct rows with the lowest digests: random, yet the same however rows are split."""
-
-    def __init__(self, rows: int = 40_000, features: float = 8e6) -> None:
-        self.most_rows, self.most_features = rows, features
-        self.parts: list[Rows] = []
-        self._highest = np.uint64(2**64 - 1)
-        self._waiting = 0.0  # the share of a whole sample added since the last cut
-
-    def add(self, rows: Rows) -> None:
-        wanted = rows.digests <= self._highest
-        self.parts.append(rows if wanted.all() else rows.take(np.flatnonzero(wanted)))
-        self._waiting += max(
-            wanted.sum() / self.most_rows, rows.sizes[wanted].sum() / self.most_features
-        )
-        if self._waiting > 3:
-            self.rows()
-
-    def rows(self) -> Rows:
-        rows = Rows.join(self.parts)
-        order = rows.order()
-        digests, classes = rows.digests[order], rows.classes[order]
-        first = _run_starts(digests, classes)
-        copies = np.add.reduceat(rows.copies[order], first)
-        fitting = int(np.searchsorted(np.cumsum(rows.sizes[order[first]]), self.most_features))
-        if (last := min(fitting, self.most_rows)) < len(first):
-            self._highest = digests[first[last]]
-        kept = digests[first] <= self._highest
-        self.parts = [replace(rows.take(order[first[kept]]), copies=copies[kept])]
-        self._waiting = 0
-        return self.parts[0]
-
-
-class Shelf:
-    """A dict in a temporary file that has no name, so that it goes however the process ends."""
-
-    def __init__(self) -> None:
-        self._file = tempfile.TemporaryFile(prefix="bayes-")  # noqa: SIM115
-        self._places: dict[Hashable, tuple[int, int]] = {}
-        self._lock = threading.Lock()
-
-    def __setitem__(self, key: Hashable, value: Any) -> None:
-        data = pickle.dumps(value, 4)
-        with self._lock:
-            start, room = self._places.get(key, (0, 0))
-            try:
-                start = self._file.seek(start) if room == len(data) else self._file.seek(0, 2)
-                self._file.write(data)
-                self._file.flush()
-            except OSError as error:
-                raise BayesError(
-                    f"Cannot keep the training rows in {tempfile.gettempdir()}: {error.strerror}. "
-                    "Set TMPDIR to a folder with more room, or use --method nb."
-                ) from error
-            self._places[key] = start, len(data)
-
-    def __getitem__(self, key: Hashable) -> Any:
-        with self._lock:
-            start, size = self._places[key]
-            self._file.seek(start)
-            data = self._file.read(size)
-        return pickle.loads(data)
-
-    def close(self) -> None:
-        self._file.close()
-
-
-class RowStore:
-    """Keeps all rows, in memory or on a shelf, and hands them back in order."""
-
-    def __init__(self) -> None:
-        self.shelf: Shelf | dict[Hashable, Any] = {}
-        self._waiting: list[Rows] = []
-        self._size = self._runs = 0
-
-    def __enter__(self) -> "RowStore":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if isinstance(self.shelf, Shelf):
-            self.shelf.close()
-
-    def add(self, rows: Rows) -> None:
-        self._waiting.append(rows)
-        self._size += rows.nbytes
-        if self._size > IN_MEMORY:
-            self._spill()
-
-    def _take_waiting(self) -> Rows:
-        waiting, self._waiting, self._size = self._waiting, [], 0
-        return Rows.join(waiting)
-
-    def _spill(self) -> None:
-        self.shelf = self.shelf if self._runs else Shelf()
-        rows = self._take_waiting()
-        # A repeated row is kept once: all its repeats fall in one part, which must fit in memory.
-        order = rows.order()
-        first = _run_starts(rows.digests[order], rows.classes[order], rows.copies[order])
-        order, repeats = order[first], np.diff(first, append=len(rows))
-        edges = np.searchsorted(rows.digests[order] // (2**64 // _PARTS), np.arange(_PARTS + 1))
-        for part, (start, stop) in enumerate(pairwise(edges)):
-            self.shelf["rows", self._runs, part] = rows.take(order[start:stop]), repeats[start:stop]
-        self._runs += 1
-
-    def _parts(self) -> Iterator[tuple[Rows, np.ndarray]]:
-        """Rows and how often each came, by rising ranges of digests."""
-        if not self._runs:
-            yield (rows := self._take_waiting()), np.ones(len(rows), np.int64)
-            return
-        if self._waiting:
-            self._spill()
-        for part in range(_PARTS):
-            runs = [self.shelf["rows", run, part] for run in range(self._runs)]
-            yield Rows.join([run[0] for run in runs]), np.concatenate([run[1] for run in runs])
-
-    def drain(self, places: np.ndarray, size: int) -> Iterator[Rows]:
-        """All rows, once, in order and in pieces of `size` bytes, with class k as `places[k]`."""
-        for stored, repeats in self._parts():
-            rows = stored.relabel(places)
-            order = rows.order()
-            starts = offsets_of(repeats[order])
-            nbytes = int(((np.diff(rows.texts.offsets) + _ROW_BYTES) * repeats).sum())
-            total, pieces = int(starts[-1]), nbytes // size + 1
-            each, longer = divmod(total, pieces)
-            for start, stop in pairwise(n * each + min(n, longer) for n in range(pieces + 1)):
-                chosen = np.arange(start, stop)
-                if total > len(rows):
-                    chosen = np.searchsorted(starts, chosen, "right") - 1
-                if len(chosen):
-                    yield rows.take(order[chosen])

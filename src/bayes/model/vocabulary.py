@@ -6,11 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from bayes.columns import LEAST_WEIGHT
 from bayes.kernels import descent, index, passes, sparse
 from bayes.kernels.walk import PAIR, TRIPLE, WORD
 from bayes.model.counts import Counts
 from bayes.model.rows import Rows
-from bayes.model.sparse import Sparse, kinds_of, ranges
+from bayes.model.table import Sparse, kinds_of, ranges
 from bayes.text.buffers import offsets_of
 from bayes.text.walker import Walker
 
@@ -41,11 +42,11 @@ class Encoded:
     classes: np.ndarray
     digests: np.ndarray
     sizes: np.ndarray  # each row's distinct features, whether they have a cell or not
-    copies: np.ndarray
+    weights: np.ndarray
 
     @property
     def _columns(self) -> tuple[np.ndarray, ...]:
-        return self.classes, self.digests, self.sizes, self.copies
+        return self.classes, self.digests, self.sizes, self.weights
 
     def take(self, chosen: np.ndarray) -> "Encoded":
         starts = self.offsets[chosen]
@@ -76,15 +77,16 @@ class Encoded:
 class Vocabulary:
     table: Sparse  # these features' counts
     least: np.ndarray  # [kinds]: the rows that a feature needs
+    partial: bool = False  # some of the model's features are left out
 
     @staticmethod
     def of(counts: Counts, keys: np.ndarray | None = None) -> "Vocabulary":
         """All the features that matter, or just `keys`."""
-        table, least = counts.table, np.ones(8, np.int64)
+        table, least = counts.table, np.full(8, LEAST_WEIGHT)
         if len(table) > _LARGE:
-            least[:], least[WORD], least[[PAIR, TRIPLE]] = 2, 1, 3
+            least[:], least[WORD], least[[PAIR, TRIPLE]] = 2, LEAST_WEIGHT, 3
         if keys is not None:
-            return Vocabulary(table.select(keys), least)
+            return Vocabulary(table.select(keys), least, partial=True)
         if len(table) > _LARGE:
             entries, values = np.empty_like(table.entries), np.empty_like(table.values)
             size = sparse.drop_rare(table.entries, table.values, least, entries, values)
@@ -114,8 +116,8 @@ class Vocabulary:
 
     @cached_property
     def shared(self) -> np.ndarray | None:
-        """Whether each feature is in two rows or more; None if nearly all are."""
-        if self.least.max() > 1:
+        """Whether each feature is in several rows; None if nearly all are, or weights hide it."""
+        if self.least.max() > 1 or self.table.values.dtype.kind == "f":
             return None
         starts = self.table.starts
         return (np.diff(starts) > 1) | (self.table.values[starts[:-1]] > 1)
@@ -126,12 +128,14 @@ class Vocabulary:
         splits = ends[1:].copy()
         if self.shared is not None:
             descent.set_aside(cells, ends, self.shared, splits)
-        columns = rows.classes, rows.digests, rows.sizes, rows.copies
+        columns = rows.classes, rows.digests, rows.sizes, rows.weights
         return Encoded(cells[: ends[-1]], ends, splits, *columns)
 
-    def traits(self, rows: Encoded, weight: int = 1) -> tuple[np.ndarray, np.ndarray]:
-        """The `Traits` that counted rows would have if each, with its `weight`, were new."""
+    def traits(self, rows: Encoded, row_weight: int = 1) -> tuple[np.ndarray, np.ndarray]:
+        """The familiarity and words that counted rows would have if they were new."""
         features = rows.features
         kinds = self.kinds[features]
-        others = self.frequency[features] - np.repeat(rows.copies * weight, np.diff(rows.offsets))
+        others = self.frequency[features] - np.repeat(
+            rows.weights * row_weight, np.diff(rows.offsets)
+        )
         return rows.count(others >= self.least[kinds]) / rows.sizes, rows.count(kinds == WORD)

@@ -9,7 +9,7 @@ import numpy as np
 
 from bayes.kernels import linear, passes, sparse
 from bayes.kernels.walk import LOW
-from bayes.model.sparse import Sparse
+from bayes.model.table import Sparse
 from bayes.model.vocabulary import build_index
 
 
@@ -26,6 +26,8 @@ class Weights:
     built_index: np.ndarray | None = field(default=None, repr=False)  # if training has one
 
     def __mul__(self, slope: float) -> "Weights":
+        if slope == 1:  # keeps the tables that were worked out
+            return self
         return replace(self, table=self.table * slope, bias=self.bias * slope)
 
     def minimal_table(self) -> Sparse:
@@ -77,7 +79,7 @@ class Weights:
         """Its part of the arguments of `kernels.passes.score`."""
         index = build_index(self.keys) if self.built_index is None else self.built_index
         rows, classes, values = self._rows
-        return index, rows, self.floor, classes, values
+        return index, rows, self.floor, classes, values, self.bias
 
     def find(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each key's position, and whether it is really there. There must be some weights."""
@@ -92,9 +94,8 @@ class Weights:
 
 
 def add_up(layers: Sequence[Weights], walked: tuple[Any, ...]) -> np.ndarray:
-    """Rows of answers that hold scores with their bias, given `Walker.arguments`."""
+    """Rows of answers that hold the layers' scores, given `Walker.arguments`."""
     answers = np.zeros((len(walked[1]) - 1, len(layers[0].bias) + linear.EXTRA))
     for layer in layers:
-        passes.score(*walked, *layer.arguments, np.empty(0), answers)
-        answers[:, : -linear.EXTRA] += layer.bias
+        passes.score(*walked, *layer.arguments, answers)
     return answers

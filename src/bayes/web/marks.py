@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import cycle, groupby
 from typing import NamedTuple
 
+from bayes.answers.explanation import Explanation
 from bayes.labels import label_key
-from bayes.model.explanation import Explanation
 
 COLOURS = 8  # c0 to c7 in base.css; c8 and c9 are greys
 # A label has no meaning, but a reader would be misled by praise in the colour of alarm.

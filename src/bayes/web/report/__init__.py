@@ -9,8 +9,8 @@ from bayes.parallel import Progress, unwatched
 from bayes.web.pages import Language, Wording, render
 from bayes.web.report.dates import DateOrder
 from bayes.web.report.sample import Sample
-from bayes.web.report.survey import Survey
 from bayes.web.report.topics import Topics
+from bayes.web.report.totals import Totals
 from bayes.web.report.view import View
 from bayes.web.report.workbook import topic_workbook
 
@@ -36,15 +36,15 @@ def make_report(
     lang: Language | None = None,
     progress: Progress = unwatched,
 ) -> Report:
-    survey = Survey(source, model, by, date, date_order)
+    totals = Totals(source, model, by, date, date_order)
     sample = Sample(source, model, lambda done: progress(done / 4))
-    survey.run(
+    totals.run(
         topics or Topics(sample.frequent_topics()), lambda done: progress((1 + 3 * done) / 4)
     )
     say, english = Wording(lang or sample.language), Wording("en")
-    view = View(survey, sample, say)
+    view = View(totals, sample, say)
     workbook = topic_workbook(view)
-    notes = [*sample.notes, *survey.notes]
+    notes = [*sample.notes, *totals.notes]
     html = render(
         "report.html",
         say,
@@ -55,4 +55,4 @@ def make_report(
         workbook=b64encode(workbook).decode(),
         notes=[say(key, **values) for key, values in notes],
     )
-    return Report(html, workbook, survey.rows, [english(key, **values) for key, values in notes])
+    return Report(html, workbook, totals.rows, [english(key, **values) for key, values in notes])

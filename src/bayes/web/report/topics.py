@@ -8,7 +8,7 @@ import numpy as np
 
 from bayes.errors import BayesError
 from bayes.kernels.fold import CODES
-from bayes.kernels.topics import CODE_BITS, find_topics, restore_digits
+from bayes.kernels.mentions import CODE_BITS, find_topics, restore_digits
 from bayes.labels import label_key
 from bayes.text.buffers import Texts, from_list, offsets_of
 from bayes.text.folding import as_string, fold_texts

@@ -1,4 +1,4 @@
-"""A survey's figures, chosen and arranged for a reader. report.html lays them out."""
+"""A totals's figures, chosen and arranged for a reader. report.html lays them out."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bayes.answers.predictions import REASONS
 from bayes.intervals import wilson
 from bayes.labels import label_key
-from bayes.model.answers import REASONS
 from bayes.web.marks import COLOURS, Mark, colours, is_complaint
 from bayes.web.pages import Wording, percent
 from bayes.web.report import charts, excerpts
 from bayes.web.report.sample import Sample
-from bayes.web.report.shortlist import Entry
-from bayes.web.report.survey import BINS, Survey
+from bayes.web.report.top_k import Entry
+from bayes.web.report.totals import BINS, Totals
 from bayes.web.report.trend import make_trend
 
 _GROUPS, _GROUP_TOPICS, _LINES, _PHRASES = 30, 8, 4, 14
@@ -25,7 +25,7 @@ _NO_LABEL = COLOURS + 1
 
 
 class Tag(NamedTuple):
-    """A class as it is shown. Its `place` is in the survey's counts."""
+    """A class as it is shown. Its `place` is in the totals's counts."""
 
     place: int
     name: str
@@ -41,11 +41,11 @@ class Example:
 
 
 class View:
-    def __init__(self, survey: Survey, sample: Sample, say: Wording) -> None:
-        self.survey, self._sample, self.say = survey, sample, say
-        labels = survey.tally.classes
-        self.counts = np.array([*survey.tally.counts.values(), survey.tally.unanswered])
-        self.shares = list(survey.tally.shares.values())
+    def __init__(self, totals: Totals, sample: Sample, say: Wording) -> None:
+        self.totals, self._sample, self.say = totals, sample, say
+        labels = totals.tally.classes
+        self.counts = np.array([*totals.tally.counts.values(), totals.tally.unanswered])
+        self.shares = list(totals.tally.shares.values())
         order = sorted(range(len(labels)), key=lambda k: (-self.shares[k], -self.counts[k]))
         if len(order) <= _FEW:
             order.sort(key=lambda k: not is_complaint(labels[k]))
@@ -73,14 +73,14 @@ class View:
         """Why texts got no label."""
         return [
             self.say("reason", reason=self.say.phrases["reasons"].get(reason, reason), n=count)
-            for reason, count in zip(REASONS, self.survey.reasons, strict=True)
+            for reason, count in zip(REASONS, self.totals.reasons, strict=True)
             if reason and count
         ]
 
     def standout(self) -> str | None:
         """A sentence on the topic with the most complaints, if its excess is beyond chance."""
-        place, labels = self.focus.place, self.survey.tally.classes
-        overall = self.counts[place] / self.survey.rows
+        place, labels = self.focus.place, self.totals.tally.classes
+        overall = self.counts[place] / self.totals.rows
         rates = [
             (wilson(topic["counts"][place], total)[0], topic["name"], topic["counts"][place], total)
             for topic in self.topics
@@ -94,25 +94,25 @@ class View:
 
     @cached_property
     def topics(self) -> list[dict[str, Any]]:
-        survey = self.survey
+        totals = self.totals
         return [
             {
                 "number": topic,
-                "name": survey.topics.names[topic],
-                "words": survey.topics.words[topic],
-                "counts": survey.mentions[topic],
+                "name": totals.topics.names[topic],
+                "words": totals.topics.words[topic],
+                "counts": totals.mentions[topic],
                 "quotes": self._quotes(topic),
             }
-            for topic in np.argsort(-survey.mentions.sum(axis=1), kind="stable")
+            for topic in np.argsort(-totals.mentions.sum(axis=1), kind="stable")
         ]
 
     def _quotes(self, topic: int) -> list[Example]:
         """Three, shared among the labels as seats are among parties (Sainte-Laguë)."""
-        counts = self.survey.mentions[topic]
+        counts = self.totals.mentions[topic]
         claims = [
             ((tag != self.no_label, counts[tag.place] / (2 * rank + 1)), tag, entry)
             for tag in self.tags
-            for rank, entry in enumerate(self.survey.quotes[topic * len(counts) + tag.place])
+            for rank, entry in enumerate(self.totals.quotes[topic * len(counts) + tag.place])
         ]
         chosen = sorted(claims, key=lambda claim: claim[0], reverse=True)[:3]
         chosen.sort(key=lambda claim: [*self.ranked, self.no_label].index(claim[1]))
@@ -120,10 +120,10 @@ class View:
 
     def groups(self) -> dict[str, Any]:
         """The largest values of the --by column. Their counts are [1 + topics, classes + 1]."""
-        survey = self.survey
+        totals = self.totals
         spellings: dict[str | None, Counter[str]] = defaultdict(Counter)
-        for value, cell, count in survey.groups:
-            if cell < survey.width:
+        for value, cell, count in totals.groups:
+            if cell < totals.width:
                 spellings[label_key(value)][value] += count
         ranked = sorted(spellings.values(), key=lambda each: (-each.total(), min(each)))
         names = [
@@ -132,16 +132,16 @@ class View:
         if len(ranked) > _GROUPS:
             names.append(self.say("other_groups", n=len(ranked) - _GROUPS))
         places = {value: min(at, _GROUPS) for at, each in enumerate(ranked) for value in each}
-        counts = np.zeros((len(names), survey.width + survey.mentions.size), np.int64)
-        for value, cell, count in survey.groups:
+        counts = np.zeros((len(names), totals.width + totals.mentions.size), np.int64)
+        for value, cell, count in totals.groups:
             counts[places[value], cell] += count
         return {
-            "rows": list(zip(names, counts.reshape(len(names), -1, survey.width), strict=True)),
+            "rows": list(zip(names, counts.reshape(len(names), -1, totals.width), strict=True)),
             "topics": [topic for topic in self.topics[:_GROUP_TOPICS] if topic["counts"].any()],
         }
 
     def trend(self) -> dict[str, Any]:
-        trend = make_trend(self.survey.days)
+        trend = make_trend(self.totals.days)
         totals, tags = trend.counts.sum(axis=1), self.leading[:_LINES] or [self.no_label]
         shares = [
             (
@@ -165,7 +165,7 @@ class View:
         return [(tag, texts) for tag, texts in found if texts]
 
     def confidence(self) -> dict[str, Any]:
-        counts = self.survey.confidence
+        counts = self.totals.confidence
         two = len(self.ranked) == 2 and not counts[: BINS // 2].any()
         shown = counts[BINS // 2 :] if two else counts.reshape(-1, 2).sum(axis=1)
         edges = np.linspace(50 * two, 100, len(shown) + 1, dtype=int)
@@ -181,21 +181,21 @@ class View:
     def examples(self, entries: list[Entry]) -> list[Example]:
         shown = []
         for _, text, (place, confidence, *truth) in entries:
-            result = self.survey.evaluation
+            result = self.totals.evaluation
             true = self.say.label(result.labels[int(truth[0])]) if truth and result else None
-            marks = excerpts.evidence(self.survey.model, text)
+            marks = excerpts.evidence(self.totals.model, text)
             shown.append(Example(self.tags[int(place)], marks, confidence, true))
         return shown
 
     def clearest(self) -> list[Example]:
         each = max(6 // max(len(self.leading), 1), 1)
         return self.examples(
-            [e for t in self.leading for e in self.survey.clearest[t.place][:each]]
+            [e for t in self.leading for e in self.totals.clearest[t.place][:each]]
         )
 
     def confusions(self) -> list[tuple[int, int, int]]:
         """The commonest as true class, predicted class and rows, for a matrix too wide to show."""
-        assert self.survey.evaluation
-        matrix = self.survey.evaluation.confusion
+        assert self.totals.evaluation
+        matrix = self.totals.evaluation.confusion
         wrong = [(i, j, matrix[i, j]) for i, j in zip(*matrix.nonzero(), strict=True) if i != j]
         return sorted(wrong, key=lambda cell: -cell[2])[:15]

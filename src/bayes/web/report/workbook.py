@@ -14,7 +14,7 @@ _MOST_CLASSES = 200
 
 def topic_workbook(view: View) -> bytes:
     say, topics = view.say, view.topics
-    counts = view.survey.mentions[[topic["number"] for topic in topics]]
+    counts = view.totals.mentions[[topic["number"] for topic in topics]]
     mentions = counts.sum(axis=1)
     columns = [
         (say("topic"), arrays.strings([topic["name"] for topic in topics])),

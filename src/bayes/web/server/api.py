@@ -10,11 +10,11 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import to_json
 
+from bayes.answers.predictions import Prediction
 from bayes.classifier import Classifier
-from bayes.model.answers import Prediction
 from bayes.web.marks import colours, marks
 from bayes.web.server import limits
-from bayes.web.server.shelf import Shelf
+from bayes.web.server.model_cache import ModelCache
 
 Shape = TypeVar("Shape", bound=BaseModel)
 _QUICK_BYTES = 2048  # less is answered sooner than a thread could be woken
@@ -79,12 +79,12 @@ def _explain(model: Classifier, body: bytes) -> bytes:
     )
 
 
-def add_api(app: FastAPI, shelf: Shelf) -> None:
+def add_api(app: FastAPI, models: ModelCache) -> None:
     def post(path: str, shape: type[BaseModel], work: Callable[..., bytes], **about: Any) -> None:
         # The request is read here, not by FastAPI, so that a large one is parsed in a thread.
         async def endpoint(request: Request) -> Response:
             asked = request.scope["query_string"]
-            model = shelf[_parse(Choice, dict(request.query_params)).model if asked else None]
+            model = models[_parse(Choice, dict(request.query_params)).model if asked else None]
             body = b"".join([part async for part in limits.body_chunks(request, limits.BODY_BYTES)])
             quick = len(body) < _QUICK_BYTES
             answer = work(model, body) if quick else await run_in_threadpool(work, model, body)
@@ -104,7 +104,7 @@ def add_api(app: FastAPI, shelf: Shelf) -> None:
 
     @app.get("/info", summary="Show what the model is and knows")
     def info(choice: Annotated[Choice, Query()]) -> dict[str, Any]:
-        return shelf[choice.model].info()
+        return models[choice.model].info()
 
     @app.get("/health", summary="Check that the server answers")
     async def health(request: Request) -> dict[str, str]:

@@ -15,7 +15,7 @@ from bayes.web.pages import HOME, Language, Wording, render
 from bayes.web.server import limits
 from bayes.web.server.api import add_api
 from bayes.web.server.guard import Guard, is_loopback
-from bayes.web.server.shelf import Shelf
+from bayes.web.server.model_cache import ModelCache
 from bayes.web.server.uploads import add_uploads
 
 _PAGE_HEADERS = {
@@ -50,9 +50,9 @@ def create_app(
     app.add_middleware(Guard, token=token)
     for kind in (BayesError, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _bad_input)
-    shelf = Shelf(model, name)
-    add_api(app, shelf)
-    add_uploads(app, shelf)
+    models = ModelCache(model, name)
+    add_api(app, models)
+    add_uploads(app, models)
     # Windows takes these types from its registry, and a browser refuses a script sent as text.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")

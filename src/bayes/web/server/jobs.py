@@ -13,6 +13,7 @@ from bayes.classifier import Classifier, load
 from bayes.errors import BayesError, BayesWarning
 from bayes.files import ReadOptions, Source, TableWriter
 from bayes.labelling import Labeller
+from bayes.model.batch import Feed
 from bayes.web.pages import Language
 from bayes.web.report import make_report
 from bayes.web.report.dates import DateOrder
@@ -109,6 +110,6 @@ def predict(job: Job) -> Path:
 
 def train(job: Job) -> dict[str, Any]:
     source = job.source(labelled=True)
-    model = Classifier().fit_batches((batch.texts, batch.labels) for batch in source.batches())
+    model = Classifier().fit(Feed((batch.texts, batch.labels, None) for batch in source.batches()))
     model.save(job.model)
     return {"info": model.info(), "notes": list(map(job.shown, source.notes + model.notes_))}

@@ -17,7 +17,7 @@ from starlette.requests import ClientDisconnect
 from bayes.classifier import load
 from bayes.web.server import jobs, limits
 from bayes.web.server.api import Strict
-from bayes.web.server.shelf import Shelf
+from bayes.web.server.model_cache import ModelCache
 
 _AT_ONCE = 2  # jobs; more wait their turn
 _FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
@@ -54,7 +54,7 @@ async def _while_connected(request: Request, work: Coroutine[Any, Any, Any]) -> 
         await asyncio.wait([task])  # its process must end before its folder goes
 
 
-def add_uploads(app: FastAPI, shelf: Shelf) -> None:
+def add_uploads(app: FastAPI, models: ModelCache) -> None:
     turns = anyio.Semaphore(_AT_ONCE)
 
     async def in_turn(job: jobs.Job, work: Callable[[jobs.Job], Any]) -> Any:
@@ -72,10 +72,10 @@ def add_uploads(app: FastAPI, shelf: Shelf) -> None:
                 415, "Send the file itself as the body, as curl --data-binary does."
             )
         key = getattr(options, "model", None)
-        model = shelf[key]
+        model = models[key]
         suffix = re.search(r"(\.[a-z]{1,8})?(\.gz)?\Z", options.name.lower())
         upload = folder / f"upload{suffix[0] if suffix else ''}"
-        job = jobs.Job(upload, options, "trained.bayes" if key else shelf.name)
+        job = jobs.Job(upload, options, "trained.bayes" if key else models.name)
         async with await anyio.open_file(upload, "wb") as file:
             async for chunk in limits.body_chunks(request, limits.UPLOAD_BYTES):
                 await file.write(chunk)
@@ -106,9 +106,9 @@ def add_uploads(app: FastAPI, shelf: Shelf) -> None:
         request: Request, options: Annotated[jobs.Options, Query()], folder: Folder
     ) -> dict[str, Any]:
         result = await run(jobs.train, request, options, folder)
-        return {"model": shelf.add(await run_in_threadpool(load, folder / jobs.MODEL)), **result}
+        return {"model": models.add(await run_in_threadpool(load, folder / jobs.MODEL)), **result}
 
     @app.get("/model", summary="Download a model that /train made")
     def download(wanted: Annotated[Download, Query()], folder: Folder) -> FileResponse:
-        shelf[wanted.model].save(folder / jobs.MODEL)
+        models[wanted.model].save(folder / jobs.MODEL)
         return FileResponse(folder / jobs.MODEL, filename=jobs.MODEL)

@@ -1,0 +1,1 @@
+"""From a model and texts to scores, decisions and figures."""

@@ -1,0 +1,212 @@
+"""What a classifier answers: one prediction, many, and the shares of the classes among them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, overload
+
+import numpy as np
+
+from bayes.answers.shares import Reference
+from bayes.errors import BayesError
+from bayes.kernels.linear import BEST, EXTRA, REASON, UNCERTAIN
+from bayes.model.classes import Label
+
+# In the order of the codes in `kernels.linear`.
+REASONS = (
+    None,
+    "the text is blank",
+    "no evidence: the model knows no word of this text",
+    "most of this text is unknown to the model",
+    "the confidence is below the minimum",
+    "this is a shop's filler, not a review",
+)
+_MOST_KEPT = 4_000_000  # probabilities held for an estimate of shares
+
+
+def check_top(count: int) -> int:
+    if count < 1:
+        raise BayesError(f"The number of top labels must be 1 or more, not {count}.")
+    return count
+
+
+@dataclass(slots=True)
+class Prediction:
+    """`label` is None when the model does not know, and `reason` then says why.
+
+    `confidence` is the probability of the class that `predict` gives.
+    """
+
+    label: Label | None
+    confidence: float
+    probabilities: dict[Label, float]
+    reason: str | None = None
+
+    def top(self, count: int) -> list[tuple[Label, float]]:
+        """The likeliest labels with their probabilities, the chosen one first."""
+        ranked = sorted(self.probabilities.items(), key=lambda p: (p[0] != self.label, -p[1]))
+        return ranked[: check_top(count)]
+
+
+def prediction(labels: tuple[Label, ...], answer: list[float]) -> Prediction:
+    best, reason = int(answer[BEST]), REASONS[int(answer[REASON])]
+    # zip stops at the last class; its `strict` keyword would cost a tenth of a whole call.
+    probabilities = dict(zip(labels, answer))  # noqa: B905
+    return Prediction(None if reason else labels[best], answer[best], probabilities, reason)
+
+
+class Predictions(Sequence[Prediction]):
+    """Predictions in order, which can also be read a column at a time."""
+
+    def __init__(
+        self, classes: tuple[Label, ...], answers: np.ndarray, reference: Reference | None
+    ) -> None:
+        self.classes, self._answers, self._reference = classes, answers, reference
+
+    def __len__(self) -> int:
+        return len(self._answers)
+
+    @overload
+    def __getitem__(self, at: int) -> Prediction: ...
+    @overload
+    def __getitem__(self, at: slice) -> "Predictions": ...
+    def __getitem__(self, at: Any) -> Any:
+        if isinstance(at, slice):
+            return Predictions(self.classes, self._answers[at], self._reference)
+        return prediction(self.classes, self._answers[at].tolist())
+
+    def __iter__(self) -> Iterator[Prediction]:
+        for start in range(0, len(self), 1024):
+            for answer in self._answers[start : start + 1024].tolist():
+                yield prediction(self.classes, answer)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        more = f" and {len(self) - 5:,} more" if len(self) > 5 else ""
+        return f"<Predictions {list(self[:5])}{more}>"
+
+    @property
+    def probabilities(self) -> np.ndarray:
+        """[texts, classes]"""
+        return self._answers[:, :-EXTRA]
+
+    @property
+    def best(self) -> np.ndarray:
+        """Each text's place in `classes`, whether or not its answer is withheld."""
+        return self._answers[:, BEST].astype(np.int32)
+
+    @property
+    def confidences(self) -> np.ndarray:
+        return self._answers[np.arange(len(self)), self.best]
+
+    @property
+    def reasons(self) -> np.ndarray:
+        """Each text's place in `REASONS`; 0 for an answered text."""
+        return self._answers[:, REASON].astype(np.int32)
+
+    @property
+    def labels(self) -> list[Label | None]:
+        choices = np.array([*self.classes, None], object)
+        return choices[np.where(self.reasons, -1, self.best)].tolist()
+
+    @cached_property
+    def _tally(self) -> "Tally":
+        return Tally(self.classes, self._reference).add(self)
+
+    @property
+    def counts(self) -> dict[Label, int]:
+        """How many texts got each label."""
+        return self._tally.counts
+
+    @property
+    def shares(self) -> dict[Label, float]:
+        """Each class's share: corrected if the texts are like the training texts, else counted."""
+        return self._tally.shares
+
+    @property
+    def shares_corrected(self) -> bool:
+        """Whether `shares` allows for the model's mistakes, and is not the plain count."""
+        return self._tally.shares_corrected
+
+
+class Tally:
+    """Counts and shares over a stream of `Predictions`, in bounded memory."""
+
+    def __init__(self, classes: tuple[Label, ...], reference: Reference | None) -> None:
+        self.classes, self._reference = classes, reference
+        self.rows = 0
+        self._counts = np.zeros(len(classes), np.int64)
+        self._kept = [np.empty((0, len(classes) + EXTRA))]
+        self._size, self._rate = 0, 1.0
+        self._most = min(_MOST_KEPT // len(classes), 200_000)
+
+    def add(self, predictions: Predictions) -> "Tally":
+        reasons = predictions.reasons
+        self.rows += len(predictions)
+        self._counts += np.bincount(predictions.best[reasons == 0], minlength=len(self.classes))
+        if self._reference:
+            informative = (reasons == 0) | (reasons == UNCERTAIN)
+            self._keep(predictions._answers[informative], self._rate)
+            self._thin()
+        return self
+
+    def absorb(self, other: "Tally") -> None:
+        """Add another tally of the same model, leaving that one as it is."""
+        self.rows += other.rows
+        self._counts += other._counts
+        self._thin(other._rate)
+        self._keep(np.concatenate(other._kept), self._rate / other._rate)
+        self._thin()
+
+    def _thin(self, rate: float = 1.0) -> None:
+        while self._size > self._most or self._rate > rate:
+            kept, self._kept, self._size = np.concatenate(self._kept), [], 0
+            self._rate /= 2
+            self._keep(kept, 0.5)
+
+    def _keep(self, answers: np.ndarray, rate: float) -> None:
+        if rate < 1:
+            chance = np.random.default_rng([self.rows, len(answers)])
+            answers = answers[chance.random(len(answers)) < rate]
+        self._kept.append(answers)
+        self._size += len(answers)
+        vars(self).pop("_true_shares", None)
+
+    @property
+    def counts(self) -> dict[Label, int]:
+        return dict(zip(self.classes, self._counts.tolist(), strict=True))
+
+    @property
+    def unanswered(self) -> int:
+        return self.rows - int(self._counts.sum())
+
+    @cached_property
+    def _true_shares(self) -> np.ndarray | None:
+        if not self._reference or not self._size or not self._counts.any():
+            return None
+        return self._reference.true_shares(np.concatenate(self._kept), self._counted)
+
+    @property
+    def _counted(self) -> np.ndarray:
+        return self._counts / max(self._counts.sum(), 1)
+
+    @property
+    def shares_corrected(self) -> bool:
+        """Whether `shares` allows for the model's mistakes, and is not the plain count."""
+        return self._true_shares is not None
+
+    @property
+    def shares(self) -> dict[Label, float]:
+        """Each class's share: corrected if the texts are like the training texts, else counted."""
+        shares = self._counted if self._true_shares is None else self._true_shares
+        return dict(zip(self.classes, shares.tolist(), strict=True))
+
+    @property
+    def why_counted(self) -> str | None:
+        if self.shares_corrected:
+            return None
+        if self._reference:
+            return "these texts are too few, or too unlike those that the model was trained on"
+        return "the model has no measure of its mistakes on such texts"

@@ -1,0 +1,106 @@
+"""A model with the user's policy: the one path from texts to answers."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bayes.answers.decision import Decision
+from bayes.answers.predictions import Prediction, Predictions, prediction
+from bayes.answers.shares import Reference
+from bayes.columns import as_column, as_list
+from bayes.errors import BayesError
+from bayes.kernels.linear import EXTRA
+from bayes.kernels.passes import decide_all, score
+from bayes.kernels.walk import scratch_size
+from bayes.model.policy import plain_policy
+from bayes.model.trained import Model
+from bayes.model.weights import add_up
+from bayes.parallel import all_at_once, in_threads
+from bayes.text.buffers import Texts, from_list, pieces
+
+_PIECE = 1 << 16
+_MOST_ANSWERS = 1 << 21  # texts × classes in a piece
+_WELL_TRAINED = 0.8  # the coverage from which unknown words mean a foreign text
+# For one short text every allocation counts: its offsets and scratch size, by its length.
+_SHORT = [(np.array([0, size]), scratch_size(size)) for size in range(1024)]
+_BYTE, _WORD = np.dtype(np.uint8), np.dtype(np.uint64)
+
+
+class Scorer:
+    def __init__(self, model: Model, class_weight: Any = None, min_confidence: Any = None) -> None:
+        plain_policy(class_weight, min_confidence)
+        if len(model.labels) < 2:
+            raise BayesError(
+                f"The model has seen only the label {model.labels[0]!r}. Teach it a second class."
+            )
+        # A copy of the weights, so that a change made in place shows.
+        weights = dict(class_weight) if isinstance(class_weight, Mapping) else class_weight
+        self.made_from = model, weights, min_confidence
+        self.model, self.labels, self.walker = model, model.labels, model.walker
+        decision = Decision.of(model, class_weight)
+        self.reference = Reference(model.held_out, decision) if model.held_out else None
+        well_trained = max(layer.coverage for layer in model.layers) >= _WELL_TRAINED
+        self.decision = replace(
+            decision,
+            least_known=0.5 * well_trained,
+            least_confidence=min_confidence or 0.0,
+            fillers=model.fillers,
+        )
+        self._layers, self._policy = [each.arguments for each in model.layers], self.decision.policy
+        self._width = len(self.labels) + EXTRA
+        self._plain = self.walker.tokenizer == "auto" and not self.walker.segments
+        self._rules = self.walker.rules
+
+    def answers(self, texts: Texts) -> np.ndarray:
+        walked = self.walker.arguments(self.walker.prepare(texts))
+        return self.decision.apply(add_up(self.model.layers, walked))
+
+    def wrap(self, answers: np.ndarray) -> Predictions:
+        return Predictions(self.labels, answers, self.reference)
+
+    def _parts(self, texts: Any, size: int) -> Iterator[Texts]:
+        rows = _MOST_ANSWERS // self._width
+        for piece in pieces(texts, size):
+            for start in range(0, len(piece), rows):
+                yield piece.slice(start, start + rows)
+
+    def stream(self, texts: Any, threads: int | None) -> Iterator[Predictions]:
+        parts = self._parts(texts, 4 * _PIECE)  # larger, since the caller works on each
+        return in_threads(lambda part: self.wrap(self.answers(part)), parts, threads)
+
+    def gather(
+        self, texts: Any, keep: Callable[[np.ndarray], np.ndarray], threads: int | None
+    ) -> np.ndarray:
+        """What `keep` takes from the answers, for all the texts."""
+        if type(texts) is not Texts:
+            texts = as_column(texts, "texts")
+            if hasattr(texts, "__len__") and len(texts) == 1:  # a service's usual call
+                return keep(self._answers_of_one(as_list(texts)[0]))
+        in_memory = (
+            isinstance(texts, list | tuple) or hasattr(texts, "dtype") or hasattr(texts, "type")
+        )
+        run = all_at_once if in_memory else in_threads
+        kept = run(lambda part: keep(self.answers(part)), self._parts(texts, _PIECE), threads)
+        return np.concatenate([keep(np.empty((0, self._width))), *kept])
+
+    def one(self, text: Any) -> Prediction:
+        return prediction(self.labels, self._answers_of_one(text).tolist()[0])
+
+    def _answers_of_one(self, text: Any) -> np.ndarray:
+        if self._plain and type(text) is str:
+            data = text.encode("utf-8", "surrogatepass")
+            if len(data) < len(_SHORT):  # the same kernel, without building a batch
+                offsets, room = _SHORT[len(data)]
+                table, roles, mode = self._rules
+                buffer, scratch = np.frombuffer(data, _BYTE), np.empty(room, _WORD)
+                answers = np.zeros((1, self._width))
+                for index, rows, floor, classes, values, bias in self._layers:
+                    score(
+                        buffer, offsets, table, roles, mode, scratch,
+                        index, rows, floor, classes, values, bias, answers,
+                    )  # fmt: skip
+                decide_all(answers, self._policy)
+                return answers
+        return self.answers(from_list([text]))

@@ -1,0 +1,83 @@
+"""What held-out rows show of a model: how accurate it is, and what its kind of text is like."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from bayes.errors import listing
+from bayes.intervals import wilson
+from bayes.model.classes import Label
+from bayes.model.head import FEWEST_ROWS
+
+# Why a model has no estimate.
+TOO_FEW = f"there are under {FEWEST_ROWS} distinct rows"
+TOO_ALIKE = "the rows hold too many near copies to keep them apart"
+NOT_A_SAMPLE = "the rows that it learned last are not known to be a fair sample"
+CHANGED = "the model has changed since it was measured"
+NOT_MEASURED = "it was not measured as it now answers"
+SEEN = 0.8  # the familiarity from which a row may be one that the model has seen
+_MOST_ROWS, _MOST_SCORES = 15_000, 1_500_000  # that a model keeps
+
+
+class Found(NamedTuple):
+    """How many of a class's held-out rows were given that class."""
+
+    right: int
+    rows: int
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Accuracy on training texts that were held out with all their near copies."""
+
+    accuracy: float
+    rows: int  # with weights, as many rows of equal weight as would tell as much
+    baseline: float  # the accuracy of always giving the commonest label
+    missed: dict[Label, Found] = field(default_factory=dict)  # classes found under half the time
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return wilson(self.accuracy * self.rows, self.rows)
+
+    def __str__(self) -> str:
+        low, high = self.interval
+        return (
+            f"{self.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}, on {self.rows:,} held-out "
+            f"rows), against a baseline of {self.baseline:.1%} for the commonest label"
+            + (f"; it mostly misses {listing(self.missed, 3)}" if self.missed else "")
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Distinct training rows, as scored by models that had not seen them. It holds no text."""
+
+    classes: np.ndarray
+    scores: np.ndarray  # [rows, classes], before the curve
+    familiarity: np.ndarray  # the share of each text's features that the model knows
+    words: np.ndarray  # how many distinct words each has
+    weights: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.classes)
+
+    def __getitem__(self, chosen: np.ndarray | slice) -> "HeldOut":
+        return HeldOut(*(column[chosen] for column in vars(self).values()))
+
+    def to_keep(self) -> "HeldOut":
+        """As few rows and digits as a model needs."""
+        some = self[:: -(-len(self) // min(_MOST_ROWS, _MOST_SCORES // self.scores.shape[1]))]
+        scores = (some.scores - some.scores.max(axis=1, keepdims=True)).clip(-6e4)
+        return HeldOut(
+            some.classes, scores.astype(np.float16), some.familiarity.astype(np.float16),
+            some.words.astype(np.int32), some.weights.astype(np.float32),
+        )  # fmt: skip
+
+
+def gap(values: np.ndarray, reference: np.ndarray, weights: np.ndarray | None = None) -> float:
+    """The largest difference between two samples' cumulative shares (Kolmogorov-Smirnov)."""
+    weights = np.ones(len(reference)) if weights is None else weights
+    _, places = np.unique(np.append(values, reference), return_inverse=True)
+    steps = np.append(np.full(len(values), 1 / len(values)), -weights / weights.sum())
+    return float(np.abs(np.bincount(places, steps).cumsum()).max())

@@ -1,0 +1,111 @@
+"""The sources of a model's scores. The head gives each score a slope, and adds them up.
+
+A new source needs a class here, a learner in `training.learners` and a codec in `storage.codecs`.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Protocol, Self
+
+import numpy as np
+
+from bayes.kernels import sparse
+from bayes.kernels.walk import LOW
+from bayes.model.head import STRAIGHT, Curve, Head
+from bayes.model.ratios import RUNS, Ratios
+from bayes.model.table import Sparse
+from bayes.model.weights import Weights
+
+Slopes = Mapping[str, float]
+_OUTSIDE = -1.0  # the margin of a text that is not of a class
+
+
+class Source(Protocol):
+    def slopes(self, sources: Mapping[str, "Source"], classes: int) -> dict[str, float]:
+        """The names of its scores, with their slopes beside these sources before calibration."""
+
+    def layers(self, features: Ratios, slopes: Slopes) -> list[Weights]:
+        """Its scores times their slopes, as weights. They need cover only `features`."""
+
+    def relabel(self, places: np.ndarray, classes: int) -> Self:
+        """Move class k to `places[k]`, among `classes` classes."""
+
+
+@dataclass(frozen=True)
+class NaiveBayes:
+    """The log-ratios of the model's counts, summed apart for units, pairs and triples."""
+
+    def slopes(self, sources: Mapping[str, Source], classes: int) -> dict[str, float]:
+        # On a compressed model the counts are of a few chosen rows, often mistakes alone.
+        slope = 0.005 if "compressed" in sources else 0.2 if len(sources) > 1 else 0.7
+        return dict.fromkeys(RUNS, slope)
+
+    def layers(self, features: Ratios, slopes: Slopes) -> list[Weights]:
+        return [features.layer(features.weighted([slopes[name] for name in RUNS]))]
+
+    def relabel(self, places: np.ndarray, classes: int) -> Self:
+        return self
+
+
+@dataclass(frozen=True, eq=False)
+class Svm:
+    """A text's margins are intercept + its vector of unit length · table.
+
+    With two classes only the second has weights, and the first one's margin is the opposite.
+    """
+
+    table: Sparse  # float32
+    intercept: np.ndarray
+
+    def slopes(self, sources: Mapping[str, Source], classes: int) -> dict[str, float]:
+        return {"margins": 1.25 if classes == 2 else 2.5}
+
+    def layers(self, features: Ratios, slopes: Slopes) -> list[Weights]:
+        keys, slope = features.vocabulary.keys, slopes["margins"]
+        slope *= 2 if len(self.intercept) == 2 else 1
+        table = (self.table.select(keys) if features.vocabulary.partial else self.table) * slope
+        sparse.rescale(keys, features.scale, table.entries, table.values)
+        return [features.layer(table, slope * self.intercept)]
+
+    def relabel(self, places: np.ndarray, classes: int) -> Self:
+        table, old = self.table, self.intercept
+        if len(old) == 2 < classes:
+            table += Sparse(table.entries & ~LOW, -table.values)
+            old = np.array([-old[1], old[1]])
+        intercept = np.full(classes, _OUTSIDE)  # a new class starts with every text outside it
+        intercept[places] = old
+        return replace(self, table=table.relabel(places), intercept=intercept)
+
+    @property
+    def late(self) -> np.ndarray:
+        """Marks the classes that came after the first training: updates move no intercept."""
+        return self.intercept == _OUTSIDE
+
+
+@dataclass(frozen=True, eq=False)
+class Compressed:
+    """An earlier model's pruned weights. More can be learned on top of them."""
+
+    weights: tuple[Weights, ...]  # several, newest first, if learning came between compressions
+    rows: np.ndarray
+    common: Sparse  # the counts of its commonest features, which hold them when more is learned
+
+    def slopes(self, sources: Mapping[str, Source], classes: int) -> dict[str, float]:
+        return {"compressed": 1.0}
+
+    def layers(self, features: Ratios | None, slopes: Slopes) -> list[Weights]:
+        return [layer * slopes["compressed"] for layer in self.weights]
+
+    def relabel(self, places: np.ndarray, classes: int) -> Self:
+        return replace(
+            self,
+            weights=tuple(layer.relabel(places, classes) for layer in self.weights),
+            rows=np.bincount(places, self.rows, classes).astype(np.int64),
+            common=self.common.relabel(places),
+        )
+
+
+def usual_head(sources: Mapping[str, Source], classes: int, curve: Curve = STRAIGHT) -> Head:
+    """The head before calibration. Counts alone know nothing of how common each class is."""
+    slopes = {k: v for each in sources.values() for k, v in each.slopes(sources, classes).items()}
+    return Head(slopes, np.zeros(classes), 0.25 * (list(sources) == ["counts"]), curve)

@@ -1,0 +1,132 @@
+"""Everything that a trained model is. It never changes: each update makes a new one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, cast
+
+import numpy as np
+
+from bayes.intervals import effective_rows
+from bayes.model.class_phrases import Phrases
+from bayes.model.classes import Label
+from bayes.model.counts import Counts
+from bayes.model.head import FEWEST_ROWS, Head
+from bayes.model.held_out import CHANGED, NOT_MEASURED, TOO_FEW, Estimate, HeldOut
+from bayes.model.policy import Caps
+from bayes.model.ratios import Ratios
+from bayes.model.recipe import Recipe
+from bayes.model.sources import Compressed, NaiveBayes, Source, Svm
+from bayes.model.table import Sparse
+from bayes.model.vocabulary import Encoded, Vocabulary
+from bayes.model.weights import Weights
+from bayes.text.walker import Walker
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    recipe: Recipe
+    walker: Walker
+    labels: tuple[Label, ...]
+    counts: Counts  # empty in a model that was just compressed
+    sources: Mapping[str, Source] = field(default_factory=dict)  # none before training
+    heads: Mapping[str, Head] = field(default_factory=dict)  # its method's, and any for `nb`
+    held_out: HeldOut | None = None
+    stated: Estimate | None = None  # an estimate that came without its rows
+    unmeasured: str = NOT_MEASURED  # why there is no estimate, whenever there is none
+    phrases: Phrases = field(default_factory=Phrases)
+    caps: Caps | None = None
+    fillers: tuple[int, ...] = ()  # fingerprints of texts that get no answer
+    row_weight: int = 1  # what a labelled row counts for, where unlabelled ones count for 1
+
+    @property
+    def head(self) -> Head:
+        return self.heads[self.recipe.method]
+
+    @property
+    def svm(self) -> Svm | None:
+        return cast(Svm | None, self.sources.get("svm"))
+
+    @property
+    def compressed(self) -> Compressed | None:
+        return cast(Compressed | None, self.sources.get("compressed"))
+
+    @property
+    def exact(self) -> bool:
+        return self.counts.exact and not self.compressed
+
+    @property
+    def rows(self) -> np.ndarray:
+        """The rows learned of each class, by their weights."""
+        own = np.ceil(self.counts.rows / self.row_weight).astype(np.int64)
+        return own + self.compressed.rows if self.compressed else own
+
+    @cached_property
+    def classes(self) -> np.ndarray:
+        """The labels as an array that keeps their types."""
+        numeric = len(set(map(type, self.labels))) == 1 and not isinstance(self.labels[0], str)
+        # NumPy would turn integers past 64 bits into floats.
+        fits = numeric and all(abs(label) < 2**63 for label in self.labels if type(label) is int)
+        return np.array(self.labels, None if fits else object)
+
+    def features(self, vocabulary: Vocabulary, without: Encoded | None = None) -> Ratios:
+        """The log-ratios and scales of a vocabulary, as they would be without some counted rows."""
+        ratios = Ratios.of(vocabulary, self.counts, self.recipe, without)
+        return ratios.on(self.compressed.weights[-1], self.recipe) if self.compressed else ratios
+
+    @cached_property
+    def layers(self) -> list[Weights]:
+        """The weights whose scores add up to the log-odds."""
+        return self.layers_for(None)
+
+    def layers_for(self, keys: np.ndarray | None) -> list[Weights]:
+        """Layers that score texts made of `keys`, in time that does not grow with the model."""
+        if self.compressed and len(self.sources) == 1:  # spares compiling what counts need
+            return self.compressed.layers(None, self.head.slopes)
+        return self.layers_from(self.features(Vocabulary.of(self.counts, keys)))
+
+    def layers_from(self, features: Ratios) -> list[Weights]:
+        head, keys = self.head, features.vocabulary.keys
+        parts = [each for s in self.sources.values() for each in s.layers(features, head.slopes)]
+        # Layers over the same features become one, which a single look-up serves.
+        shared = [each for each in parts if each.keys is keys]
+        own = replace(
+            shared[0],
+            table=Sparse.total([each.table for each in shared]),
+            bias=sum((each.bias for each in shared), head.offsets(self.counts.rows)),
+            coverage=0.0 if features.vocabulary.partial else self.counts.coverage,
+        )
+        return [own, *(each for each in parts if each.keys is not keys)]
+
+    def as_nb(self) -> "Model":
+        """The same counts without the SVM."""
+        if self.recipe.method == "nb":
+            return self
+        recipe, heads = replace(self.recipe, method="nb"), {"nb": self.heads["nb"]}
+        return self.changed(recipe=recipe, sources={"counts": NaiveBayes()}, heads=heads)
+
+    def changed(self, unmeasured: str = CHANGED, **changes: Any) -> "Model":
+        """A copy whose scores differ, so that what was measured on them no longer holds."""
+        model = replace(self, held_out=None, stated=None, unmeasured=unmeasured, **changes)
+        caps = model.caps
+        return replace(model, caps=replace(caps, proven=False) if caps and caps.needs else None)
+
+    def measured(self, rows: HeldOut | None) -> "Model":
+        """A copy that keeps these held-out rows, if they are enough to estimate anything by."""
+        if rows and effective_rows(rows.weights) >= FEWEST_ROWS:
+            return replace(self, held_out=rows.to_keep())
+        return replace(self, unmeasured=TOO_FEW) if rows else self
+
+    def relabel(self, labels: tuple[Label, ...], places: np.ndarray) -> "Model":
+        """Move class k to `places[k]` among `labels`."""
+        if labels == self.labels:
+            return self
+        move = places, len(labels)
+        return self.changed(
+            labels=labels,
+            counts=self.counts.relabel(*move),
+            sources={name: source.relabel(*move) for name, source in self.sources.items()},
+            heads={name: head.relabel(*move) for name, head in self.heads.items()},
+            phrases=self.phrases.relabel(places),
+            caps=self.caps and self.caps.relabel(*move),
+        )

@@ -1,0 +1,114 @@
+"""The arrays of a model file. The reader checks all that it returns: the kernels check nothing."""
+
+import io
+import zipfile
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from bayes.columns import LEAST_WEIGHT
+from bayes.kernels.walk import LOW, LOW_BITS
+from bayes.model.counts import MOST_ROWS
+from bayes.model.table import Sparse
+from bayes.model.vocabulary import MOST_FEATURES
+from bayes.model.weights import Weights
+
+Arrays = dict[str, np.ndarray]
+Header = dict[str, Any]
+_LARGEST = 1e9  # no weight comes near it, and sums of such weights cannot overflow
+
+
+def narrow(numbers: np.ndarray) -> np.ndarray:
+    """The same values in the smallest type that holds them."""
+    if numbers.dtype.kind != "f":
+        return numbers.astype(np.min_scalar_type(int(numbers.max(initial=0))))
+    with np.errstate(over="ignore"):
+        half = numbers.astype(np.float16)
+    return half if np.array_equal(half, numbers) else numbers
+
+
+def _places(name: str, table: Sparse, keys: np.ndarray) -> Arrays:
+    full = len(keys) == len(table.starts) - 1
+    starts = table.starts if full else np.append(np.searchsorted(table.entries, keys), len(table))
+    return {f"{name}.lengths": narrow(np.diff(starts)), f"{name}.classes": narrow(table.classes)}
+
+
+def table_arrays(name: str, table: Sparse) -> Arrays:
+    keys = table.keys
+    return {f"{name}.keys": keys, f"{name}.values": narrow(table.values)} | _places(
+        name, table, keys
+    )
+
+
+def layer_arrays(name: str, weights: Weights) -> Arrays:
+    """Keys as gaps, a byte plane at a time, and values as a palette: both deflate well."""
+    gaps = np.diff(weights.keys >> LOW_BITS, prepend=np.uint64(0)).astype("<u8")
+    arrays = {f"{name}.gaps": np.ascontiguousarray(gaps.view(np.uint8).reshape(-1, 8).T[:7])}
+    for part, values in ("scale", weights.scale), ("values", weights.table.values):
+        palette, codes = np.unique(values, return_inverse=True)
+        arrays |= {f"{name}.{part}.palette": palette, f"{name}.{part}": narrow(codes)}
+    return arrays | _places(name, weights.table, weights.keys)
+
+
+def require(condition: Any, what: str) -> None:
+    if not condition:
+        raise ValueError(f"bad {what}")
+
+
+def numbers(values: Any, name: str, dtype: type = float, low: float = -_LARGEST) -> Any:
+    array, high = np.asarray(values), _LARGEST if low < 0 else MOST_ROWS
+    require(not array.size or (low <= float(array.min()) and float(array.max()) <= high), name)
+    return array.astype(dtype, copy=False)
+
+
+class Reader:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive, self.classes = archive, 0
+        self.members: Mapping[str, str] = {n.removesuffix(".npy"): n for n in archive.namelist()}
+
+    def array(self, name: str, kinds: str, dimensions: int = 1) -> np.ndarray:
+        # Reading the member whole is what makes zipfile check its CRC.
+        member = io.BytesIO(data := self._archive.read(self.members[name]))
+        np.lib.format.read_magic(member)
+        shape, transposed, dtype = np.lib.format.read_array_header_1_0(member)
+        require(dtype.kind in kinds and len(shape) == dimensions and not transposed, name)
+        # Unlike np.load, this cannot be talked into asking for more memory than the data fills.
+        return np.frombuffer(data, dtype, offset=member.tell()).reshape(shape).copy()
+
+    def per_class(self, values: Any, name: str, dtype: type = float, low: float = -_LARGEST) -> Any:
+        require(np.shape(values) == (self.classes,), name)
+        return numbers(values, name, dtype, low)
+
+    def _placed(self, name: str, keys: np.ndarray, values: np.ndarray) -> Sparse:
+        lengths, classes = self.array(f"{name}.lengths", "u"), self.array(f"{name}.classes", "u")
+        require(len(keys) == len(lengths) <= MOST_FEATURES and not (keys & LOW).any(), name)
+        require((keys[1:] > keys[:-1]).all() and lengths.max(initial=0) <= self.classes, name)
+        require(lengths.sum() == len(classes) == len(values) < 2**29, name)
+        require(classes.max(initial=0) < self.classes, name)
+        entries = np.repeat(keys, lengths.astype(np.intp))
+        entries |= classes
+        require((entries[1:] > entries[:-1]).all(), name)
+        return Sparse(entries, values)
+
+    def table(self, name: str, of_counts: bool) -> Sparse:
+        """Counts, which are whole unless their rows' weights were not, or else weights."""
+        values = self.array(f"{name}.values", "uf")
+        kind = np.float32 if not of_counts else np.int32 if values.dtype.kind == "u" else np.float64
+        values = numbers(values, name, kind, LEAST_WEIGHT if of_counts else -_LARGEST)
+        keys = self.array(f"{name}.keys", "u").astype(np.uint64, copy=False)
+        return self._placed(name, keys, values)
+
+    def layer(self, name: str, header: Header) -> Weights:
+        planes = self.array(f"{name}.gaps", "u", 2)
+        gaps = np.zeros((planes.shape[1], 8), np.uint8)
+        gaps[:, :7] = planes.T
+        keys = np.cumsum(gaps.view("<u8"), dtype=np.uint64) << LOW_BITS
+        scale, values = (
+            numbers(self.array(f"{part}.palette", "f"), part, np.float32)[self.array(part, "u")]
+            for part in (f"{name}.scale", f"{name}.values")
+        )
+        floor, coverage = numbers([header["floor"], header["coverage"]], name, low=0).tolist()
+        require(len(scale) == len(keys) and floor > 0, name)
+        bias = self.per_class(header["bias"], "bias")
+        return Weights(keys, scale, self._placed(name, keys, values), bias, floor, coverage)

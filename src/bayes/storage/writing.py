@@ -1,0 +1,62 @@
+"""Write the model file: a NumPy .npz archive with a JSON header."""
+
+import io
+import json
+import zipfile
+from dataclasses import asdict
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from bayes.model.policy import Policy
+from bayes.model.trained import Model
+from bayes.storage.archive import narrow, table_arrays
+from bayes.storage.codecs import CODECS
+
+FORMAT, VERSION = "bayes-model", 2
+MOST_INFLATION = 50  # unpacked size over file size, past which a file is refused
+
+
+def write(file: BinaryIO, model: Model, policy: Policy) -> None:
+    sources = {name: CODECS[name].write(source) for name, source in model.sources.items()}
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "recipe": asdict(model.recipe),
+        "text": asdict(model.walker),
+        "labels": model.labels,
+        "rows": model.counts.rows,
+        "exact": model.counts.exact,
+        "row_weight": model.row_weight,
+        "sources": {name: own for name, (own, _) in sources.items()},
+        "heads": {name: asdict(head) for name, head in model.heads.items()},
+        "estimate": model.stated and asdict(model.stated),
+        "unmeasured": model.unmeasured,
+        "caps": model.caps and asdict(model.caps),
+        **policy,
+        "phrases": model.phrases.listed(model.walker.dictionary),
+    }
+    text = json.dumps(header, default=np.ndarray.tolist)
+    arrays: dict[str, Any] = {
+        "header": np.frombuffer(text.encode(), np.uint8),
+        "fillers": np.array(model.fillers, np.uint64),
+        **table_arrays("counts", model.counts.table),
+        **{name: array for _, own in sources.values() for name, array in own.items()},
+    }
+    if model.held_out:
+        arrays |= {f"held_out.{name}": narrow(each) for name, each in vars(model.held_out).items()}
+    if model.compressed:
+        np.savez_compressed(packed := io.BytesIO(), **arrays)
+        if unpacked_size(zipfile.ZipFile(packed)) <= MOST_INFLATION * len(packed.getbuffer()):
+            file.write(packed.getbuffer())
+            return
+    np.savez(file, **arrays)
+
+
+def as_bytes(model: Model, policy: Policy) -> bytes:
+    write(file := io.BytesIO(), model, policy)
+    return file.getvalue()
+
+
+def unpacked_size(archive: zipfile.ZipFile) -> int:
+    return sum(member.file_size for member in archive.infolist())

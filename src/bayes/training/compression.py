@@ -1,0 +1,113 @@
+"""Prune and quantise a model for shipping. The result has weights and few counts."""
+
+import math
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from bayes.errors import BayesError
+from bayes.kernels.walk import LOW, WORD
+from bayes.model.counts import Counts
+from bayes.model.policy import Policy
+from bayes.model.sources import Compressed, usual_head
+from bayes.model.table import Sparse, kinds_of
+from bayes.model.trained import Model
+from bayes.model.weights import Weights
+from bayes.storage import writing
+
+_UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "gi": 2**30}
+
+
+def parse_size(size: str | int) -> int:
+    found = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*([kmg]i?|)b?\s*", str(size).lower())
+    if not found:
+        raise BayesError(f"{size!r} is not a size. Write it as 5MB or 500KB.")
+    return int(float(found[1]) * _UNITS[found[2]])
+
+
+def _snap(values: np.ndarray, steps: int) -> np.ndarray:
+    """Round to `steps` levels a side, which lie closer together near zero."""
+    roots = np.sqrt(np.abs(values))
+    step = max(float(roots.max(initial=0)), 1e-9) / steps
+    return (np.sign(values) * (np.round(roots / step) * step) ** 2).astype(np.float32)
+
+
+class _Pruner:
+    """Ranks a layer's weights by the squared error in scores that dropping each would cause."""
+
+    def __init__(self, weights: Weights, frequency: np.ndarray) -> None:
+        self.weights, self.table = weights, weights.minimal_table()
+        self.features = np.searchsorted(weights.keys, self.table.entries & ~LOW)
+        # A feature seen n times will be seen about n - 0.8 times in as many new rows.
+        self.expected = frequency - 0.8 * np.minimum(frequency, 1)
+        self.order = np.argsort(-self.expected[self.features] * self.table.values**2, kind="stable")
+        words = np.flatnonzero(kinds_of(weights.keys) == WORD)
+        self.words = words[np.argsort(-frequency[words], kind="stable")]
+
+    def keep(self, share: float) -> Weights:
+        weights, count = self.weights, math.ceil(share * len(self.order))
+        chosen = np.sort(self.order[:count])
+        kept = np.zeros(len(weights.keys), bool)
+        kept[self.features[chosen]] = True
+        # Common words stay even without weight: they show that a text is not foreign.
+        kept[self.words[: count // 8 if share < 1 else None]] = True
+        # Dropped features no longer add to a text's length, so the others make up for them.
+        mass = self.expected * weights.scale**2 + 1e-12
+        stretch = np.sqrt(mass.sum() / max(mass[kept].sum(), 1e-12))
+        seen = self.expected[self.words] + 1e-12
+        coverage = weights.coverage * float(seen[kept[self.words]].sum() / max(seen.sum(), 1e-12))
+        table = Sparse(self.table.entries[chosen], _snap(self.table.values[chosen], 63))
+        return Weights(
+            weights.keys[kept], _snap(weights.scale[kept] * stretch, 31), table, weights.bias,
+            weights.floor, coverage,
+        )  # fmt: skip
+
+
+def _commonest(model: Model, room: int) -> Sparse:
+    """The counts of as many of the commonest features as fit in about `room` bytes."""
+    table = Sparse(
+        model.counts.table.entries, (model.counts.table.values // model.row_weight).astype(np.int32)
+    )
+    if model.compressed:
+        table = (
+            table + model.compressed.common
+            if len(model.compressed.common)
+            else model.compressed.common
+        )
+    table = table[table.values > 0]
+    frequency = table.by_feature()
+    order = np.argsort(-frequency, kind="stable")
+    fitting = order[np.cumsum(7 + 2 * np.diff(table.starts)[order]) <= room]
+    return table.select(table.keys[np.sort(fitting[frequency[fitting] > 2])])
+
+
+def compress(model: Model, size: int, policy: Policy) -> Model:
+    """The most of the model that fits in a file of `size` bytes."""
+    # A layer that is already compressed has no counts, so its weights rank by size alone.
+    frequencies = [np.full(len(layer.keys), 2.0) for layer in model.layers]
+    if "counts" in model.sources:
+        frequencies[0] = model.counts.table.select(model.layers[0].keys).by_feature()
+    pruners = list(map(_Pruner, model.layers, frequencies))
+    bare, classes = (
+        model.changed(counts=Counts.none(len(model.labels)), row_weight=1),
+        len(model.labels),
+    )
+    common = _commonest(model, int(size * model.recipe.common_share))
+    share, best, smallest_failure = 1.0, None, 1.0
+    for _ in range(12):
+        layers = tuple(pruner.keep(share) for pruner in pruners)
+        sources = {"compressed": Compressed(layers, model.rows, common)}
+        head = usual_head(sources, classes, model.head.curve)
+        smaller = replace(bare, sources=sources, heads={model.recipe.method: head})
+        taken = len(writing.as_bytes(smaller, policy))
+        if taken <= size and any(len(layer.table) for layer in layers):
+            best = smaller
+            if share == 1 or taken > 0.98 * size:
+                break
+        else:
+            smallest_failure = share
+        share = min(share * 0.99 * size / taken, 0.99 * smallest_failure)
+    if best is None:
+        raise BayesError(f"The model does not fit in {size:,} bytes. Allow a larger --size.")
+    return best

@@ -1,0 +1,68 @@
+"""Counting the features of rows."""
+
+import numpy as np
+
+from bayes.kernels import passes
+from bayes.model.counts import Counts
+from bayes.model.rows import Rows
+from bayes.model.table import Sparse
+from bayes.text.buffers import Texts
+from bayes.text.walker import Walker
+
+PRUNED_NOTE = "The vocabulary passed max_features, so the rarest features were dropped."
+
+
+def count(
+    walker: Walker, texts: Texts, classes: np.ndarray, weights: np.ndarray | None = None
+) -> tuple[Rows, Sparse]:
+    """Walk a piece of prepared texts, each of which counts for its weight."""
+    weights = np.ones(len(texts)) if weights is None else weights
+    values = weights if (weights % 1).any() else weights.astype(np.int32)
+    sizes, digests = np.zeros(len(texts), np.int64), np.zeros(len(texts), np.uint64)
+    done, room, tables = 0, 3 * len(texts.bytes) // 2 + 16 * len(texts), []
+    while done < len(texts):
+        entries = np.empty(room, np.uint64)
+        walked = walker.arguments(texts.slice(done, len(texts)))
+        more = passes.list_entries(*walked, classes[done:], entries, sizes[done:], digests[done:])
+        own = slice(done, done + more)
+        each = None if (values == 1).all() else np.repeat(values[own], sizes[own])
+        tables.append(Sparse.tally(entries[: sizes[own].sum()], each))
+        done, room = done + more, 2 * room
+    rows = Rows(texts, classes, digests, sizes, weights, np.ones(len(texts), np.int32))
+    return rows, Sparse.total(tables or [Sparse.empty(np.int32)])
+
+
+def counts_of(rows: Rows, table: Sparse, classes: int) -> Counts:
+    counted, totals = (
+        np.bincount(rows.classes, w, classes) for w in (rows.weights, rows.weights * rows.sizes)
+    )
+    return Counts(table, counted, totals)
+
+
+class Accumulator:
+    """Adds up many pieces' counts, merging those of like size so that the work stays n log n."""
+
+    def __init__(self, budget: int) -> None:
+        self._budget = budget
+        self._stack: list[Counts] = []
+        self._next_check = budget + budget // 4
+
+    def _merge_top(self) -> None:
+        top, below = self._stack.pop(), self._stack.pop()
+        classes = max(len(top.rows), len(below.rows))
+        same = np.arange(classes)
+        self._stack.append(below.relabel(same, classes) + top.relabel(same, classes))
+
+    def add(self, counts: Counts) -> None:
+        stack = self._stack
+        stack.append(counts)
+        while len(stack) > 1 and len(stack[-2].table) < 1.5 * len(stack[-1].table):
+            self._merge_top()
+        if sum(len(each.table) for each in stack) > self._next_check:
+            self._next_check = len(self.total(slack=0.25).table) + self._budget // 2
+
+    def total(self, slack: float = 0.0) -> Counts:
+        while len(self._stack) > 1:
+            self._merge_top()
+        self._stack[:] = [each.within(self._budget, slack) for each in self._stack]
+        return self._stack[0] if self._stack else Counts.none(0)

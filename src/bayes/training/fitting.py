@@ -1,0 +1,44 @@
+"""Train a new model on a feed of rows."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from bayes.model.batch import Feed
+from bayes.model.classes import check_classes
+from bayes.model.policy import class_shifts
+from bayes.model.recipe import Recipe
+from bayes.model.trained import Model
+from bayes.text.walker import Walker
+from bayes.training.caps import check_caps, prove
+from bayes.training.intake import Intake
+from bayes.training.spill import RowStore, Sample
+from bayes.training.trainer import train
+from bayes.training.unlabelled import train_with_unlabelled
+
+
+def fit(
+    feed: Feed,
+    recipe: Recipe,
+    walker: Walker,
+    threads: int | None = None,
+    *,
+    unlabelled: Any = None,
+    max_false_positive: Mapping[Any, float] | None = None,
+    class_weight: Any = None,
+) -> tuple[Model, list[str]]:
+    """The model, and notes for the user. Caps are proven under `class_weight`."""
+    with RowStore() as store:
+        kept = store if recipe.method == "nbsvm" or unlabelled is not None else None
+        sample = Sample(400_000, 4e7) if max_false_positive else None
+        corpus = Intake(walker, recipe, (), kept, sample, fresh=True).corpus(feed, threads)
+        check_classes(corpus.labels, corpus.size)
+        caps = check_caps(max_false_positive or {}, corpus.labels)
+        shifts = class_shifts(corpus.labels, corpus.counts.rows, class_weight)
+        start, every_row = corpus.untrained(recipe), bool(caps)
+        if unlabelled is None:
+            model, held_out = train(corpus, start, threads, feed.progress, every_row=every_row)
+        else:
+            model, held_out = train_with_unlabelled(
+                corpus, start, unlabelled, threads, every_row, feed.progress
+            )
+    return prove(model, caps, shifts, held_out) if caps else model, corpus.notes

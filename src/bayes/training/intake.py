@@ -1,0 +1,138 @@
+"""The one pass over labelled texts: count them, sample them, and keep them if they are needed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+
+import numpy as np
+
+from bayes.errors import BayesError
+from bayes.model.batch import Batch, Feed
+from bayes.model.classes import Label, LabelBook
+from bayes.model.counts import Counts
+from bayes.model.recipe import Recipe
+from bayes.model.rows import Rows
+from bayes.model.trained import Model
+from bayes.parallel import in_threads
+from bayes.text.buffers import refuse_cells
+from bayes.text.walker import Walker
+from bayes.training.counting import PRUNED_NOTE, Accumulator, count, counts_of
+from bayes.training.spill import RowStore, Sample
+
+_PIECE, _LOOK_AHEAD = 1 << 20, 8 << 20
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """What the pass found, with the classes in their final order."""
+
+    walker: Walker
+    labels: tuple[Label, ...]
+    counts: Counts
+    sample: Rows
+    store: RowStore | None
+    places: np.ndarray  # the store's class numbers in the final order
+    notes: list[str]
+    size: int  # rows, whatever their weights
+
+    def untrained(self, recipe: Recipe) -> Model:
+        return Model(recipe, self.walker, self.labels, Counts.none(len(self.labels)))
+
+
+class Intake:
+    """Takes in a feed, or other intakes, and then gives a `Corpus`."""
+
+    def __init__(
+        self,
+        walker: Walker,
+        recipe: Recipe,
+        known: Sequence[Label] = (),
+        store: RowStore | None = None,
+        sample: Sample | None = None,
+        fresh: bool = False,  # no model yet, so the texts decide between strings and tokens
+    ) -> None:
+        self.walker, self.store = walker, store
+        self.book, self.sample = LabelBook(known), sample or Sample()
+        self.counts = Accumulator(recipe.max_features)
+        self.size = self.blank_labels = self.blank_texts = 0
+        self._known = len(self.book)
+        self._kind_is_open = fresh and walker.tokenizer == "auto"
+
+    def corpus(self, feed: Feed, threads: int | None) -> Corpus:
+        return (feed.remote(self) if feed.remote else self.read(feed, threads))._finish()
+
+    def _settle_kind(self, batches: Iterator[Batch]) -> list[Batch]:
+        """Read on until the texts show themselves as strings or tokens. Returns what was read."""
+        read, size = [], 0
+        while self._kind_is_open and size < _LOOK_AHEAD and (batch := next(batches, None)):
+            read.append(batch)
+            size += len(batch.texts.bytes)
+            if batch.texts.tokens:
+                refuse_cells(batch.texts)
+                self.walker = replace(self.walker, tokenizer="tokens")
+            self._kind_is_open = batch.texts.tokens is None
+        self._kind_is_open &= not size
+        return read
+
+    def _count(self, given: Batch) -> tuple[Rows, Counts, int, int]:
+        batch = given.take(np.flatnonzero(given.labels.first >= 0))
+        texts = self.walker.prepare(batch.texts)
+        rows, table = count(self.walker, texts, batch.labels.first, batch.weights)
+        if not rows.sizes.all():
+            rows = rows.take(np.flatnonzero(rows.sizes))
+        return rows, counts_of(rows, table, 0), len(given.texts), len(texts)
+
+    def read(self, feed: Feed, threads: int | None) -> "Intake":
+        batches = feed.batches(self.book, _PIECE)
+        batches = chain(self._settle_kind(batches), batches)
+        for rows, counts, given, labelled in in_threads(self._count, batches, threads):
+            self.size += len(rows)
+            self.blank_labels += given - labelled
+            self.blank_texts += labelled - len(rows)
+            if len(rows):
+                self.counts.add(counts)
+                self.sample.add(rows)
+                if self.store:
+                    self.store.add(rows)
+        return self
+
+    def absorb(self, other: "Intake") -> None:
+        """Add what another intake has read, leaving that one as it is."""
+        numbers = self.book.absorb(other.book)
+        self.size += other.size
+        self.blank_labels += other.blank_labels
+        self.blank_texts += other.blank_texts
+        if other.sample.parts:
+            other.walker.check_kind(
+                self.walker.tokenizer == "tokens" if self.sample.parts else None
+            )
+            self.walker = other.walker
+            self.counts.add(other.counts.total().relabel(numbers, len(self.book)))
+            for part in other.sample.parts:
+                self.sample.add(part.relabel(numbers))
+
+    def _finish(self) -> Corpus:
+        counts = self.counts.total()
+        notes = []
+        if self.blank_texts:
+            notes.append(
+                f"Skipped {self.blank_texts:,} of the rows for a blank text"
+                + (", or one of stop words alone." if self.walker.stopwords else ".")
+            )
+        if self.blank_labels:
+            notes.append(
+                f"Skipped {self.blank_labels:,} of the rows for a blank label. To learn from "
+                "unlabelled texts too, use --unlabelled FILE (in Python, unlabelled=)."
+            )
+        if not counts.rows.sum():
+            raise BayesError(" ".join(["There are no rows with a text and a label.", *notes]))
+        if not counts.exact:
+            notes.append(PRUNED_NOTE)
+        used = np.arange(len(self.book)) < self._known
+        used[np.flatnonzero(counts.rows)] = True
+        labels, places = self.book.arrange(used)
+        self.sample.parts = [part.relabel(places) for part in self.sample.parts]
+        counts = counts.relabel(places, len(labels))
+        return Corpus(
+            self.walker, labels, counts, self.sample.rows(), self.store, places, notes, self.size
+        )

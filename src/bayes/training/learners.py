@@ -1,0 +1,91 @@
+"""How each source of scores is trained: on all the rows, and without each fold in turn."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayes.model.head import Scores
+from bayes.model.ratios import Ratios
+from bayes.model.rows import Rows
+from bayes.model.sources import NaiveBayes, Source, Svm
+from bayes.model.table import Sparse
+from bayes.model.trained import Model
+from bayes.model.vocabulary import Encoded
+from bayes.parallel import Progress, in_threads, tracked
+from bayes.training.holdout import Fold
+from bayes.training.intake import Corpus
+from bayes.training.previous import Previous
+from bayes.training.svm import Descent, Matrix, blocks
+
+_PIECE = 1 << 20
+
+
+@dataclass(frozen=True)
+class Task:
+    corpus: Corpus
+    model: Model  # the one to carry on from, with the corpus in its counts already
+    previous: Previous | None  # None for a new model
+    features: Ratios
+    folds: Sequence[tuple[Fold, Ratios]]  # each with the features as they are without it
+    threads: int | None
+    progress: Progress
+
+
+# Gives the source, and each fold's scores from a source that has not seen that fold.
+Learner = Callable[[Task], tuple[Source, Sequence[Scores]]]
+
+
+def _naive_bayes(task: Task) -> tuple[Source, Sequence[Scores]]:
+    return NaiveBayes(), [features.run_sums(fold.encoded) for fold, features in task.folds]
+
+
+def _compressed(task: Task) -> tuple[Source, Sequence[Scores]]:
+    assert task.previous
+    scores = [task.previous.compressed_scores(fold.scored) for fold, _ in task.folds]
+    return task.model.sources["compressed"], [{"compressed": each} for each in scores]
+
+
+def _svm(task: Task) -> tuple[Source, Sequence[Scores]]:
+    corpus, model, previous = task.corpus, task.model, task.previous
+    vocabulary, classes = task.features.vocabulary, len(corpus.labels)
+
+    def encode(rows: Rows) -> tuple[Encoded, np.ndarray | None]:
+        margins = previous.compressed_margins(rows, model.head) if previous else None
+        return vocabulary.encode(corpus.walker, rows), margins
+
+    assert corpus.store
+    pieces = in_threads(encode, corpus.store.drain(corpus.places, _PIECE), task.threads)
+    matrix, earlier = Matrix(pieces, corpus.store.spill), previous.earlier() if previous else None
+    margins = [np.zeros((len(fold.scored), classes)) for fold, _ in task.folds]
+
+    def run(job: tuple[int | None, range]) -> Svm | None:
+        number, block = job
+        fold, features = (None, task.features) if number is None else task.folds[number]
+        descent = Descent(features, model.recipe, block, earlier)
+        descent.run(matrix, fold.trains_on if fold else None)
+        if number is None or not fold:
+            return descent.result()
+        margins[number][:, block] = descent.margins(fold.encoded)
+        return None
+
+    jobs = [(number, block) for number in [None, *range(len(margins))] for block in blocks(classes)]
+    parts = list(filter(None, tracked(in_threads(run, jobs, task.threads), jobs, task.progress)))
+    table = Sparse.total([part.table for part in parts])
+    if model.svm:  # the earlier weights stay for all other features
+        table = model.svm.table + (table + model.svm.table.select(vocabulary.keys) * -1)
+    for each in margins if classes == 2 else ():
+        each[:, 0] = -each[:, 1]
+    svm = Svm(table, np.sum([part.intercept for part in parts], axis=0))
+    return svm, [{"margins": each} for each in margins]
+
+
+LEARNERS: dict[str, Learner] = {"counts": _naive_bayes, "svm": _svm, "compressed": _compressed}
+
+
+def unfitted_sources(model: Model) -> dict[str, Source]:
+    """The sources that the model's method calls for, empty where it has none yet."""
+    sources: dict[str, Source] = {"counts": NaiveBayes()}
+    if model.recipe.method == "nbsvm":
+        sources["svm"] = Svm(Sparse.empty(np.float32), np.zeros(len(model.labels)))
+    return sources | dict(model.sources)

@@ -1,0 +1,204 @@
+"""NBSVM: a linear SVM over features scaled by their log-ratios (Wang and Manning 2012)."""
+
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bayes.kernels import descent
+from bayes.kernels.walk import LOW
+from bayes.model.ratios import Ratios
+from bayes.model.recipe import Recipe
+from bayes.model.sources import Svm
+from bayes.model.table import Sparse
+from bayes.model.vocabulary import Encoded, aligned_zeros
+
+_WIDEST = 16  # floats in a cache line
+
+
+class Matrix:
+    """Encoded pieces of rows in a spill, which is a dict or a file.
+
+    Each comes with the margins that a compressed model gives its rows, if there is one.
+    """
+
+    def __init__(self, pieces: Iterable[tuple[Encoded, np.ndarray | None]], spill: Any) -> None:
+        self.spill, self.pieces = spill, 0
+        for piece in pieces:
+            spill["piece", self.pieces] = piece
+            self.pieces += 1
+
+
+def blocks(classes: int) -> list[range]:
+    """The classes that are trained together."""
+    if classes == 2:
+        return [range(1, 2)]
+    return [range(first, min(first + _WIDEST, classes)) for first in range(0, classes, _WIDEST)]
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """What a descent on new rows carries on from."""
+
+    svm: Svm | None
+    counts: Sparse  # of the old rows, for the features in training
+    rows: np.ndarray  # [classes]
+    implied: np.ndarray  # [features]: the rows that hold each, among those that a batch left out
+    implied_rows: float
+
+
+class _Anchor:
+    """The mean of a group of old rows, as one more row whose margins should stay as they were."""
+
+    def __init__(
+        self,
+        sums: np.ndarray,
+        rows: np.ndarray,
+        inverse: float,
+        pace: np.ndarray,
+        weights: np.ndarray,
+    ) -> None:
+        self._row = sums * (inverse / np.maximum(rows, 1)).astype(np.float32)
+        self._step = self._row * pace[:, None]
+        self._ridge = 1 / (rows + 1e-9)
+        self._rate = 1 / (self._dot(self._step) + self._ridge)
+        self._margins, self._duals = self._dot(weights), np.zeros(weights.shape[1])
+
+    def _dot(self, weights: np.ndarray) -> np.ndarray:
+        return np.einsum("fk,fk->k", self._row, weights)
+
+    def pull(self, weights: np.ndarray) -> None:
+        change = (self._margins - self._dot(weights) - self._ridge * self._duals) * self._rate
+        self._duals += change
+        weights += self._step * change.astype(np.float32)
+
+
+class Descent:
+    """One block of classes in training. Its weights are held already multiplied by the scale."""
+
+    def __init__(
+        self, ratios: Ratios, recipe: Recipe, block: range, earlier: Earlier | None
+    ) -> None:
+        self.ratios, self.block, self.earlier = ratios, block, earlier
+        self.recipe, self.cost = recipe, recipe.update_cost if earlier else recipe.cost
+        classes = len(ratios.rows)
+        self._lanes = (0,) * (1 if classes == 2 else 4 if classes <= 4 else _WIDEST)
+        self._weights = aligned_zeros(len(ratios.scale) * len(self._lanes), np.float32)
+        self._bias = np.zeros(len(self._lanes), np.float32)
+        if earlier and earlier.svm:
+            table = earlier.svm.table.select(ratios.vocabulary.keys)
+            self.weights[:] = self._dense(table) * ratios.scale[:, None]
+            self._bias[: len(block)] = earlier.svm.intercept[block]
+
+    def _dense(self, table: Sparse) -> np.ndarray:
+        """[features, classes in the block]"""
+        keys, block = self.ratios.vocabulary.keys, self.block
+        table = table[(table.classes >= block.start) & (table.classes < block.stop)]
+        dense = np.zeros((len(keys), len(block)), np.float32)
+        dense[np.searchsorted(keys, table.entries & ~LOW), table.classes - block.start] = (
+            table.values
+        )
+        return dense
+
+    @property
+    def weights(self) -> np.ndarray:
+        return self._weights.reshape(-1, len(self._lanes))[:, : len(self.block)]
+
+    def _measures(self, rows: Encoded, pace: np.ndarray) -> np.ndarray:
+        measures = np.empty((len(rows.classes), 3), np.float32)
+        descent.measure(
+            rows.cells,
+            rows.offsets,
+            rows.splits,
+            self.ratios.scale,
+            self.ratios.floor,
+            pace,
+            measures,
+        )
+        return measures
+
+    def run(self, matrix: Matrix, used: Callable[[np.ndarray], np.ndarray] | None) -> None:
+        """Train on all rows, or on those whose digests `used` marks, to score the others."""
+        pace, earlier = self.ratios.scale**2, self.earlier
+        if not earlier:
+            for epoch in range(self.recipe.epochs):
+                self._pass(epoch, matrix, used, pace, self.recipe.bias_pace)
+            return
+        # The old rows are gone, but their counts say how firmly they held each weight (a Laplace
+        # approximation), and what their mean row was, in and out of each class.
+        inverse = np.median(self._measures(matrix.spill["piece", 0][0], pace)[:, 0])
+        frequency = earlier.counts.by_key(self.ratios.vocabulary.keys)
+        held = 1 + self.recipe.firmness * (frequency + earlier.implied) * pace * inverse**2
+        pace = (pace / held).astype(np.float32)
+        inside, rows = self._dense(earlier.counts), earlier.rows[self.block]
+        groups = [
+            (inside, rows),
+            (frequency[:, None].astype(np.float32) - inside, earlier.rows.sum() - rows),
+            (earlier.implied[:, None].astype(np.float32), np.array([earlier.implied_rows])),
+        ]
+        anchors = [_Anchor(sums, rows, inverse, pace, self.weights) for sums, rows in groups]
+        for epoch in range(self.recipe.epochs):
+            self._pass(epoch, matrix, used, pace, 0.0)
+            for anchor in anchors:
+                anchor.pull(self.weights)
+
+    def _pass(
+        self,
+        epoch: int,
+        matrix: Matrix,
+        used: Callable[[np.ndarray], np.ndarray] | None,
+        pace: np.ndarray,
+        bias_pace: float,
+    ) -> None:
+        last = epoch == self.recipe.epochs - 1 and not used
+        for number in range(matrix.pieces):
+            piece, given = matrix.spill["piece", number]
+            key = "duals", number, threading.get_ident()
+            if epoch:
+                measures, costs, duals = matrix.spill[key]
+            else:
+                measures = self._measures(piece, pace)
+                costs = (self.cost * piece.weights).astype(np.float32)
+                costs *= used(piece.digests) if used else 1
+                duals = np.zeros((len(costs), len(self._lanes)), np.float32)
+            starts = np.zeros_like(duals)
+            if given is not None:
+                starts[:, : len(self.block)] = given[:, self.block]
+            descent.descend(
+                piece.cells, piece.offsets, piece.splits, measures,
+                piece.classes - self.block.start, starts, costs, pace, bias_pace,
+                self._lanes, self._weights, self._bias, duals, last,
+            )  # fmt: skip
+            matrix.spill[key] = measures, costs, duals
+
+    def margins(self, rows: Encoded) -> np.ndarray:
+        """[rows, classes in the block]"""
+        measures = self._measures(rows, self.ratios.scale)
+        sums = np.empty((len(rows.classes), len(self._lanes)), np.float32)
+        descent.dot_rows(rows.cells, rows.offsets, self._lanes, self._weights, sums)
+        return (sums * measures[:, :1] + self._bias)[:, : len(self.block)]
+
+    def result(self) -> Svm:
+        """Keep the weights that move scores most, about twice as many as there are counts."""
+        ratios, weights = self.ratios, self.weights
+        vocabulary, classes = ratios.vocabulary, len(ratios.rows)
+        budget = max(2 * len(vocabulary.table), 2_000_000) * len(self.block) // classes
+        reach = np.sqrt(np.maximum(ratios.frequency, 1))
+        cutoff = np.float32(0)
+        if classes > 2 and weights.size > budget:
+            step = len(weights) // 20_000 + 1
+            cutoff = np.quantile(
+                np.abs(weights[::step]) * reach[::step, None], 1 - budget / weights.size
+            )
+        cutoffs, room = (cutoff / reach).astype(np.float32), min(weights.size, 2 * budget) + 1
+        entries, values = np.empty(room, np.uint64), np.empty(room, np.float32)
+        size = descent.collect(
+            vocabulary.keys, self._weights, len(self._lanes), self.block.start, self.block.stop,
+            ratios.scale, cutoffs, entries, values,
+        )  # fmt: skip
+        intercept = np.zeros(classes)
+        intercept[self.block] = self._bias[: len(self.block)]
+        values = values[:size].astype(np.float16).astype(np.float32)  # halves their file size
+        return Svm(Sparse(entries[:size], values), intercept)

@@ -1,0 +1,125 @@
+"""From a corpus to a calibrated model, new or carried on from an earlier one.
+
+Part of the sample is held out, fold by fold, beside the training on all rows. Those rows' scores
+give the head and the estimate of accuracy.
+"""
+
+from collections import ChainMap
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from bayes.model.head import FEWEST_ROWS, Head, Scores
+from bayes.model.held_out import NOT_A_SAMPLE, NOT_MEASURED, SEEN, TOO_ALIKE, TOO_FEW, HeldOut
+from bayes.model.recipe import Method
+from bayes.model.rows import Rows
+from bayes.model.sources import usual_head
+from bayes.model.trained import Model
+from bayes.model.vocabulary import Encoded, Vocabulary
+from bayes.parallel import Progress, in_threads, unwatched
+from bayes.training.calibration import Targets, fit_head
+from bayes.training.holdout import FOLDS, MOST_FOLDS, Fold, hold_out
+from bayes.training.intake import Corpus
+from bayes.training.learners import LEARNERS, Task, unfitted_sources
+from bayes.training.previous import Previous
+
+_MODESTY = 0.6  # of a head that too few rows have vouched for
+
+
+def _starting_heads(model: Model, modest: bool) -> Mapping[str, Head]:
+    """The heads that calibration starts from. `nbsvm` keeps one for `nb`, to fall back on."""
+    if "counts" in model.sources:
+        return model.heads
+    sources, classes, method = unfitted_sources(model), len(model.labels), model.recipe.method
+    if model.compressed:
+        (old,) = model.heads.values()
+        return {method: usual_head(sources, classes, old.curve)}
+    both = {"nb": {"counts": sources["counts"]}, method: sources}
+    return {m: usual_head(both[m], classes) * (_MODESTY if modest else 1) for m in both}
+
+
+def _calibrate(
+    task: Task, by_fold: Sequence[Scores], leaky: bool
+) -> tuple[Mapping[str, Head], HeldOut | None]:
+    """The heads, and those held-out rows that can stand for the texts to come."""
+    model, previous, rows = task.model, task.previous, task.model.counts.rows
+    if not task.folds or not rows.all() or len(rows) < 2:
+        return model.heads, None
+    scores = {name: np.concatenate([each[name] for each in by_fold]) for name in by_fold[0]}
+    held = Rows.join([fold.scored for fold, _ in task.folds])
+    traits = task.features.vocabulary.traits(Encoded.join([f.encoded for f, _ in task.folds]))
+    # A row whose whole class was held out with it says nothing about the head.
+    usable = np.concatenate([ratios.rows[fold.scored.classes] > 0 for fold, ratios in task.folds])
+    usable &= traits[0] < SEEN if leaky else True
+    targets = Targets(held.classes, held.relative_weights * usable, 0.0 * rows)
+    fair, trust = np.ones(len(held), bool), previous.trust if previous else 1.0
+    if previous:
+        targets, fair = previous.targets(held, targets.weights)
+
+    def fit(method: str) -> tuple[Head, np.ndarray]:
+        # Counts favour no batch, so even one class shows how steep their slopes should be.
+        slopes_only = method == "nb" and bool(previous and previous.lopsided)
+        head, aim = (
+            model.heads[method],
+            replace(targets, skew=0.0 * rows) if slopes_only else targets,
+        )
+        fitted, logits = fit_head(head, scores, aim, rows, keep_bias=slopes_only)
+        return head.toward(fitted, trust), trust * logits + (1 - trust) * head.logits(scores, rows)
+
+    fits = dict(zip(model.heads, in_threads(fit, model.heads, task.threads), strict=True))
+    found = HeldOut(held.classes, fits[model.recipe.method][1], *traits, held.relative_weights)
+    return {method: head for method, (head, _) in fits.items()}, found[fair]
+
+
+def train(
+    corpus: Corpus,
+    start: Model,
+    threads: int | None,
+    progress: Progress = unwatched,
+    *,
+    method: Method | None = None,
+    calibrated: bool = True,
+    every_row: bool = False,
+) -> tuple[Model, HeldOut | None]:
+    """Add the corpus to `start`, which has the same labels, by `method` or else by its own.
+
+    Unless `calibrated`, no row is held out and the head stays as it is. With `every_row`, each row
+    of the sample is held out in turn.
+    """
+    threads = threads if len(corpus.counts.table) > 20_000 else 1  # or they cost more
+    recipe, counted = (
+        replace(start.recipe, method=method or start.recipe.method),
+        start.counts.rows.any(),
+    )
+    counts = (start.counts + corpus.counts).within(recipe.max_features)
+    # New rows can move only their own features, so an update never touches the rest.
+    vocabulary = Vocabulary.of(counts, corpus.counts.table.keys if counted else None)
+    vocabulary.index  # noqa: B018  # built once, before the threads need it
+    previous = Previous(start, corpus, vocabulary.keys) if start.sources else None
+    folds: list[Fold] = []
+    lack = None if counts.rows.sum() >= FEWEST_ROWS else TOO_FEW
+    if calibrated:
+        most = FOLDS if previous else MOST_FOLDS
+        folds, lack = hold_out(corpus, vocabulary, counts.rows.sum(), every_row, threads, most)
+    model = start.changed(
+        recipe=recipe,
+        counts=counts,
+        phrases=start.phrases.including(corpus.sample),
+        unmeasured=NOT_A_SAMPLE if previous else lack or NOT_MEASURED,
+    )
+    model = replace(model, heads=_starting_heads(model, modest=lack == TOO_FEW))
+
+    left_out = [None, *(fold.held for fold in folds)]
+    features, *without = in_threads(partial(model.features, vocabulary), left_out, threads)
+    pairs = list(zip(folds, without, strict=True))
+    task = Task(corpus, model, previous, features, pairs, threads, progress)
+    learned = {name: LEARNERS[name](task) for name in unfitted_sources(model)}
+    scores = [ChainMap(*each) for each in zip(*(s for _, s in learned.values()), strict=True)]
+    heads, held_out = _calibrate(task, scores, leaky=lack == TOO_ALIKE)
+    model = replace(model, sources={name: each[0] for name, each in learned.items()}, heads=heads)
+    model = model.measured(None if lack else held_out)
+    if not counted:
+        vars(model)["layers"] = model.layers_from(features)  # saves working them out again
+    return model, held_out

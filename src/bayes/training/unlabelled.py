@@ -1,0 +1,175 @@
+"""Learning from unlabelled texts too, by expectation-maximisation (Nigam et al. 2000)."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bayes.answers.decision import estimate_of
+from bayes.errors import BayesError
+from bayes.kernels.linear import EXTRA
+from bayes.model.counts import Counts
+from bayes.model.head import Head
+from bayes.model.held_out import HeldOut
+from bayes.model.rows import Rows
+from bayes.model.table import Sparse
+from bayes.model.trained import Model
+from bayes.model.vocabulary import Vocabulary
+from bayes.model.weights import add_up
+from bayes.parallel import Progress, in_threads, tracked
+from bayes.text.buffers import pieces
+from bayes.training.calibration import Targets, fit_head, softmax
+from bayes.training.counting import count, counts_of
+from bayes.training.holdout import Fold, hold_out
+from bayes.training.intake import Corpus
+from bayes.training.spill import RowStore, Sample
+from bayes.training.trainer import train
+
+ROUNDS = 4
+ROW_WEIGHT = 10  # a labelled row against an unlabelled one
+_SURE = 0.7  # the share of each class's guesses that a round counts
+_SHARPNESS = 4.0
+_PIECE = 1 << 20
+
+
+def _read(corpus: Corpus, texts: Any, threads: int | None) -> Rows:
+    """The distinct texts, or a sample of them if they are very many."""
+    walker, sample = corpus.walker, Sample(100_000, 2e7)
+    for rows, _ in in_threads(
+        lambda piece: count(walker, walker.prepare(piece), np.zeros(len(piece), np.int32)),
+        pieces(texts, _PIECE),
+        threads,
+    ):
+        if rows.sizes.any():
+            sample.add(rows.take(np.flatnonzero(rows.sizes)))
+    if not sample.parts:
+        raise BayesError("There are no unlabelled texts: all of them are blank.")
+    rows = sample.rows()
+    return replace(rows, weights=np.ones(len(rows)))
+
+
+def _guess(logits: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's class, with the classes held to `shares`, and whether it is among the surest."""
+    logits = logits - logits.mean(axis=1, keepdims=True)
+    chances = softmax(logits * (_SHARPNESS / (logits.std() + 1e-9))) + 1e-12
+    for _ in range(30):
+        chances *= shares / chances.mean(axis=0)
+        chances /= chances.sum(axis=1, keepdims=True)
+    classes, confidence = chances.argmax(axis=1).astype(np.int32), chances.max(axis=1)
+    sure = np.zeros(len(classes), bool)
+    for number in np.unique(classes):
+        own = classes == number
+        sure[own] = confidence[own] >= np.quantile(confidence[own], 1 - _SURE)
+    return classes, sure
+
+
+class _Learner:
+    def __init__(self, corpus: Corpus, start: Model, unlabelled: Rows) -> None:
+        self.corpus, self.start, self.unlabelled = corpus, start, unlabelled
+        self.svm = start.recipe.method == "nbsvm"
+        self.classes = len(corpus.labels)
+
+    def _counts(self, rows: Rows) -> Counts:
+        tables = [
+            count(self.corpus.walker, r.texts, r.classes, r.weights)[1] for r in rows.split(_PIECE)
+        ]
+        return counts_of(rows, Sparse.total(tables), self.classes)
+
+    def train(
+        self,
+        counts: Counts,
+        rows: list[Rows] | None,
+        calibrated: bool = False,
+        every_row: bool = False,
+    ) -> tuple[Model, HeldOut | None]:
+        """Train `nbsvm` on `rows`, or without them `nb`."""
+        with RowStore() as store:
+            for some in rows or []:
+                store.add(some)
+            places = np.arange(self.classes, dtype=np.int32)
+            corpus = replace(self.corpus, counts=counts, store=store, places=places)
+            return train(
+                corpus,
+                self.start,
+                1,
+                method="nbsvm" if rows else "nb",
+                calibrated=calibrated,
+                every_row=every_row,
+            )
+
+    def logits(self, model: Model, rows: Rows) -> np.ndarray:
+        return add_up(model.layers, model.walker.arguments(rows.texts))[:, :-EXTRA]
+
+    def model(self, labelled: Rows) -> Model:
+        unlabelled, counts = self.unlabelled, self._counts(labelled)
+        # However many the unlabelled rows are, together they weigh at most five times the labelled.
+        weight = min(max(ROW_WEIGHT, len(unlabelled) // (5 * len(labelled))), 1000)
+        shares = (counts.rows + 0.5) / (counts.rows + 0.5).sum()
+        model = self.train(counts, [labelled])[0]
+        for _ in range(ROUNDS):
+            classes, sure = _guess(self.logits(model, unlabelled), shares)
+            guessed = replace(unlabelled, classes=classes).take(np.flatnonzero(sure))
+            model = self.train(counts * weight + self._counts(guessed), None)[0]
+        classes, _ = _guess(self.logits(model, unlabelled), shares)
+        guessed = replace(unlabelled, classes=classes)
+        counts = replace(counts * weight + self._counts(guessed), exact=False)
+        guessed = replace(guessed, weights=guessed.weights / weight)
+        model = self.train(counts, [labelled, guessed] if self.svm else None)[0]
+        return replace(model, row_weight=weight)
+
+
+def train_with_unlabelled(
+    corpus: Corpus,
+    start: Model,
+    texts: Any,
+    threads: int | None,
+    every_row: bool,
+    progress: Progress,
+) -> tuple[Model, HeldOut | None]:
+    """Labels steer the guesses, so a row is held out only if all the rounds run without it."""
+    assert corpus.store
+    labelled = Rows.join(list(corpus.store.drain(corpus.places, _PIECE)))
+    learner = _Learner(corpus, start, _read(corpus, texts, threads))
+    rows = corpus.counts.rows
+    folds, lack = hold_out(corpus, Vocabulary.of(corpus.counts), rows.sum(), every_row, threads)
+
+    def run(fold: Fold | None) -> Any:
+        if fold is None:
+            return learner.model(labelled)
+        seen = labelled.take(np.flatnonzero(fold.trains_on(labelled.digests)))
+        return learner.logits(learner.model(seen), fold.scored)
+
+    jobs = [None, *folds]
+    model, *scores = tracked(in_threads(run, jobs, threads), jobs, progress)
+    used = (
+        f"Also learned from {len(learner.unlabelled):,} distinct unlabelled texts. In the model's "
+        f"count of rows, {model.row_weight} of them make one."
+    )
+    model = replace(model, unmeasured=lack or model.unmeasured)
+    if not folds:
+        corpus.notes.append(used)
+        return model, None
+    held, logits = Rows.join([fold.scored for fold in folds]), {"all": np.concatenate(scores)}
+    targets, none = Targets(held.classes, held.relative_weights, 0.0 * rows), np.zeros(len(rows))
+    fitted, log_odds = fit_head(Head({"all": 0.6}, none, 0), logits, targets, rows, keep_bias=True)
+    heads = {
+        name: replace(head * fitted.slopes["all"], curve=fitted.curve)
+        for name, head in model.heads.items()
+    }
+    vocabulary = Vocabulary.of(model.counts)
+    traits = vocabulary.traits(vocabulary.encode(model.walker, held), model.row_weight)
+    held_out = HeldOut(held.classes, log_odds, *traits, targets.weights)
+    model = replace(model, heads=heads).measured(None if lack else held_out)
+    plain, plain_held_out = learner.train(
+        corpus.counts, [labelled] if learner.svm else None, True, every_row
+    )
+    before, after = estimate_of(plain), estimate_of(model)
+    noise = np.sqrt(0.1 / len(held))  # about the standard error of a difference on the same rows
+    if before and after and before.accuracy > after.accuracy + noise:
+        corpus.notes.append(
+            f"The unlabelled texts were not used: they lowered the held-out accuracy from "
+            f"{before.accuracy:.1%} to {after.accuracy:.1%}."
+        )
+        return plain, plain_held_out
+    corpus.notes.append(used)
+    return model, held_out
