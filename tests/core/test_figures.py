@@ -98,12 +98,16 @@ def test_a_class_that_is_mostly_missed_is_named_with_a_remedy_that_works(generat
 def test_test_rows_that_training_has_are_counted_and_left_out(verb, generate, cli):
     (texts, labels), (fresh, truth) = generate(500, length=20), generate(200, seed=1, length=20)
     write("data.txt", texts, labels)
-    again = [text + "！" for text in texts[:70]] + [f"{n} {texts[n]}" for n in range(70, 200)]
+    again = (
+        texts[:50]
+        + [text + "！" for text in texts[50:70]]
+        + [f"{n} {texts[n]}" for n in range(70, 200)]
+    )
     write("test.txt", fresh + again, truth + labels[:200])
     bayes.Classifier().fit(*generate(100, seed=2)).save("old")
     command = verb, "data.txt", *(["-m", "old"] if verb == "learn" else []), "-o", "m", "--test"
     overlap, accuracy = cli(*command, "test.txt").out.splitlines()
-    assert "70 of the test rows are also training rows, and 130 more" in overlap
+    assert "200 of the test rows are left out, because 50 are also" in overlap
     assert accuracy == f"Test accuracy: {bayes.load('m').evaluate(fresh, truth)}"
     assert "on 400 rows" in cli("evaluate", "test.txt", "-m", "m").out
     shown = cli(*command, "data.txt").out

@@ -44,13 +44,10 @@ class Trial:
     """A test file, to be measured without the rows that training also has."""
 
     def __init__(self, source: "Source", threads: int | None) -> None:
-        import numpy as np
-
-        from bayes.evaluation.overlap import Overlap, fingerprints
+        from bayes.evaluation.overlap import Overlap
 
         self.source = source
-        found = [fingerprints(batch.texts, threads) for batch in source.batches()]
-        self.overlap = Overlap(np.concatenate(found), threads)
+        self.overlap = Overlap((batch.texts for batch in source.batches()), threads)
 
     def show(self, model: "Classifier") -> bool:
         """Print the accuracy, if any row is left to measure it on."""
@@ -63,10 +60,9 @@ class Trial:
             result = None if spent else model.evaluate(Feed(chain(first, labelled)))
         note(*aside("--test", self.source), *(result.notes if result else ()))
         if overlap.same or overlap.near:
-            near = f", and {overlap.near:,} more are near copies of them" * bool(overlap.near)
             print(
-                f"Overlap: {overlap.same:,} of the test rows are also training rows{near}. "
-                "They are left out of the test."
+                f"Overlap: {overlap.same + overlap.near:,} of the test rows are left out, because "
+                f"{overlap.same:,} are also training rows and {overlap.near:,} are near copies."
             )
         print(f"Test accuracy: {result or 'unknown, because no test row is left'}")
         return bool(result)

@@ -52,25 +52,36 @@ def copy_groups(texts: Texts, threads: int | None, judged_from: int = 0) -> np.n
     return near_copies(encoded, vocabulary, len(texts), judged_from)
 
 
+def _bare(digests: np.ndarray) -> np.ndarray:
+    return digests >> FINGERPRINT_SHIFT << FINGERPRINT_SHIFT
+
+
+def _counted(labels: Any, weights: np.ndarray | None) -> np.ndarray:
+    return np.asarray(labels.is_valid()) & (True if weights is None else weights > 0)
+
+
 class Overlap:
     """Watches training rows go by, to tell afterwards which test rows were among them."""
 
-    def __init__(self, test: np.ndarray, threads: int | None) -> None:
-        """test: the fingerprints of the test texts."""
-        self._test, self.threads = np.unique(np.append(test, np.uint64(0))), threads
-        self._met = np.zeros(len(self._test), bool)
-        self._sample = Sample(100_000, 2e7)  # near copies are looked for among these
+    def __init__(self, test: Iterable[Any], threads: int | None) -> None:
+        """test: columns of the test texts."""
+        walked = (rows.digests for texts in test for rows in _walk(texts, threads))
+        digests = np.concatenate([np.zeros(1, np.uint64), *walked])
+        # Each test text twice: whole, and without its punctuation.
+        self._test = np.unique(np.append(digests, _bare(digests)))
+        self._met, self.threads = np.zeros(len(self._test), bool), threads
+        self._sample = Sample(100_000, 2e7)  # other near copies are looked for among these
         self.same = self.near = 0  # the test rows that `unseen` has left out
 
-    def _places(self, fingerprints: np.ndarray) -> np.ndarray:
-        return np.searchsorted(self._test, fingerprints, "right") - 1
+    def _places(self, digests: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self._test, digests, "right") - 1
 
     def watch(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         """Pass on chunks of Arrow columns, noting the rows that have a label."""
         for texts, labels, weights in chunks:
-            for rows in _walk(texts.filter(labels.is_valid()), self.threads):
+            for rows in _walk(texts.filter(_counted(labels, weights)), self.threads):
                 rows = rows.take(np.flatnonzero(rows.sizes))
-                places = self._places(found := _fingerprints(rows))
+                places = self._places(found := np.append(rows.digests, _bare(rows.digests)))
                 self._met[places[self._test[places] == found]] = True
                 if len(rows):
                     self._sample.add(rows)
@@ -86,12 +97,14 @@ class Overlap:
         trained = self._sample.rows().texts
         for texts, labels, weights in chunks:
             tested = Texts.join([from_list([]), *pieces(texts, _PIECE)])
-            same = self._met[self._places(fingerprints(tested, self.threads))]
+            walked = [rows.digests for rows in _walk(tested, self.threads)]
+            digests = np.concatenate([np.empty(0, np.uint64), *walked])
+            same, seen = (self._met[self._places(each)] for each in (digests, _bare(digests)))
             groups = copy_groups(Texts.join([trained, tested]), self.threads, len(trained))
-            seen = same | (groups[len(trained) :] < len(trained))
-            labelled = np.asarray(labels.is_valid())
-            self.same += int((same & labelled).sum())
-            self.near += int((seen & ~same & labelled).sum())
+            seen |= groups[len(trained) :] < len(trained)
+            counted = _counted(labels, weights)
+            self.same += int((same & counted).sum())
+            self.near += int((seen & ~same & counted).sum())
             yield (
                 texts.filter(~seen),
                 labels.filter(~seen),
