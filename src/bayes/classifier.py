@@ -23,7 +23,7 @@ from bayes.model.batch import Feed
 from bayes.model.classes import plain_label
 from bayes.model.counts import Counts
 from bayes.model.held_out import Estimate
-from bayes.model.policy import Policy, plain_policy, without_lost, without_unknown
+from bayes.model.policy import Policy, plain_policy, without_unknown
 from bayes.model.trained import Model
 from bayes.scikit import Estimator, not_fitted
 from bayes.settings import Settings
@@ -130,10 +130,10 @@ class Classifier(Settings, Estimator):
         3
         """
         with self._updating:
-            old, feed = self.model_, Feed.of(texts, labels, sample_weight)
-            model, notes = updates.forget(old, feed, method, self.threads)
+            feed = Feed.of(texts, labels, sample_weight)
+            model, notes = updates.forget(self.model_, feed, method, self.threads)
             self.method = "nb"
-            self.class_weight = without_lost(self.class_weight, old.labels, model.labels)
+            self.class_weight = without_unknown(self.class_weight, model.labels)
             return self._adopt(model, notes)
 
     @property

@@ -176,3 +176,8 @@ def test_folds_survive_a_class_of_one_row():
     assert bayes.cross_validate(["好", "很好", "真好", "差"], [1, 1, 1, 0], folds=2).rows == 4
     with pytest.raises(bayes.BayesError, match="folds"):
         bayes.cross_validate(["好", "差"], [1, 0], folds=5)
+
+
+def test_folds_refuse_a_weight_for_a_label_that_is_not_there(clean):
+    with pytest.raises(bayes.BayesError, match="'negatve' is not one of the labels"):
+        bayes.cross_validate(*clean, classifier=bayes.Classifier(class_weight={"negatve": 2}))

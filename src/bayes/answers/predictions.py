@@ -194,12 +194,10 @@ class Tally:
 
     @property
     def shares_corrected(self) -> bool:
-        """Whether `shares` allows for the model's mistakes, and is not the plain count."""
         return self._true_shares is not None
 
     @property
     def shares(self) -> dict[Label, float]:
-        """Each class's share: corrected if the texts are like the training texts, else counted."""
         shares = self._counted if self._true_shares is None else self._true_shares
         return dict(zip(self.classes, shares.tolist(), strict=True))
 

@@ -15,7 +15,7 @@ from bayes.errors import BayesError, BayesWarning
 from bayes.evaluation.overlap import copy_groups, fingerprints
 from bayes.model.batch import Feed
 from bayes.model.classes import Label, LabelBook, check_classes
-from bayes.model.policy import without_lost
+from bayes.model.policy import class_shifts, plain_policy, without_unknown
 from bayes.parallel import Progress, tracked, unwatched
 from bayes.text.buffers import Texts
 from bayes.training.holdout import split
@@ -65,6 +65,9 @@ class Labelled:
                 f"The number of folds must be from 2 to {distinct:,} (the distinct texts), "
                 f"not {folds!r}."
             )
+        # A fold may lack a class, so a weight for a misspelt one must be caught here.
+        weights = plain_policy(template.class_weight)["class_weight"]
+        class_shifts(self.labels, np.ones(len(self.labels)), weights)
         names = np.array(self.labels, object)
         numbers = {label: number for number, label in enumerate(self.labels)}
         parts = split(self.groups[ordered], self.classes[ordered], folds)
@@ -78,7 +81,7 @@ class Labelled:
                     [(self.texts.take(seen), names[self.classes[seen]], self.weights[seen])]
                 )
                 model.partial_fit(feed, classes=self.labels if alone else None)
-            model.class_weight = without_lost(model.class_weight, self.labels, model.model_.labels)
+            model.class_weight = without_unknown(model.class_weight, model.model_.labels)
             columns = np.array([numbers[label] for label in model.model_.labels])
             yield unseen, columns, model.classify_many(self.texts.take(unseen))
 

@@ -50,16 +50,8 @@ def class_shifts(labels: Sequence[Label], rows: np.ndarray, class_weight: Any) -
     return shifts
 
 
-def without_lost(class_weight: Any, before: Sequence[Label], after: Sequence[Label]) -> Any:
-    """`class_weight` for a model that has lost some of its classes."""
-    if not isinstance(class_weight, Mapping) or len(before) == len(after):
-        return class_weight
-    lost = LabelBook(set(before) - set(after))
-    return {label: weight for label, weight in class_weight.items() if lost.find(label) is None}
-
-
 def without_unknown(class_weight: Any, labels: Sequence[Label]) -> Any:
-    """`class_weight` without the classes that a model has yet to meet."""
+    """`class_weight` without the classes that a model has lost, or has yet to meet."""
     if not isinstance(class_weight, Mapping):
         return class_weight
     book = LabelBook(labels)
