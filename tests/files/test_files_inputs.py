@@ -89,6 +89,18 @@ def test_standard_input_can_be_read_twice(monkeypatch):
         ("cp1251", "Хороший телефон"),
         ("koi8-r", "Сломался через два дня"),
         ("gbk", "We have had this phone for a year and it is still 很好用 for what we need"),
+        ("gbk", "It isn’t bad，but I wouldn’t buy it again"),
+        ("cp1253", "Το προϊόν είναι πολύ καλό και ήρθε γρήγορα"),
+        ("iso8859-7", "Άριστη ποιότητα και το συνιστώ"),
+        ("cp874", "สินค้าคุณภาพดีมาก จัดส่งรวดเร็ว"),
+        ("cp1256", "المنتج ممتاز والتوصيل سريع جدا"),
+        ("cp1255", "המוצר מצוין והמשלוח הגיע מהר"),
+        ("cp1254", "Ürün çok güzel ve kargo hızlı geldi teşekkürler"),
+        ("cp1258", "Sa\u0309n phâ\u0309m râ\u0301t tô\u0301t và đươ\u0323c giao nhanh"),
+        ("cp1250", "Świetny produkt i szybka wysyłka więc polecam każdemu"),
+        ("cp1250", "Zboží přišlo včas a funguje výborně"),
+        ("iso8859-2", "Jakość jest świetna i są już efekty"),
+        *[("cp1252", text) for text in ("café", "naïve", "£5", "so “…” it is")],
         ("cp1252", "We went to the café and paid £5"),
         ("cp1252", "The café’s crème brûlée is “great”"),
     ],
@@ -207,3 +219,16 @@ def test_lines_split_over_files_keep_their_own_labels(make, pairs):
         make(f"{name}.txt", "体育,球队赢了比赛\n财经,基金净值下跌\n") for name in ("train", "test")
     ]
     assert [label for label, _ in pairs(*files)] == ["体育", "财经"] * 2
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Хороший телефон, батарея держит долго\n".encode("cp866"),
+        b"Fine so far\n" * 30 + "这个手机很好用".encode("gbk")[:-1] + b"\nFine\n",
+        "好评\n质量".encode()[:-1] + "\n不错\n".encode(),
+    ],
+)
+def test_an_encoding_in_doubt_is_a_question(make, content):
+    with pytest.raises(BayesError, match="--encoding"):
+        read(make("a.txt", content))

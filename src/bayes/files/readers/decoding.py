@@ -16,12 +16,16 @@ from bayes.files import limits
 from bayes.files.arrays import cut
 from bayes.files.inputs import Input, PathLike, open_input
 
-_ENCODINGS = """utf-8 utf-8-sig utf-16 utf-16-le utf-16-be gb18030 big5hkscs cp1252
-    cp949 cp932 euc_jis_2004 cp1251 koi8-r""".split()
+_WIDE = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be gb18030 big5hkscs cp949 cp932 euc_jis_2004"
+_CODE_PAGES = """cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 cp874 koi8-r
+    iso8859-2 iso8859-6 iso8859-7"""
+# The confidence that each needs. Almost any bytes are valid in a code page, so it needs more.
+_ENCODINGS = dict.fromkeys(_WIDE.split(), 0.005) | dict.fromkeys(_CODE_PAGES.split(), 0.025)
 # A run of the bytes that letters are made of in any of these, with one or more past ASCII.
 _WORD = re.compile(rb"(?<![0-9@-\xff])[0-9@-\x7f]*+[\x80-\xff][0-9@-\xff]*")
-_HIGH_PAIR = re.compile(rb"[\x80-\xff]{2}")
+_HIGH_PAIR = re.compile(rb"(?![\x80-\xa0]{2})[\x80-\xff]{2}")  # but not Western punctuation
 _SAMPLE_WORDS = 3000
+_CUT = "If a character is cut there, delete it."
 _FIX = "name the encoding with --encoding (such as gb18030 or big5), or save the file as UTF-8."
 
 
@@ -91,7 +95,7 @@ def utf8_blocks(file: Input) -> Iterator[bytes]:
             if not decoder and (not block.isascii() or b"\0" in block):  # ASCII tells nothing yet
                 file.encoding = detect_encoding(block + _start_of_block(file, number + 1))
                 if not file.encoding:
-                    raise file.error(f"it is not text in one known encoding: {_FIX}")
+                    raise _unknown(file, block)
                 decoder = _decoder(file.encoding)
             if decoder and file.encoding in ("utf-8", "utf-8-sig"):
                 # Arrow checks whole lines faster; the decoder follows a character across blocks.
@@ -104,8 +108,16 @@ def utf8_blocks(file: Input) -> Iterator[bytes]:
         if decoder:
             decoder.decode(b"", final=True)
     except (UnicodeError, pa.ArrowInvalid) as error:
-        cause = f"it is not valid {file.encoding}. If a character is cut there, delete it."
-        raise file.error(f"{cause} Else {_FIX}", _first_bad_line(file)) from error
+        cause, line = f"it is not valid {file.encoding}.", _first_bad_line(file, file.encoding)
+        raise file.error(f"{cause} {_CUT} Else {_FIX}", line) from error
+
+
+def _unknown(file: Input, block: bytes) -> BayesError:
+    """One cut character rules the true encoding out, so the message points to such a line."""
+    nearest = min("utf-8", "gb18030", key=lambda x: block.decode(x, "replace").count("\ufffd"))
+    line = _first_bad_line(file, nearest)
+    advice = f". {_CUT} Else {_FIX}" if line else f": {_FIX}"
+    return file.error(f"it is not text in one known encoding{advice}", line)
 
 
 def _start_of_block(file: Input, number: int) -> bytes:
@@ -113,12 +125,14 @@ def _start_of_block(file: Input, number: int) -> bytes:
     return next(islice(file.blocks(limits.BATCH_BYTES), number, None), b"")[: 1 << 16]
 
 
-def _first_bad_line(file: Input) -> int:
-    decoder, line = _decoder(file.encoding or ""), 1
+def _first_bad_line(file: Input, encoding: str | None) -> int | None:
+    decoder, line = _decoder(encoding or ""), 1
     with suppress(UnicodeError):
         for block in file.blocks(limits.BATCH_BYTES):
             for piece in block.splitlines(keepends=True):
                 line += decoder.decode(piece).count("\n")
+        decoder.decode(b"", final=True)
+        return None
     return line
 
 
@@ -143,11 +157,16 @@ def head(file: Input) -> str:
 
 
 def detect_encoding(block: bytes) -> str | None:
+    """The encoding that chardet names, or None if it has too little confidence in any."""
     import chardet
 
+    sample = _sample(block)
     found = chardet.detect(
-        _sample(block), include_encodings=_ENCODINGS, no_match_encoding=None, compat_names=False
+        sample, include_encodings=_ENCODINGS, no_match_encoding=None, compat_names=False
     )
+    if found["encoding"] and found["confidence"] < _ENCODINGS[found["encoding"]]:
+        # A lone é or £ is too little to judge by, and is most often Western.
+        return None if _HIGH_PAIR.search(sample) else "cp1252"
     return found["encoding"]
 
 
@@ -159,11 +178,8 @@ def _sample(block: bytes) -> bytes:
     words = list(dict.fromkeys(match[0] for match in found))
     if found and 2 * sum(bool(_HIGH_PAIR.search(word)) for word in words) < len(words):
         return block[block.rfind(b"\n", 0, found[0].start()) + 1 :]  # accents need their sentences
-    for encoding in "utf-8", "gb18030":  # one cut character would rule the true encoding out
-        whole = [word for word in words if word.decode(encoding, "ignore").encode(encoding) == word]
-        if 2 * sum(map(len, whole)) > sum(map(len, words)):
-            return b"\n".join([*whole, b""])
-    return b"\n".join([*words, b""])
+    # A block may end inside a character, which chardet allows only at the very end.
+    return b"\n".join(words if found and found[-1].end() == len(block) else [*words, b""])
 
 
 def _decoder(encoding: str) -> codecs.IncrementalDecoder:
