@@ -2,6 +2,8 @@
 
 import datetime
 import json
+import re
+from zipfile import ZipFile
 
 import openpyxl
 import pyarrow as pa
@@ -269,3 +271,17 @@ def test_a_cell_in_the_far_corner_is_refused_but_a_format_is_not(tmp_path):
     book.save(path)
     with pytest.raises(BayesError, match="spans over"):
         read(path)
+
+
+@pytest.mark.parametrize("cells", [["A1", "XFD1048576"], ["A1048576", "XFD1048576"]])
+@pytest.mark.parametrize("dimension", [b"", b'<dimension ref="A1:B2"/>'])
+def test_the_cell_limit_does_not_trust_the_stated_size(tmp_path, cells, dimension):
+    book = openpyxl.Workbook()
+    for cell in cells:
+        book.active[cell] = "text"
+    book.save(tmp_path / "a.xlsx")
+    with ZipFile(tmp_path / "a.xlsx") as old, ZipFile(tmp_path / "b.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb"<dimension[^>]*>", dimension, old.read(name)))
+    with pytest.raises(BayesError, match="spans over 100,000,000 cells"):
+        read(tmp_path / "b.xlsx")

@@ -1,12 +1,9 @@
 """Excel workbooks, with every cell as text."""
 
-import fnmatch
 import io
-import re
 import zipfile
 import zlib
 from datetime import date, datetime, time
-from functools import reduce
 from itertools import islice
 from typing import Any
 
@@ -24,8 +21,8 @@ from bayes.files.part import Part
 from bayes.files.readers.sheets import Sheet, open_sheets
 from bayes.files.readers.zips import zip_entries
 
-_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>(?!</c>)')
 _CELLS_AT_ONCE = 100_000
+_DAMAGED = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError
 
 
 def open_excel(file: Input, options: ReadOptions) -> Part:
@@ -39,8 +36,7 @@ def _load(file: Input, sheet: str | None) -> dict[str, Sheet]:
     try:
         with file.open() as stream:  # by content: extensions often lie
             data = io.BytesIO(stream.read())
-        if zip_entries(file, data):
-            _check_size(file, data)
+        _check_size(file, sum(entry.file_size for entry in zip_entries(file, data) or ()))
         data.seek(0)
         book = calamine.CalamineWorkbook.from_filelike(data)
         names = book.sheet_names
@@ -56,22 +52,18 @@ def _load(file: Input, sheet: str | None) -> dict[str, Sheet]:
                 merges = loaded.merged_cell_ranges
             except calamine.MergedCellsNotSupported:  # OpenDocument
                 loaded, merges = book.get_sheet_by_name(name, load_merged_cells=False), []
-            if loaded.start:
+            if loaded.start and loaded.end:
+                if (loaded.end[0] + 1) * loaded.width > limits.SHEET_CELLS:  # with the rows above
+                    raise _too_many_cells(file)
                 left = loaded.start[1]
                 spans = [(column - left, first, last) for (first, column), (last, _) in merges]
                 sheets[name] = Sheet(_as_table(loaded), spans)
         return sheets
     except BayesError:
         raise
-    except (
-        calamine.CalamineError,
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        RuntimeError,
-        OSError,
-        ValueError,
-    ) as error:
+    except (calamine.CalamineError, *_DAMAGED) as error:
+        if "Cell limit exceeded" in str(error):  # the library's, checked before it makes the grid
+            raise _too_many_cells(file) from error
         raise file.error(
             "it cannot be opened as a workbook: it is damaged, has a password, or is another "
             "kind of file. Save it again as .xlsx or CSV."
@@ -121,28 +113,15 @@ class _Column:
         return cells.marked(field, cells.SHEET_KINDS, but=alike)
 
 
-def _check_size(file: Input, data: io.BytesIO) -> None:
-    """The library holds a sheet as a full grid, and ends the process if memory runs out."""
-    with zipfile.ZipFile(data) as archive:
-        size = sum(item.file_size for item in archive.infolist())
-        file.unpacks_to(size)
-        if size > limits.WORKBOOK_BYTES:
-            limit = f"{limits.WORKBOOK_BYTES >> 20:,} MB"
-            raise file.error(f"it unpacks to over the limit of {limit}. Save it as CSV.")
-        for name in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
-            with archive.open(name) as sheet:
-                declared = _area(
-                    re.findall(rb'<dimension ref="\w+:([A-Z]+)(\d+)', sheet.read(4096))
-                )
-            # The declared range also counts empty cells that only have a format.
-            if declared > limits.SHEET_CELLS < _area(_FILLED_CELL.findall(archive.read(name))):
-                raise file.error(
-                    f"a sheet spans over {limits.SHEET_CELLS:,} cells. Delete stray cells far "
-                    "from the table (Ctrl+End finds them), or save it as CSV."
-                )
+def _check_size(file: Input, size: int) -> None:
+    file.unpacks_to(size)
+    if size > limits.WORKBOOK_BYTES:
+        limit = f"{limits.WORKBOOK_BYTES >> 20:,} MB"
+        raise file.error(f"it unpacks to over the limit of {limit}. Save it as CSV.")
 
 
-def _area(cells: list[tuple[bytes, bytes]]) -> int:
-    """The size of the grid from A1 that holds these (column letters, row digits)."""
-    columns = (reduce(lambda n, letter: 26 * n + letter - 64, name, 0) for name, _ in cells)
-    return max(columns, default=0) * max((int(row) for _, row in cells), default=0)
+def _too_many_cells(file: Input) -> BayesError:
+    return file.error(
+        f"a sheet spans over {limits.SHEET_CELLS:,} cells. Delete stray cells far from the table "
+        "(Ctrl+End finds them), or save it as CSV."
+    )
