@@ -11,12 +11,13 @@ from bayes.errors import listing
 from bayes.files.arrays import flags, strings, whole
 from bayes.files.detect.header import Header, filled
 from bayes.files.detect.shapes import is_name, is_number
+from bayes.files.detect.totals import without_foot
 from bayes.files.names import LABEL_NAMES, TEXT_NAMES, name_key, role
 from bayes.files.part import Part, Tables
 
 
 def under_header(part: Part, header: Header, movable: bool = True) -> Part:
-    """The part without later headers, and with the rows below each in the first one's order.
+    """The part without later headers or a total, and with all rows in the first header's order.
 
     Columns are not `movable` if the parser relied on which of them is the text.
     """
@@ -57,7 +58,7 @@ def under_header(part: Part, header: Header, movable: bool = True) -> Part:
             ]
             yield pa.concat_tables(runs).combine_chunks(), np.delete(rows, list(orders)[1:])
 
-    return replace(part, tables=tables)
+    return without_foot(replace(part, tables=tables))
 
 
 def _suspects(table: pa.Table, names: pa.Array, least: int) -> list[int]:

@@ -20,6 +20,7 @@ from bayes.files.detect.header import (
 )
 from bayes.files.detect.separators import label_and_text, long_separator
 from bayes.files.detect.shapes import Shape, column_shapes
+from bayes.files.detect.totals import foot_start
 from bayes.files.names import asked_names, role
 from bayes.files.options import ReadOptions
 
@@ -94,6 +95,7 @@ def _table(text: str, separator: str, wanted: Sequence[str]) -> Layout | None:
     dialect = _dialect(text, separator)
     records = _sample(text, dialect)
     rows = [record.cells[: limits.COLUMNS + 1] for record in records]
+    rows = rows[: foot_start(rows)]
     header = find_header(rows, wanted)
     body = [row for row in rows[header.start :] if filled(row)]
     header.names = _widened(header.names, body)

@@ -12,6 +12,7 @@ from bayes.files import limits
 from bayes.files.arrays import blank_rows, from_numpy, is_blank, whole
 from bayes.files.detect.header import Rows, find_header, named_header
 from bayes.files.detect.joins import under_header
+from bayes.files.detect.totals import foot_start
 from bayes.files.inputs import Input
 from bayes.files.names import column_names
 from bayes.files.part import Part, in_memory
@@ -79,4 +80,5 @@ def _unmerged(file: Input, sheet: Sheet) -> pa.Table:
 
 def _first_rows(table: pa.Table) -> Rows:
     columns = [column.to_pylist() for column in table.slice(0, limits.SAMPLE_ROWS).columns]
-    return [[cell or "" for cell in row] for row in zip(*columns, strict=True)]
+    rows = [[cell or "" for cell in row] for row in zip(*columns, strict=True)]
+    return rows[: foot_start(rows)]
