@@ -177,7 +177,7 @@ def _sample(block: bytes) -> bytes:
     found = list(islice(_WORD.finditer(block), _SAMPLE_WORDS))
     words = list(dict.fromkeys(match[0] for match in found))
     if found and 2 * sum(bool(_HIGH_PAIR.search(word)) for word in words) < len(words):
-        return block[block.rfind(b"\n", 0, found[0].start()) + 1 :]  # accents need their sentences
+        return block[max(found[0].start() - 1000, 0) :]  # accents need their sentences
     # A block may end inside a character, which chardet allows only at the very end.
     return b"\n".join(words if found and found[-1].end() == len(block) else [*words, b""])
 
