@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from statistics import mode
 
-from bayes.files.detect.shapes import Shape, column_shapes, is_name, is_number
+from bayes.files.detect.shapes import Shape, column_shapes, is_name, is_number, is_word
 from bayes.files.names import LABEL_WORDS, MISSING, USUAL_NAMES, name_key, role
 from bayes.labels import label_key
 
@@ -35,12 +35,11 @@ def find_header(rows: Rows, wanted: Sequence[str]) -> Header:
 
 def header_at(rows: Rows, at: int, wanted: Sequence[str]) -> Header:
     """The header whose chief row is known: with its other rows, and where the data starts."""
+    first = at - 1 if at and _fills_gaps(rows[at - 1], rows[at]) else at
     end = at + 1
     while end < min(at + 3, len(rows) - 1) and _continues(rows[at], rows[end:]):
         end += 1
-    above = rows[at - 1] if at else []
-    gaps = any(a.strip() and not b.strip() for a, b in zip(above, rows[at], strict=False))
-    first = at - (gaps and len(filled(above)) > 1 and all(map(_is_word, filled(above))))
+    # Each column takes its name from the fullest of the header's rows that gives it one.
     ranked = sorted(rows[at:end], key=lambda row: (-len(filled(row)), -name_score(row, wanted)))
     stacks = zip_longest(*ranked, *rows[first:at], fillvalue="")
     names = [next(filter(str.strip, stack), "") for stack in stacks]
@@ -65,26 +64,23 @@ def names_text(row: Sequence[str]) -> bool:
 
 
 def named_header(rows: Rows, wanted: Sequence[str]) -> int | None:
-    """The row that holds the most known column names."""
-    width = _usual_width(rows)
-    best, most = None, 0
-    for at, row in enumerate(rows[:_SEARCHED_ROWS]):
-        cells = filled(row)
-        score = name_score(cells, wanted)
-        if score <= most:
-            continue
-        above = [other for other in rows[:at] if filled(other)]
-        # A lone name may be a short text or a label, so it needs more to go on.
-        at_top = not above or not filled(rows[at - 1])
-        if len(cells) == 1:
-            fits = width == 1 and (score > 1 or names_text(cells)) and (at_top or len(above) == 1)
-        else:
-            at_top = at_top or all(len(filled(other)) < len(cells) for other in above)
-            likely = at_top and 2 * len(cells) > width and all(map(is_name, cells))
-            fits = score > 1 or (likely and _could_head(rows[at:]))
-        if fits:
-            best, most = at, score
-    return best
+    """The first row with the most known column names, among those that stand as a header does."""
+    scores = {at: name_score(filled(row), wanted) for at, row in enumerate(rows[:_SEARCHED_ROWS])}
+    best_first = sorted(filter(scores.get, scores), key=lambda at: -scores[at])
+    return next((at for at in best_first if _stands_as_header(rows, at, scores[at])), None)
+
+
+def _stands_as_header(rows: Rows, at: int, score: int) -> bool:
+    """Two known names are proof. One may be a short text or a label, so it must top the table."""
+    cells, width = filled(rows[at]), _usual_width(rows)
+    above = [len(filled(row)) for row in rows[:at] if filled(row)]
+    apart = not above or not filled(rows[at - 1])
+    if len(cells) == 1:  # over a list, with at most a title right above it
+        return width == 1 and (score > 1 or names_text(cells)) and (apart or len(above) == 1)
+    if score > 1:
+        return True
+    on_top = apart or max(above) < len(cells)
+    return on_top and 2 * len(cells) > width and all(map(is_name, cells)) and _could_head(rows[at:])
 
 
 def _shaped_header(rows: Rows) -> int | None:
@@ -100,42 +96,53 @@ def _shaped_header(rows: Rows) -> int | None:
         return None
     columns = list(zip(rows[at], column_shapes(rows[at + 1 :], len(rows[at])), strict=True))
     names = all(is_name(cell) or _asks(cell, below.values) for cell, below in columns)
-    for cell, below in columns:
-        much_longer = not below.short and below.length >= 4 * len(cell)
-        wordy = below.closed and len(cell) > 2 * max(map(len, below.counts))  # over a few labels
-        likely = wordy or (names and (below.closed or much_longer))
-        if cell.strip() and (below.numeric or below.usual_labels or likely):
-            return at
-    return None
+    return at if any(_is_unlike(cell, below, names) for cell, below in columns) else None
+
+
+def _is_unlike(cell: str, below: Shape, among_names: bool) -> bool:
+    """Whether a cell, which is no number or usual label, cannot be one of those below it."""
+    if not cell.strip():
+        return False
+    if below.numeric or below.usual_labels:
+        return True
+    if below.closed:  # a few labels
+        return among_names or len(cell) > 2 * max(map(len, below.counts))
+    return among_names and not below.short and below.length >= 4 * len(cell)
 
 
 def _partial_header(rows: Rows) -> int | None:
     """A row that names only some of the columns, the text or the label among them."""
     for at, row in enumerate(rows[:_SEARCHED_ROWS]):
         cells = filled(row)
-        if {"text", "label"} & set(map(role, cells)) and all(map(_is_word, cells)):
+        if {"text", "label"} & set(map(role, cells)) and all(map(is_word, cells)):
             return at if _could_head(rows[at:]) else None
         if len(cells) > 1:
             break
     return None
 
 
+def _fills_gaps(above: list[str], header: list[str]) -> bool:
+    """Whether the row above a header names a column that the header leaves blank."""
+    gaps = any(a.strip() and not b.strip() for a, b in zip(above, header, strict=False))
+    return gaps and len(filled(above)) > 1 and all(map(is_word, filled(above)))
+
+
 def _continues(header: list[str], rows: Rows) -> bool:
-    """Whether the first of these rows is more of the header: names, units or questions."""
+    """Whether the first of these rows is more of the header, and no repeat of it."""
     row = rows[0]
-    if sorted(map(name_key, row)) == sorted(map(name_key, header)):  # a repeat, not a second row
+    if len(filled(header)) < 2 or sorted(map(name_key, row)) == sorted(map(name_key, header)):
         return False
-    if len(filled(header)) < 2:
-        return False
-    pairs = [(role(a), role(b)) for a, b in zip(header, row, strict=False)]
-    renames = sum(b in ("text", "label") and a in (b, "") for a, b in pairs)
-    if renames > 1 or not _could_head(rows):
-        return renames > 1
-    if renames or (name_score(row, []) > 1 and all(map(is_name, row))):
+    pairs = zip(map(role, header), map(role, row), strict=False)
+    renames = sum(lower in ("text", "label") and upper in (lower, "") for upper, lower in pairs)
+    if renames > 1:  # as label,text below 标签,评论
         return True
-    if len(row) != len(header):
-        return False
-    columns = list(zip(row, column_shapes(rows[1:], len(row)), strict=True))
+    named = renames or (name_score(row, []) > 1 and all(map(is_name, row)))
+    return _could_head(rows) and bool(named or (len(row) == len(header) and _explains(rows)))
+
+
+def _explains(rows: Rows) -> bool:
+    """Whether the first row has units over columns of numbers, or a question over labels."""
+    columns = list(zip(rows[0], column_shapes(rows[1:], len(rows[0])), strict=True))
     units = sum(below.numeric and not re.search(r"^\W*\d|^$", cell) for cell, below in columns)
     return units > 1 or any(below.usual_labels and not is_name(cell) for cell, below in columns)
 
@@ -158,10 +165,6 @@ def _data_above(above: Rows, below: Rows) -> int:
         run.append(row)
     details = all(map(is_name, chain(*run))) and len(run) < 3  # such as "Total,20"
     return 0 if details else len(run)
-
-
-def _is_word(cell: str) -> bool:
-    return is_name(cell) and not is_number(cell)
 
 
 def _asks(cell: str, below: Sequence[str]) -> bool:

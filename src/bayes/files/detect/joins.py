@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from bayes.errors import listing
 from bayes.files.arrays import flags, strings, whole
 from bayes.files.detect.header import Header, filled
-from bayes.files.detect.shapes import is_name, is_number
+from bayes.files.detect.shapes import is_word
 from bayes.files.detect.totals import without_foot
 from bayes.files.names import LABEL_NAMES, TEXT_NAMES, name_key, role
 from bayes.files.part import Part, Tables
@@ -88,7 +88,7 @@ def _is_header(cells: list[str], own: list[str]) -> bool:
     keys = set(map(name_key, filled(cells)))
     usual = keys & set(LABEL_NAMES[0]) and keys & set(TEXT_NAMES[0])
     named = bool(usual) or len(keys & set(map(name_key, own))) > 1
-    return named and all(is_name(cell) and not is_number(cell) for cell in cells)
+    return named and all(map(is_word, cells))
 
 
 def _other_header(part: Part, row: int, cells: list[str]) -> Exception:

@@ -43,6 +43,24 @@ class Shape:
         return bool(self.values) and prose <= 0.1 * len(self.counts)
 
     @property
+    def varies(self) -> bool:
+        return len(self.counts) > 1
+
+    @property
+    def sentences(self) -> bool:
+        return self.varies and not self.short and bool(self.wordiness)
+
+    @property
+    def prose(self) -> bool:
+        """Sentences that seldom come again, as long labels would."""
+        return self.sentences and len(self.counts) > 0.75 * len(self.values)
+
+    @property
+    def coded(self) -> bool:
+        """Numbers, codes, usual labels or a few repeated values."""
+        return self.few or bool(self.values and not self.wordiness)
+
+    @property
     def repeats(self) -> bool:
         return self.short and len(self.counts) <= 0.75 * len(self.values)
 
@@ -53,7 +71,7 @@ class Shape:
 
     @property
     def closed(self) -> bool:
-        return self.short and len(self.counts) > 1 and self.few
+        return self.short and self.varies and self.few
 
     @property
     def usual_labels(self) -> bool:
@@ -88,6 +106,10 @@ class Shape:
 def is_name(cell: str) -> bool:
     """Whether a cell could be a label or a column's name, as a sentence could not."""
     return len(cell.encode()) <= 60 and not _PROSE.search(cell)
+
+
+def is_word(cell: str) -> bool:
+    return is_name(cell) and not is_number(cell)
 
 
 def is_number(cell: str) -> bool:
