@@ -92,3 +92,11 @@ def test_sentences_can_be_a_header(make):
     header = "Please tell us why you gave that answer,Choose how you feel about the shop"
     data = bayes.read(make("a.csv", table(header, SAID, ["Glad", "Sad"] * 9)), label="2")
     assert (data.texts, data.labels) == (SAID[:18], ["Glad", "Sad"] * 9)
+
+
+@pytest.mark.parametrize("reply", ["商家反馈", "客服留言", "host_comment", "Manager comments"])
+def test_a_name_that_may_be_a_reply_does_not_decide(make, reply):
+    with pytest.raises(bayes.BayesError, match="--text"):
+        bayes.read(make("a.csv", table(f"{reply},Said", THANKS, SAID)))
+    assert bayes.read(make("a.csv", table(f"{reply},review", THANKS, SAID))).texts == SAID
+    assert bayes.read(make("a.csv", table(f"{reply},City", SAID, "AB" * 200))).texts == SAID

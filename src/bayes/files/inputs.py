@@ -186,6 +186,10 @@ def folder_files(
     shown: str, name: str, files: Mapping[tuple[str, ...], Input], notes: list[str]
 ) -> list[Input]:
     """The files of a folder's subfolders if it has several, else its own. Keys are their paths."""
+    if any("_delta_log" in parts for parts in files):
+        raise BayesError(
+            f"{shown} is a Delta table, whose files may hold deleted rows. Export it as Parquet."
+        )
     places = sorted((parts for parts in files if not is_clutter(parts)), key=_place)
     own, nested = [p for p in places if not p[1:]], [p for p in places if p[1:]]
     by_class = not own or len({parts[0] for parts in nested}) > 1

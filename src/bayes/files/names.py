@@ -39,7 +39,7 @@ MISSING = frozenset(
 
 _SELLER = "owner|seller|merchant|developer|商家|卖家|賣家|店家|店主|掌柜|开发者|開發者"
 _PARTY = f"{_SELLER}|shop|store|business|manage|hotel|host|vendor|company|brand|agent|support|"
-_PARTY += "staff|admin|official|客服|官方|酒店|店铺|商户|老板|平台"
+_PARTY += "staff|admin|official|dev(?!i)|客服|官方|酒店|店铺|商户|老板|店长|房东|平台"
 _ANSWER = "respon[sd]|answer|回应|回應|回答|解释"
 _REPLY = "repl(?:y|ies)|回复|回覆|回復|答复|答覆|回评"
 # The name keys of a reply by the business, of any reply, and of what may be one or a survey's text.
@@ -48,9 +48,9 @@ BUSINESS_REPLY = re.compile(
     f"|(?:{_SELLER})(?:'?s)?[.]?(?:comment|note|message|text|留言|备注|说明)"
 )
 REPLY = re.compile(f"{BUSINESS_REPLY.pattern}|{_REPLY}")
-ANSWER = re.compile(_ANSWER)
+MAYBE_REPLY = re.compile(f"{_PARTY}|{_ANSWER}")
 # Columns that often hold sentences beside the text, and are no rival to it.
-ASIDES = tuple(
+_ASIDES = tuple(
     """title headline subject summary name product address remark remarks note notes
     标题 標題 摘要 名称 昵称 商品 地址 规格 备注""".split()
 )
@@ -72,9 +72,23 @@ def name_key(name: str) -> str:
     return re.sub(r"(?<=.)\(.*\)$|[\s_*:#\ufeff-]", "", plain(name[:200]))
 
 
-def own_key(name: str) -> str:
-    """The key of a nested field's own name: `text` for `data.text`."""
-    return name_key(name).rstrip(".").rpartition(".")[2]
+def name_rank(name: str, tiers: Sequence[tuple[str, ...]]) -> tuple[int, ...] | None:
+    """How well a name fits the usual ones, with the best lowest, or None if it does not.
+
+    A whole name comes before one such as `data.text` or `rateContent`, which only ends so.
+    """
+    key = name_key(name)
+    *above, own = key.rstrip(".").split(".")
+    fits = [
+        (key not in tier, at, len(above), own not in tier)
+        for at, tier in enumerate(tiers)
+        if own in tier or own.endswith(tuple(word for word in tier if len(word.encode()) > 3))
+    ]
+    return min(fits, default=None)
+
+
+def is_aside(name: str) -> bool:
+    return name_key(name).endswith(_ASIDES)
 
 
 def role(name: str) -> str:

@@ -11,7 +11,7 @@ from bayes.files.arrays import as_text, empty_table
 from bayes.files.detect.mapping import LabelMap
 from bayes.files.detect.nested import cell_text, is_nested, nested_values, read_field
 from bayes.files.detect.shapes import Shape
-from bayes.files.names import LABEL_NAMES, TEXT_NAMES, listed, look_up, name_key, own_key
+from bayes.files.names import LABEL_NAMES, TEXT_NAMES, listed, look_up, name_key
 from bayes.files.options import ReadOptions
 from bayes.files.part import Part, extended
 
@@ -50,7 +50,7 @@ def choose_columns(part: Part, options: ReadOptions) -> Choice:
     label = label or [name for name in part.labels if name not in text]
     # An object stands aside for its fields.
     objects = {field.name for field in part.schema if is_nested(field.type)} - set(nested)
-    lists = {name for name, (_, values) in nested.items() if isinstance(values[0], list)}
+    lists = {name for name, (_, values) in nested.items() if list in map(type, values)}
     free = _without(shapes, [*objects, *label])
     words = {n: free[n] for n in free if n in lists and examples.get(n, "").startswith('["')}
     text = text or list(part.text) or _text(_without(free, lists), words)
@@ -96,37 +96,28 @@ def _without(shapes: Shapes, columns: Iterable[str]) -> Shapes:
 
 
 def _text(shapes: Shapes, word_lists: Shapes) -> list[str]:
-    """The text column, or the candidates for it. Lists of words count only by name, and last."""
-    labels = _by_name(LABEL_NAMES, shapes)
+    """The text column, or the candidates for it: by name, else by wording."""
+    labels = [name for name in _by_name(LABEL_NAMES, shapes) if not shapes[name].prose]
     replies = [name for name in shapes if names.REPLY.search(name_key(name))]
-    weights = {n: shape.wordiness for n, shape in _without(shapes, labels + replies).items()}
+    own = _without(shapes, labels + replies)
+    weights = {name: shape.wordiness for name, shape in own.items()}
     most = max(weights.values(), default=0)
-    # "comments" may be a count and 评价 a label, so a name does not count on such values.
-    possible = {
-        name: shapes[name]
-        for name, weight in weights.items()
-        if (5 * weight >= most or not (shapes[name].numeric or shapes[name].graded))
-        and not names.ANSWER.search(name_key(name))
-    }
-    wordiest = [name for name, weight in weights.items() if 2 * weight > most]
-    sentences = [
-        name
-        for name, weight in weights.items()
-        if weight and not shapes[name].short and _varies(shapes[name])
-    ]
-    # A name on a text that never changes, as in "message": "ok", yields to any other usual name.
-    varied = {name: shape for name, shape in possible.items() if _varies(shape)}
-    named = _by_name(TEXT_NAMES, varied, endings=False) or _by_name(TEXT_NAMES, possible)
-    if named := named or _by_name(TEXT_NAMES, word_lists):
-        # "Content" may be Video or Blog. With sentences in another column, only the user can say.
-        few = all(n in weights and shapes[n].few and 5 * weights[n] < most for n in named)
-        return named + [name for name in wordiest if few and name in sentences]
+
+    # "comments" may be a count, "Content" Video or Blog, and "host comment" a reply.
+    thin = [name for name in own if 5 * weights[name] < most and own[name].coded]
+    unsure = [name for name in own if names.MAYBE_REPLY.search(name_key(name))]
+    named = _by_name(TEXT_NAMES, _without(own, thin + unsure)) or _by_name(TEXT_NAMES, word_lists)
+    if named:
+        return named
+
     if replies and not most:  # posts in a forum, unless the name says that they are the business's
         return [name for name in replies if not names.BUSINESS_REPLY.search(name_key(name))]
-    rivals = [name for name in sentences if not name_key(name).endswith(names.ASIDES)]
-    if any(shapes[name].wordiness for name in replies) and not rivals:
-        rivals = replies  # beside them are only names or titles, which are no text either
-    return list(dict.fromkeys(wordiest + rivals)) or list(weights)
+    wordiest = [name for name in own if 2 * weights[name] > most]
+    sentences = [name for name in own if own[name].sentences and not names.is_aside(name)]
+    doubts = [name for name in _by_name(TEXT_NAMES, own) if weights[name]]
+    if not sentences:  # then a name does decide, or else a reply is a rival to names and titles
+        return doubts or wordiest + [x for x in replies if shapes[x].wordiness] or list(own)
+    return list(dict.fromkeys(doubts + wordiest + sentences))
 
 
 def _label(shapes: Shapes, rows: int) -> tuple[list[str], bool]:
@@ -136,7 +127,7 @@ def _label(shapes: Shapes, rows: int) -> tuple[list[str], bool]:
     if named := _by_name(LABEL_NAMES, shapes):
         return named, True
     possible = [name for name, shape in shapes.items() if shape.could_be_labels]
-    varied = [name for name in possible if _varies(shapes[name])]
+    varied = [name for name in possible if shapes[name].varies]
     usual = [name for name in varied if shapes[name].graded]
     repeated = [name for name in varied if shapes[name].repeats]
     # The sample of a file that is sorted by label shows only one.
@@ -146,24 +137,18 @@ def _label(shapes: Shapes, rows: int) -> tuple[list[str], bool]:
     return usual or (repeated or varied) + alike or possible or scores, bool(usual)
 
 
-def _varies(shape: Shape) -> bool:
-    return len(shape.counts) > 1
-
-
 def _unmapped_scores(shape: Shape, rules: str | None) -> bool:
     if not shape.scores or rules is None:
         return shape.scores
     return None in map(LabelMap(rules).get, shape.counts)
 
 
-def _by_name(tiers: Sequence[tuple[str, ...]], shapes: Shapes, endings: bool = True) -> list[str]:
-    """The columns in the first tier that has any; then nested fields; then names that end so."""
-    groups = [
-        [name for name in shapes if spell(name) in tier]
-        for spell in (name_key, own_key)
-        for tier in tiers
-    ]
-    words = tuple(word for tier in tiers for word in tier if endings and len(word.encode()) > 3)
-    groups.append([name for name in shapes if name_key(name).endswith(words)])
-    in_use = [[name for name in group if shapes[name].values] for group in groups]
-    return next(filter(None, in_use + groups), [])
+def _by_name(tiers: Sequence[tuple[str, ...]], shapes: Shapes) -> list[str]:
+    """The columns that the usual names fit best. One with values comes before a blank one."""
+    ranks = {
+        name: (not shape.values, rank)
+        for name, shape in shapes.items()
+        if (rank := names.name_rank(name, tiers))
+    }
+    best = min(ranks.values(), default=None)
+    return [name for name, rank in ranks.items() if rank == best]

@@ -94,6 +94,8 @@ def _markup(text: str, suffix: str) -> str | None:
     tag = first[1].lower() if first else ""
     if suffix in (".html", ".htm") and re.search(r"(?i)<(html|body|table|div|p)\b", text):
         return "html"
+    if suffix.startswith(".xls") and re.search(r"(?im)^<table\b", text):  # below a title
+        return "html"
     if not first or (tag in _TEXT_TAGS and not suffix.startswith((".xls", ".xml"))):
         return None
     if re.search(r"(?i)<html\b|<t[dh]\b", text) and re.search(r"(?i)<(html|table)\b", text):

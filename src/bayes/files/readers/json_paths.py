@@ -6,11 +6,20 @@ from typing import Any, TypeGuard
 
 from bayes.errors import listing
 from bayes.files import limits
-from bayes.files.arrays import to_json
+from bayes.files.arrays import from_json, to_json
 from bayes.files.detect.nested import Keys, fields
 from bayes.files.detect.shapes import Shape, is_name
 from bayes.files.inputs import Input
-from bayes.files.names import REPLY, listed, look_up, name_key, role
+from bayes.files.names import (
+    BUSINESS_REPLY,
+    REPLY,
+    TEXT_NAMES,
+    listed,
+    look_up,
+    name_key,
+    name_rank,
+    role,
+)
 from bayes.files.options import ReadOptions
 
 Record = dict[str, Any]
@@ -29,6 +38,8 @@ def as_record(value: object) -> Record:
 
 def unfolded(value: Any, key: str = "") -> Any:
     """A document in which each table is a list of objects, however it was laid out."""
+    if key in _CONTAINERS and isinstance(value, str) and value.startswith(("{", "[")):
+        value = from_json(value)  # some APIs send their data as JSON inside a string
     if isinstance(value, list) and (key in _CONTAINERS or role(key) == "text"):
         return list(map(as_record, value))
     if not isinstance(value, dict) or not value:
@@ -85,8 +96,15 @@ def find_rows(file: Input, records: list[Record], options: ReadOptions) -> Keys:
         found = {f".{'.'.join(keys + own)}": values for own, values in lists[keys].items()}
         if asked:
             return [values for name, values in found.items() if name.endswith(tuple(asked))]
-        usual = (name for name in found if role(name.rpartition(".")[2]) == "text")
-        return [found[name] for name in usual if not REPLY.search(name_key(name))]
+        names = ((".".join(own), values) for own, values in lists[keys].items())
+        usual = [x for name, x in names if name_rank(name, TEXT_NAMES) and not _is_reply(name)]
+        return [] if answers(keys) else usual
+
+    def answers(keys: Keys) -> bool:
+        """Whether a list holds replies: the business's, or those to the rows around it."""
+        around = (values for x in lists if _is_inside(keys, x) for values in lists[x].values())
+        to_rows = any(shape.varies and shape.wordiness for shape in map(Shape, around))
+        return bool((REPLY if to_rows else BUSINESS_REPLY).search(name_key(".".join(keys))))
 
     def is_envelope(keys: Keys) -> bool:
         """Its text is always the same, as "message": "ok" is, and there is wording inside it."""
@@ -96,7 +114,7 @@ def find_rows(file: Input, records: list[Record], options: ReadOptions) -> Keys:
     found = [keys for keys in lists if texts(keys) and not is_envelope(keys)]
     found = [keys for keys in found if not any(_is_inside(keys, outer) for outer in found)]
     if not found:
-        own = {keys: n for keys, n in wording.items() if not REPLY.search(name_key(".".join(keys)))}
+        own = {keys: n for keys, n in wording.items() if not answers(keys)}
         own[()] *= len(records) > 1 or not any(n for keys, n in own.items() if keys)
         found = [keys for keys, size in own.items() if 2 * size > max(own.values())] or [()]
     if len(found) > 1 and () not in found:
@@ -119,6 +137,10 @@ def _gather(records: list[Any], keys: Keys, lists: dict[Keys, dict[Keys, list[st
                 columns[own].append(value)
             elif _holds(value, dict) and len(lists) < limits.SAMPLE_ROWS:
                 _gather(value, keys + own, lists)
+
+
+def _is_reply(name: str) -> bool:
+    return bool(REPLY.search(name_key(name)))
 
 
 def _is_inside(inner: Keys, outer: Keys) -> bool:

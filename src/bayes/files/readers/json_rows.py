@@ -39,7 +39,7 @@ from bayes.files.readers.json_paths import (
 
 _KEPT_BYTES = 64 << 20  # a lone file up to this size is parsed only once
 _DECODER = json.JSONDecoder(strict=False)
-_CALLBACK = r"\s*[\w$.]+\("  # as shops' pages wrap a reply
+_CALLBACK = r"\s*[\w$.]*\("  # as shops' pages wrap a reply
 _NUMBERS: list[tuple[set[type], type]] = [({bool}, bool), ({int}, np.int64), ({int, float}, float)]
 
 
