@@ -100,3 +100,10 @@ def test_a_name_that_may_be_a_reply_does_not_decide(make, reply):
         bayes.read(make("a.csv", table(f"{reply},Said", THANKS, SAID)))
     assert bayes.read(make("a.csv", table(f"{reply},review", THANKS, SAID))).texts == SAID
     assert bayes.read(make("a.csv", table(f"{reply},City", SAID, "AB" * 200))).texts == SAID
+
+
+def test_a_title_is_a_rival_only_to_a_name_on_less_wording(make):
+    path = make("a.csv", table("Title,hotel_review", SAID, THANKS))
+    assert bayes.read(path).texts == THANKS
+    with pytest.raises(bayes.BayesError, match="--text"):
+        bayes.read(make("b.csv", table("Title,Content", SAID, ["Video", "Blog"] * 9)))

@@ -113,11 +113,13 @@ def _text(shapes: Shapes, word_lists: Shapes) -> list[str]:
     if replies and not most:  # posts in a forum, unless the name says that they are the business's
         return [name for name in replies if not names.BUSINESS_REPLY.search(name_key(name))]
     wordiest = [name for name in own if 2 * weights[name] > most]
-    sentences = [name for name in own if own[name].sentences and not names.is_aside(name)]
-    doubts = [name for name in _by_name(TEXT_NAMES, own) if weights[name]]
-    if not sentences:  # then a name does decide, or else a reply is a rival to names and titles
-        return doubts or wordiest + [x for x in replies if shapes[x].wordiness] or list(own)
-    return list(dict.fromkeys(doubts + wordiest + sentences))
+    sentences = [name for name in own if own[name].sentences and name not in thin]
+    rivals = [name for name in sentences if not names.is_aside(name)]
+    if hinted := [name for name in _by_name(TEXT_NAMES, own) if weights[name]]:
+        found = hinted + rivals + [name for name in sentences if weights[name] == most]
+    else:  # beside only names and titles, a reply may be the text after all
+        found = wordiest + (rivals or [name for name in replies if shapes[name].wordiness])
+    return list(dict.fromkeys(found)) or list(own)
 
 
 def _label(shapes: Shapes, rows: int) -> tuple[list[str], bool]:
