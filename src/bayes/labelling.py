@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from bayes.answers.predictions import REASONS, Predictions, Tally, check_top
 from bayes.classifier import Classifier
-from bayes.files import Batch, Source, TableWriter, arrays, with_columns
+from bayes.files import Block, Source, TableWriter, arrays, with_columns
 from bayes.kernels.linear import ANSWERED, UNCERTAIN
 from bayes.parallel import Progress, ahead, unwatched
 
@@ -64,7 +64,7 @@ class Labeller:
         table = pa.concat_tables(tables)
         return {name: table[name].combine_chunks() for name in table.column_names}
 
-    def tables(self, batches: Iterable[Batch]) -> Iterator[pa.Table]:
+    def tables(self, batches: Iterable[Block]) -> Iterator[pa.Table]:
         """Each batch's own columns and the answers."""
         return (with_columns(batch.table, self.columns(batch.texts)) for batch in batches)
 

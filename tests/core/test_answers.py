@@ -183,3 +183,9 @@ def test_a_false_positive_cap_holds_on_new_rows_and_is_saved(generate, tmp_path)
     assert bayes.Classifier().fit(*data).evaluate(*test).classes[1].false_positive_rate > 0.05
     with pytest.raises(bayes.BayesError, match="needs 598 distinct rows"):
         bayes.Classifier().fit(*generate(400), max_false_positive={1: 0.005})
+
+
+def test_blank_texts_in_a_test_are_counted_in_a_note(model):
+    result = model.evaluate(["", " ", "很好"], ["positive", "negative", "positive"])
+    assert (result.rows, result.answered) == (3, 1)
+    assert result.notes == ("2 of the rows have a blank text, and count as guesses.",)

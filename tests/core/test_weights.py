@@ -1,7 +1,10 @@
 """A row counts as often as its weight says."""
 
+import json
 import pickle
 import random
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -119,3 +122,34 @@ def test_bad_weights_are_named_and_change_nothing(weights, message, model):
         with pytest.raises(bayes.BayesError, match=message):
             call(*data, sample_weight=weights)
     assert model.model_ is before
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet", "jsonl"])
+def test_a_count_column_gives_the_counts_of_the_whole_export(suffix, generate, cli):
+    (texts, labels), times = generate(100), [1, 3, 0, 2] * 25
+    # No usual name tells the label from the count.
+    frame = pd.DataFrame({"said": texts, "n": times, "kind": [["a", "b"][k] for k in labels]})
+    {
+        "csv": partial(frame.to_csv, index=False),
+        "xlsx": partial(frame.to_excel, index=False),
+        "parquet": frame.to_parquet,
+        "jsonl": partial(frame.to_json, orient="records", lines=True),
+    }[suffix](name := f"data.{suffix}")
+    data = name, "--text", "said", "--weight", "n"
+    assert "weighted by column 'n'" in cli("train", *data, "-o", "m").err
+    whole = repeated(times, texts, frame.kind)
+    assert counts(bayes.load("m")) == counts(bayes.Classifier().fit(*whole))
+    cli("learn", *data, "-m", "m", "-o", "twice")
+    cli("forget", *data, "-m", "twice", "-o", "once", "--method", "nb")
+    assert bayes.load("twice").info()["rows"] == 300
+    assert counts(bayes.load("once")) == counts(bayes.load("m"))
+    for how in ("-m", "m"), ("--folds", 3):
+        assert json.loads(cli("evaluate", *data, *how, "--json").out)["rows"] == 150
+    for verb in ["predict"], ["audit"], ["report", "-o", "r.html"]:
+        assert "Leave it out" in cli(*verb, *data, status=2).err
+
+
+@pytest.mark.parametrize("cell", ["-1", "", "NaN", "many", '"1,200"'])
+def test_a_bad_weight_in_a_file_is_named_with_its_row(cell, cli):
+    Path("a.csv").write_text(f"text,label,n\n很好,good,２\n没有标签,,\n很差,bad,{cell}\n", "utf-8")
+    assert "weight in row 4" in cli("train", "a.csv", "--weight", "n", "-o", "m", status=2).err

@@ -181,3 +181,9 @@ def test_serve_names_a_port_in_use(phones_file, capsys):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert run(["serve", "-m", str(phones_file), "--port", str(taken.getsockname()[1])]) == 2
     assert "Choose another --port" in capsys.readouterr().err
+
+
+def test_training_takes_a_weight_column(client):
+    data = "text,label,n\nmeow purr,1,3\nwoof bark,2,4\n"
+    assert client.post("/train?weight=n", content=data).json()["info"]["rows"] == 7
+    assert client.post("/predict?weight=n", content=data).status_code == 400

@@ -9,7 +9,7 @@ import numpy as np
 from bayes.answers.scorer import Scorer
 from bayes.errors import BayesError, listing
 from bayes.intervals import wilson
-from bayes.kernels.linear import BEST, REASON
+from bayes.kernels.linear import BEST, BLANK, REASON
 from bayes.model.batch import Batch, Feed
 from bayes.model.classes import Label, LabelBook, nothing_in_common
 from bayes.model.table import MOST_CLASSES
@@ -115,7 +115,8 @@ class Scoreboard:
     def __init__(self, labels: tuple[Label, ...]) -> None:
         self.book, self._known = LabelBook(labels), len(labels)
         self._cells: dict[int, float] = defaultdict(float)
-        self._sums, self._unlabelled = np.zeros(3), 0  # answered, of those right, squared weights
+        self._blank = self._unlabelled = 0
+        self._sums = np.zeros(3)  # answered, of those right, squared weights
 
     def add(
         self, truth: np.ndarray, best: np.ndarray, reasons: np.ndarray, weights: Any = 1.0
@@ -130,6 +131,7 @@ class Scoreboard:
             self._cells[cell] += weight
         answered = weights * (reasons == 0)
         self._sums += answered.sum(), answered[truth == best].sum(), np.square(weights).sum()
+        self._blank += int((labelled & (reasons == BLANK)).sum())
         self._unlabelled += int((~labelled).sum())
 
     def result(self) -> Evaluation:
@@ -151,6 +153,8 @@ class Scoreboard:
             )
         if self._unlabelled:
             notes.append(f"Skipped {self._unlabelled:,} of the rows for a blank label.")
+        if self._blank:
+            notes.append(f"{self._blank:,} of the rows have a blank text, and count as guesses.")
         answered, right, squares = self._sums.tolist()
         effective = float(confusion.sum() ** 2 / squares)
         if not (confusion % 1).any() and not answered % 1:

@@ -7,7 +7,7 @@ from bayes.cli import options
 from bayes.cli.options import FILE, ORDINARY, OUTPUT, USUAL, Data, Reading, Threads, Training
 from bayes.cli.output import inert, note, progress_bar
 from bayes.cli.results import aside
-from bayes.model.batch import Feed
+from bayes.errors import BayesError
 
 _EXAMPLES, _TOKENS = 5, 12
 
@@ -37,7 +37,10 @@ def audit(
     from bayes.evaluation.audit import TINY_CLASS, inspect
     from bayes.evaluation.folds import Labelled
     from bayes.files import TableWriter, with_columns
+    from bayes.files.source import WEIGHT_UNUSED
 
+    if reading.weight:
+        raise BayesError(WEIGHT_UNUSED)
     source = options.open_data(data, reading)
     tested = options.open_beside([test], replace(reading, map=None), False) if test else None
     writer = TableWriter(
@@ -46,7 +49,9 @@ def audit(
     batches = list(source.batches())
     test_texts = pa.chunked_array([batch.texts for batch in tested.batches()]) if tested else None
     with progress_bar("Auditing") as progress:
-        labelled = Labelled.read(Feed((batch.texts, batch.labels, None) for batch in batches))
+        labelled = Labelled.read(
+            options.feed((batch.texts, batch.labels, None) for batch in batches)
+        )
         found = inspect(labelled, training.classifier(threads=threads), test_texts, progress)
 
     numbers = np.concatenate([batch.rows for batch in batches])

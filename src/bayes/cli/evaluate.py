@@ -19,8 +19,6 @@ from bayes.cli.options import (
 from bayes.cli.output import note, print_json, print_table, progress_bar
 from bayes.cli.results import measure
 from bayes.errors import BayesError
-from bayes.model.batch import Feed
-from bayes.parallel import unwatched
 
 if TYPE_CHECKING:
     from bayes.answers.metrics import Evaluation
@@ -59,7 +57,7 @@ def evaluate(
 
         template = training.classifier(min_confidence=min_confidence, threads=threads)
         with progress_bar("Cross-validating") as progress:
-            labelled = Labelled.read(Feed(options.labelled_chunks(source, unwatched)))
+            labelled = Labelled.read(options.feed(source.chunks()))
             result = labelled.evaluate(template, folds, progress)
     note(*source.notes, *result.notes)
     if json:

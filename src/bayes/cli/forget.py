@@ -12,7 +12,6 @@ from bayes.cli.options import (
 )
 from bayes.cli.output import note, progress_bar
 from bayes.cli.results import save
-from bayes.model.batch import Feed
 
 
 def forget(
@@ -30,6 +29,6 @@ def forget(
     options.check_model_output(output, source.paths)
     classifier = options.open_model(model, threads=threads)
     with progress_bar("Forgetting") as progress:
-        classifier.forget(Feed(options.labelled_chunks(source, progress)), method=method)
+        classifier.forget(options.feed(source.chunks(progress)), method=method)
     note(*source.notes)
     save(classifier, output)

@@ -8,7 +8,6 @@ from bayes.cli import options
 from bayes.cli.options import ORDINARY, Data, ModelOutput, ModelPath, Reading, Test, Threads
 from bayes.cli.output import note, progress_bar
 from bayes.cli.results import Trial, print_accuracy, save
-from bayes.model.batch import Feed
 
 
 def learn(
@@ -35,9 +34,9 @@ def learn(
     classifier = options.open_model(model, threads=threads)
     trial = Trial(tested, threads) if tested else None
     with progress_bar("Learning") as progress:
-        batches = options.labelled_chunks(source, progress)
+        batches = source.chunks(progress)
         batches = trial.overlap.watch(batches) if trial else batches
-        classifier.partial_fit(Feed(batches), new_classes=new_classes)
+        classifier.partial_fit(options.feed(batches), new_classes=new_classes)
     note(*source.notes)
     save(classifier, output)
     print_accuracy(classifier, trial)

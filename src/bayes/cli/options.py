@@ -1,7 +1,7 @@
 """Options that several commands share, so that they are spelled and explained alike."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -11,10 +11,11 @@ from cyclopts import Parameter, validators
 import bayes
 from bayes.errors import BayesError
 from bayes.files import ReadOptions
-from bayes.parallel import Progress
+from bayes.parallel import Progress, unwatched
 
 if TYPE_CHECKING:
     from bayes.files import Source
+    from bayes.model.batch import Feed
 
 _DATA_SUFFIXES = ".csv .tsv .txt .json .jsonl .parquet .xls .xlsx .gz .zip".split()
 
@@ -71,6 +72,8 @@ class ReadingOptions(ReadOptions):
     in title,body, are joined."""
     label: Column = None
     """The label column, by name or by number from 1."""
+    weight: Column = None
+    """A column that says how many rows each row counts for, in training and in measuring."""
     sheet: Annotated[str | None, Parameter(metavar="SHEET")] = None
     """The sheet of a workbook, table of a web page or list in JSON, by name or by number from 1."""
     encoding: Annotated[str | None, Parameter(metavar="NAME")] = None
@@ -166,7 +169,7 @@ def check_model_output(output: str, inputs: Sequence[Any]) -> None:
         raise BayesError(f"-o names the model to write, such as my.bayes, and not {output!r}.")
 
 
-def labelled_chunks(source: "Source", progress: Progress) -> Iterator[tuple[Any, Any, Any]]:
-    for batch in source.batches():
-        yield batch.texts, batch.labels, None
-        progress(source.fraction_read)
+def feed(chunks: Iterable[Any], progress: Progress = unwatched) -> "Feed":
+    from bayes.model.batch import Feed
+
+    return Feed(chunks, progress)

@@ -4,10 +4,9 @@ from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bayes.cli.options import labelled_chunks
+from bayes.cli import options
 from bayes.cli.output import inert, note, progress_bar
 from bayes.errors import listing
-from bayes.model.batch import Feed
 
 if TYPE_CHECKING:
     from bayes.answers.metrics import Evaluation
@@ -37,7 +36,7 @@ def aside(option: str, source: "Source") -> list[str]:
 
 def measure(model: "Classifier", source: "Source") -> "Evaluation":
     with progress_bar("Evaluating") as progress:
-        return model.evaluate(Feed(labelled_chunks(source, progress)))
+        return model.evaluate(options.feed(source.chunks(progress)))
 
 
 class Trial:
@@ -53,11 +52,11 @@ class Trial:
         """Print the accuracy, if any row is left to measure it on."""
         overlap = self.overlap
         with progress_bar("Evaluating") as progress:
-            batches = overlap.unseen(labelled_chunks(self.source, progress))
+            batches = overlap.unseen(self.source.chunks(progress))
             labelled = dropwhile(lambda batch: batch[1].null_count == len(batch[1]), batches)
             first = list(islice(labelled, 1))
             spent = not first and (overlap.same or overlap.near)
-            result = None if spent else model.evaluate(Feed(chain(first, labelled)))
+            result = None if spent else model.evaluate(options.feed(chain(first, labelled)))
         note(*aside("--test", self.source), *(result.notes if result else ()))
         if overlap.same or overlap.near:
             print(

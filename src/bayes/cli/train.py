@@ -22,7 +22,6 @@ from bayes.cli.options import (
 from bayes.cli.output import note, progress_bar
 from bayes.cli.results import Trial, aside, print_accuracy, save
 from bayes.errors import BayesError
-from bayes.model.batch import Feed
 
 
 def _caps(given: list[str]) -> dict[str, float]:
@@ -77,7 +76,7 @@ def train(
     source = options.open_data(data, reading)
     tested = options.open_beside([test], reading) if test else None
     more = unlabelled and options.open_beside(
-        unlabelled, replace(reading, label=None, map=None), False
+        unlabelled, replace(reading, label=None, weight=None, map=None), False
     )
     inputs = [path for each in (source, tested, more) if each for path in each.paths]
     options.check_model_output(output, [*inputs, *training.files])
@@ -85,10 +84,10 @@ def train(
     trial = Trial(tested, threads) if tested else None
     with progress_bar("Training") as progress:
         if cluster is None:
-            batches = options.labelled_chunks(source, lambda done: progress(done / 2))
+            batches = source.chunks(lambda done: progress(done / 2))
             batches = trial.overlap.watch(batches) if trial else batches
             model.fit(
-                Feed(batches, lambda done: progress((1 + done) / 2)),
+                options.feed(batches, lambda done: progress((1 + done) / 2)),
                 unlabelled=(text for batch in more.batches() for text in batch.texts.to_pylist())
                 if more
                 else None,

@@ -97,9 +97,7 @@ def fit_tree(
 
 
 def _count_share(empty: Intake, overlap: Overlap | None, share: Source) -> Counted:
-    batches: Iterable[Chunk] = (
-        (batch.texts, batch.labels, None) for batch in share.batches(read_ahead=False)
-    )
+    batches = share.chunks(read_ahead=False)
     if overlap := deepcopy(overlap):
         overlap.threads = 1
         batches = overlap.watch(batches)

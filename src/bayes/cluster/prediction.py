@@ -15,7 +15,7 @@ from bayes.atomic import check_writable
 from bayes.classifier import Classifier
 from bayes.cluster.connection import Cluster, name_of
 from bayes.errors import BayesError
-from bayes.files import Batch, Source, TableWriter
+from bayes.files import Block, Source, TableWriter
 from bayes.labelling import Labeller
 from bayes.parallel import Progress
 
@@ -25,9 +25,9 @@ PART_BYTES = 256 << 20  # of input, for a part that a worker writes
 MOST_AHEAD = 16  # tasks beyond the one whose rows the client is writing
 
 
-def _label(top: int, work: Source | Batch, model: Classifier) -> tuple[list[pa.Table], Tally, Any]:
+def _label(top: int, work: Source | Block, model: Classifier) -> tuple[list[pa.Table], Tally, Any]:
     labeller = Labeller(model, top)
-    if isinstance(work, Batch):
+    if isinstance(work, Block):
         return list(labeller.tables([work])), labeller.tally, None
     return list(labeller.tables(work.batches(read_ahead=False))), labeller.tally, work.findings
 

@@ -13,11 +13,11 @@ if TYPE_CHECKING:
     from bayes.files.data import Data, read
     from bayes.files.inputs import refuse_overwrite
     from bayes.files.readers.decoding import read_lines
-    from bayes.files.source import Batch, Source
+    from bayes.files.source import Block, Source
     from bayes.files.writers.writer import TableWriter, with_columns
 
 __all__ = [
-    "Batch",
+    "Block",
     "Data",
     "ReadOptions",
     "Source",

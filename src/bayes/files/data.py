@@ -45,6 +45,9 @@ def read(
     `text` and `label` name columns, and `sheet` a sheet, where the reader cannot tell. `map`
     renames labels and leaves rows out, as in "1-2=negative,4-5=positive,3=". `per` says
     whether each line of a text file is one text, or the whole file is.
+
+    >>> len(read("examples/phones.csv").texts)
+    240
     """
     names = [text] if isinstance(text, str | int) else text or []
     options = ReadOptions(

@@ -9,6 +9,7 @@ class ReadOptions:
 
     text: tuple[str, ...] = ()  # columns and sheets go by name, or by number from 1
     label: str | None = None
+    weight: str | None = None
     sheet: str | None = None
     encoding: str | None = None
     map: str | None = None  # the rules of `LabelMap`

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bayes.errors import listing
+from bayes.errors import BayesError, listing
 from bayes.files import arrays
 from bayes.files.detect.label_cells import Labeller
 from bayes.files.detect.mapping import LabelMap
@@ -19,13 +19,17 @@ from bayes.files.options import ReadOptions
 from bayes.files.part import Part, Tables
 from bayes.files.readers.formats import open_parts
 from bayes.files.readers.zips import unpacked
-from bayes.parallel import ahead
+from bayes.parallel import Progress, ahead, unwatched
 
+WEIGHT_UNUSED = (
+    "--weight works with train, learn, forget, evaluate and compress. Leave it out here."
+)
 Findings = tuple[dict[str, dict[str, str]], Labeller]  # each file's notes, and --map's tallies
+_WEIGHT = r"^(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 
 
 @dataclass(frozen=True)
-class Batch:
+class Block:
     """Some rows of one file."""
 
     table: pa.Table  # every column, as typed
@@ -33,6 +37,7 @@ class Batch:
     labels: pa.Array | None  # null where blank
     rows: np.ndarray  # the numbers that a spreadsheet shows beside these rows
     file: str
+    weights: np.ndarray | None
 
 
 class Source:
@@ -49,6 +54,8 @@ class Source:
         *,
         labelled: bool | None,
     ) -> None:
+        if options.weight and not labelled:
+            raise BayesError(WEIGHT_UNUSED)
         self._map = None if options.map is None else LabelMap(options.map)
         self._notes: list[str] = []
         self._labeller = Labeller(self._map)
@@ -115,14 +122,22 @@ class Source:
             file.notes |= findings[0].get(file.name, {})
         self._labeller.absorb(findings[1])
 
-    def batches(self, read_ahead: bool = True) -> Iterator[Batch]:
+    def batches(self, read_ahead: bool = True) -> Iterator[Block]:
         """Yield all rows in order. An input with no rows gives one empty batch.
 
         Reading ahead takes a second thread, which a cluster's task has not been given.
         """
         return ahead(self._read()) if read_ahead else self._read()
 
-    def _read(self) -> Iterator[Batch]:
+    def chunks(
+        self, progress: Progress = unwatched, read_ahead: bool = True
+    ) -> Iterator[tuple[pa.Array, pa.Array | None, np.ndarray | None]]:
+        """The texts, labels and weights of each batch."""
+        for batch in self.batches(read_ahead):
+            yield batch.texts, batch.labels, batch.weights
+            progress(self.fraction_read)
+
+    def _read(self) -> Iterator[Block]:
         labeller = self._labeller = Labeller(self._map)
         sizes = np.array([plan.part.file.size + 1 for plan in self._plans])
         shares, done, count = sizes / sizes.sum(), 0.0, 0
@@ -140,7 +155,7 @@ class Source:
             nothing = arrays.empty_table(plan.part.schema)
             yield self._batch(plan, nothing, np.empty(0, np.int64), labeller)
 
-    def _batch(self, plan: Plan, table: pa.Table, rows: np.ndarray, labeller: Labeller) -> Batch:
+    def _batch(self, plan: Plan, table: pa.Table, rows: np.ndarray, labeller: Labeller) -> Block:
         if not self._keep_blank and (blank := arrays.blank_rows(table)).any():
             table, rows = table.filter(arrays.from_numpy(~blank)), rows[~blank]
         columns = table.columns
@@ -155,7 +170,9 @@ class Source:
                 mask = arrays.from_numpy(keep)
                 table, labels, rows = table.filter(mask), labels.filter(mask), rows[keep]
         texts = _join([arrays.as_text(table[name]) for name in plan.text])
-        return Batch(arrays.conform(table, self.schema), texts, labels, rows, plan.part.file.name)
+        file = plan.part.file
+        weights = _weights(table[plan.weight], labels, rows, file) if plan.weight else None
+        return Block(arrays.conform(table, self.schema), texts, labels, rows, file.name, weights)
 
 
 def _pieces(part: Part) -> Sequence[tuple[int, Callable[[], Tables]]]:
@@ -167,6 +184,20 @@ def _join(columns: list[pa.Array]) -> pa.Array:
         return columns[0]
     joined = pc.binary_join_element_wise(*columns, arrays.scalar(" "), null_handling="replace")
     return pc.ascii_trim(joined, " ")
+
+
+def _weights(
+    column: pa.ChunkedArray, labels: pa.Array, rows: np.ndarray, file: Input
+) -> np.ndarray:
+    """A row with no label needs no weight."""
+    cells = pc.utf8_trim_whitespace(pc.utf8_normalize(arrays.as_text(column), "NFKC"))
+    cells = pc.if_else(labels.is_valid(), cells.fill_null(""), "1")
+    if len(bad := np.flatnonzero(~arrays.flags(pc.match_substring_regex(cells, _WEIGHT)))):
+        shown = listing([cells[int(bad[0])].as_py()])
+        raise file.error(
+            f"the weight in row {rows[bad[0]]} is {shown}. Write a number such as 3 or 0.5."
+        )
+    return np.asarray(cells.cast(pa.float64()))
 
 
 def _label_type(kind: pa.DataType) -> pa.DataType:
@@ -193,4 +224,5 @@ def _describe(plan: Plan, examples: dict[str, str]) -> str:
         label = "" if plan.part.file.label else " and the label from each file's name or folder"
     else:
         label = f" and the label from {show([plan.label])}" if plan.label else ""
-    return f"Took the text from {text}{label}."
+    weight = f", weighted by {show([plan.weight])}" if plan.weight else ""
+    return f"Took the text from {text}{label}{weight}."

@@ -30,6 +30,7 @@ class Choice:
     shown: str  # all the columns, for a message
     examples: dict[str, str]  # a value of each column
     scores: str | None  # the column that would be the label, if it did not hold scores
+    weight: str | None
 
 
 def choose_columns(part: Part, options: ReadOptions) -> Choice:
@@ -46,12 +47,12 @@ def choose_columns(part: Part, options: ReadOptions) -> Choice:
         firsts = (listing(shape.values[:1]) or "blank" for shape in shapes.values())
         shown = ", ".join([f"{at} ({first})" for at, first in enumerate(firsts, 1)][:30])
 
-    text, label = _asked(part, list(shapes), options)
+    text, label, weight = _asked(part, list(shapes), options)
     label = label or [name for name in part.labels if name not in text]
     # An object stands aside for its fields.
     objects = {field.name for field in part.schema if is_nested(field.type)} - set(nested)
     lists = {name for name, (_, values) in nested.items() if list in map(type, values)}
-    free = _without(shapes, [*objects, *label])
+    free = _without(shapes, [*objects, *label, *weight])
     words = {n: free[n] for n in free if n in lists and examples.get(n, "").startswith('["')}
     text = text or list(part.text) or _text(_without(free, lists), words)
     if len(text) != 1 and not options.text:
@@ -65,14 +66,16 @@ def choose_columns(part: Part, options: ReadOptions) -> Choice:
     scores = [name for name in label if _unmapped_scores(shapes[name], options.map)]
     label = [name for name in label if name not in scores]
     refused = scores[0] if scores and not label else None
-    used = [name for name in (*text, *label[: len(label) == 1]) if name in inner]
+    used = [name for name in (*text, *label[: len(label) == 1], *weight) if name in inner]
     part = extended(part, {name: partial(read_field, inner[name]) for name in used})
     sure = sure or not part.named
-    return Choice(part, text, label, sure, not len(sample), shown, examples, refused)
+    return Choice(
+        part, text, label, sure, not len(sample), shown, examples, refused, next(iter(weight), None)
+    )
 
 
-def _asked(part: Part, columns: list[str], options: ReadOptions) -> tuple[list[str], list[str]]:
-    """The columns that --text and --label name."""
+def _asked(part: Part, columns: list[str], options: ReadOptions) -> tuple[list[str], ...]:
+    """The columns that --text, --label and --weight name."""
 
     def find(name: str, option: str) -> str:
         name = name if name in columns else name.removeprefix(part.prefix)
@@ -87,7 +90,10 @@ def _asked(part: Part, columns: list[str], options: ReadOptions) -> tuple[list[s
     label = [find(options.label, "--label")] if options.label else []
     if set(text) & set(label):
         raise part.file.error(f"{label[0]!r} cannot be both --text and --label.")
-    return text, label
+    weight = [find(options.weight, "--weight")] if options.weight else []
+    if set(weight) & {*text, *label}:
+        raise part.file.error(f"{weight[0]!r} cannot be --weight too.")
+    return text, label, weight
 
 
 def _without(shapes: Shapes, columns: Iterable[str]) -> Shapes:

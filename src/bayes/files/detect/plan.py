@@ -22,6 +22,7 @@ class Plan:
     label: str | None
     fixed_label: str | None  # the label of the whole file
     examples: dict[str, str]  # a value of each column
+    weight: str | None
 
 
 def make_plans(parts: Sequence[Part], options: ReadOptions, labelled: bool | None) -> list[Plan]:
@@ -139,4 +140,5 @@ def _plan(
     if fixed_label:
         label = free_name((first and first.label) or "label", schema.names)
         schema = schema.append(text_schema([label])[0])
-    return Plan(part, schema, [names[name] for name in text], label, fixed_label, examples)
+    text, weight = [names[name] for name in text], choice.weight and names[choice.weight]
+    return Plan(part, schema, text, label, fixed_label, examples, weight)

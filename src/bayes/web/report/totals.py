@@ -11,7 +11,7 @@ from bayes.answers.metrics import Evaluation, Scoreboard
 from bayes.answers.predictions import REASONS
 from bayes.classifier import Classifier
 from bayes.errors import BayesError, listing
-from bayes.files import Batch, Source, arrays
+from bayes.files import Block, Source, arrays
 from bayes.files.names import look_up
 from bayes.kernels.linear import ANSWERED, UNCERTAIN
 from bayes.model.classes import map_example
@@ -96,7 +96,7 @@ class Totals:
             raise BayesError("There are no rows to report on.")
         self.evaluation, self.days = self._evaluate(), self._read_days()
 
-    def _add(self, batch: Batch) -> None:
+    def _add(self, batch: Block) -> None:
         if not self.rows and not self.date_column:
             others = batch.table.drop_columns(self.source.text_columns)
             self.date_column = dates.find_date_column(others)

@@ -3,7 +3,7 @@
 import tempfile
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -30,6 +30,7 @@ class Options(BaseModel):
     name: str = Field("upload.csv", max_length=255, description="The file's name, to show.")
     text: list[str] = []
     label: str | None = None
+    weight: str | None = None
     sheet: str | None = None
     encoding: str | None = None
     map: str | None = None
@@ -63,10 +64,8 @@ class Job:
         return self.upload.with_name(MODEL)
 
     def source(self, labelled: bool | None) -> Source:
-        given = self.options
-        reading = ReadOptions(
-            tuple(given.text), given.label, given.sheet, given.encoding, given.map, given.per
-        )
+        given = self.options.model_dump(include={field.name for field in fields(ReadOptions)})
+        reading = replace(ReadOptions(**given), text=tuple(given["text"]))
         return Source([self.upload], reading, labelled=labelled)
 
     def shown(self, message: object) -> str:
@@ -110,6 +109,6 @@ def predict(job: Job) -> Path:
 
 def train(job: Job) -> dict[str, Any]:
     source = job.source(labelled=True)
-    model = Classifier().fit(Feed((batch.texts, batch.labels, None) for batch in source.batches()))
+    model = Classifier().fit(Feed(source.chunks()))
     model.save(job.model)
     return {"info": model.info(), "notes": list(map(job.shown, source.notes + model.notes_))}
