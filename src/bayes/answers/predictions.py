@@ -99,6 +99,7 @@ class Predictions(Sequence[Prediction]):
 
     @property
     def confidences(self) -> np.ndarray:
+        """The probability of each text's best class."""
         return self._answers[np.arange(len(self)), self.best]
 
     @property
@@ -108,6 +109,7 @@ class Predictions(Sequence[Prediction]):
 
     @property
     def labels(self) -> list[Label | None]:
+        """Each text's label, or None where it is withheld."""
         choices = np.array([*self.classes, None], object)
         return choices[np.where(self.reasons, -1, self.best)].tolist()
 
@@ -143,6 +145,7 @@ class Tally:
         self._most = min(_MOST_KEPT // len(classes), 200_000)
 
     def add(self, predictions: Predictions) -> "Tally":
+        """Count more predictions of the same model."""
         reasons = predictions.reasons
         self.rows += len(predictions)
         self._counts += np.bincount(predictions.best[reasons == 0], minlength=len(self.classes))

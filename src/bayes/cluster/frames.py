@@ -1,8 +1,9 @@
 """`fit` and `predict` on Dask DataFrames."""
 
+from collections.abc import Hashable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 from dask import delayed, is_dask_collection
@@ -20,11 +21,14 @@ from bayes.files.part import in_memory, text_schema
 from bayes.labelling import Labeller
 from bayes.training.intake import Intake
 
+if TYPE_CHECKING:
+    from dask.dataframe import DataFrame
+
 
 def fit(
-    frame: Any,
-    text: Any = "text",
-    label: Any = "label",
+    frame: "DataFrame",
+    text: Hashable = "text",
+    label: Hashable = "label",
     *,
     client: Client | None = None,
     max_false_positive: Caps = None,
@@ -46,8 +50,13 @@ def fit(
 
 
 def predict(
-    model: Classifier, frame: Any, text: Any = "text", *, top: int = 1, client: Client | None = None
-) -> Any:
+    model: Classifier,
+    frame: "DataFrame",
+    text: Hashable = "text",
+    *,
+    top: int = 1,
+    client: Client | None = None,
+) -> "DataFrame":
     """The frame, lazily, with `predicted`, `confidence` and `note`, and `top` ranked labels.
 
     A new column whose name is taken gets a number, as in `predicted_2`.
