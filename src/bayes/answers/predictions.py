@@ -140,9 +140,9 @@ class Tally:
         self.classes, self._reference = classes, reference
         self.rows = 0
         self._counts = np.zeros(len(classes), np.int64)
-        self._kept = [np.empty((0, len(classes) + EXTRA))]
+        self._kept = [np.empty((0, len(classes) + EXTRA), np.float32)]
         self._size, self._rate = 0, 1.0
-        self._most = min(_MOST_KEPT // len(classes), 200_000)
+        self._most = min(_MOST_KEPT // len(classes), 100_000)
 
     def add(self, predictions: Predictions) -> "Tally":
         """Count more predictions of the same model."""
@@ -173,7 +173,7 @@ class Tally:
         if rate < 1:
             chance = np.random.default_rng([self.rows, len(answers)])
             answers = answers[chance.random(len(answers)) < rate]
-        self._kept.append(answers)
+        self._kept.append(answers.astype(np.float32))
         self._size += len(answers)
         vars(self).pop("_true_shares", None)
 

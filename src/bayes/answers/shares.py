@@ -49,7 +49,7 @@ class Reference:
 
     def _unweighted(self, answers: np.ndarray) -> np.ndarray:
         shifts = self.decision.shifts
-        odds = answers[:, :-EXTRA] * np.exp(shifts.min() - shifts)
+        odds = answers[:, :-EXTRA] * np.exp(shifts.min() - shifts) + 1e-300
         return odds / odds.sum(axis=1, keepdims=True)
 
     def distance(self, answers: np.ndarray, mix: np.ndarray) -> float:

@@ -44,7 +44,7 @@ def split(groups: np.ndarray, classes: np.ndarray, folds: int) -> list[np.ndarra
     return [np.flatnonzero(numbers == number) for number in range(min(folds, len(firsts)))]
 
 
-def _leaks(sample: Rows, groups: np.ndarray, total: float) -> float:
+def _leaks(sample: Rows, groups: np.ndarray, total: int) -> float:
     """The share of rows with a near copy beyond the sample, judged by the copies within it.
 
     Only the longer half count: short texts are alike by chance, and new ones will be too. Texts
@@ -53,7 +53,7 @@ def _leaks(sample: Rows, groups: np.ndarray, total: float) -> float:
     texts = np.unique(sample.digests >> FINGERPRINT_SHIFT, return_index=True)[1]
     groups, sizes = groups[texts], sample.sizes[texts]
     copied = np.bincount(groups)[groups][sizes >= np.median(sizes)] > 1
-    return float(1 - (1 - copied.mean()) ** max(total / sample.weights.sum() - 1, 0))
+    return float(1 - (1 - copied.mean()) ** max(total / sample.copies.sum() - 1, 0))
 
 
 def _enough(classes: np.ndarray, count: int) -> int:
@@ -95,7 +95,7 @@ def hold_out(
         encode = partial(vocabulary.encode, corpus.walker)
         encoded = Encoded.join(list(in_threads(encode, sample.split(_PIECE), threads)))
         groups = near_copies(encoded, vocabulary, total)
-        leaks = _leaks(sample, groups, corpus.counts.rows.sum())
+        leaks = _leaks(sample, groups, corpus.size)
         if leaks <= _FEW_LEAKS or len(sample) == len(whole):
             break
     lack = TOO_ALIKE if leaks > _MOST_LEAKS else None
@@ -109,7 +109,7 @@ def hold_out(
     scored = scored[:wanted]
     held = np.flatnonzero(groups <= groups[scored[-1]])
     parts = np.clip(_AFFORDABLE // len(whole), FOLDS, most_folds)
-    folds, count = [], math.ceil(parts * len(held) / len(whole))
+    folds, count = [], math.ceil(parts * sample.copies[held].sum() / corpus.size)
     for part in split(groups[held], sample.classes[held], count):
         chosen = held[part]
         some = np.intersect1d(chosen, scored)
