@@ -1,4 +1,4 @@
-"""The nearest earlier row to each encoded row."""
+"""What each encoded row shares with the others."""
 
 import math
 
@@ -7,6 +7,7 @@ from numpy import ndarray
 from bayes.kernels.intrinsics import prefetch, select
 from bayes.kernels.jit import float32, kernel, uint64
 from bayes.kernels.linear import position
+from bayes.kernels.walk import WORD
 
 _CLUES = 24  # a row's rarest features, by which its neighbour is looked for
 MOST_DEPTH = 16
@@ -81,3 +82,22 @@ def find_nearest(
                 feature = position(cells[at])
                 shared += weights[feature] * (latest[feature] >= offsets[row])
             nearest[row], cosines[row] = best, shared / math.sqrt(masses[row] * masses[best])
+
+
+@kernel
+def describe_rows(
+    cells: ndarray,
+    offsets: ndarray,
+    weights: ndarray,
+    frequency: ndarray,
+    kinds: ndarray,
+    least: ndarray,
+    known: ndarray,
+    words: ndarray,
+) -> None:
+    """Count each row's words, and its features that the other rows hold `least[kind]` times."""
+    for row in range(len(known)):
+        for at in range(uint64(offsets[row]), uint64(offsets[row + 1])):
+            feature = position(cells[at])
+            known[row] += frequency[feature] - weights[row] >= least[kinds[feature]]
+            words[row] += kinds[feature] == WORD

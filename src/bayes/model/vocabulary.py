@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from bayes.columns import LEAST_WEIGHT
-from bayes.kernels import descent, index, passes, sparse
+from bayes.kernels import descent, index, neighbours, passes, sparse
 from bayes.kernels.walk import PAIR, TRIPLE, WORD
 from bayes.model.counts import Counts
 from bayes.model.rows import Rows
-from bayes.model.table import Sparse, kinds_of, ranges
+from bayes.model.table import Sparse, kinds_of
 from bayes.text.buffers import offsets_of
 from bayes.text.walker import Walker
 
@@ -53,7 +53,8 @@ class Encoded:
         lengths = self.offsets[chosen + 1] - starts
         offsets = offsets_of(lengths)
         splits = self.splits[chosen] - starts + offsets[:-1]
-        cells = self.cells[ranges(starts, lengths)]
+        cells = np.empty(offsets[-1], np.uint32)
+        sparse.gather(self.cells, self.offsets, np.ascontiguousarray(chosen), cells)
         return Encoded(cells, offsets, splits, *(column[chosen] for column in self._columns))
 
     @staticmethod
@@ -62,15 +63,6 @@ class Encoded:
         splits = np.concatenate([part.splits - part.offsets[:-1] for part in parts]) + offsets[:-1]
         columns = map(np.concatenate, zip(*(part._columns for part in parts), strict=True))
         return Encoded(np.concatenate([part.cells for part in parts]), offsets, splits, *columns)
-
-    @property
-    def features(self) -> np.ndarray:
-        """Each cell's position in the vocabulary."""
-        return self.cells >> index.REPEAT_BITS
-
-    def count(self, marked: np.ndarray) -> np.ndarray:
-        """How many of each row's cells are marked."""
-        return np.diff(np.searchsorted(np.flatnonzero(marked), self.offsets))
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,9 +125,9 @@ class Vocabulary:
 
     def traits(self, rows: Encoded, row_weight: int = 1) -> tuple[np.ndarray, np.ndarray]:
         """The familiarity and words that counted rows would have if they were new."""
-        features = rows.features
-        kinds = self.kinds[features]
-        others = self.frequency[features] - np.repeat(
-            rows.weights * row_weight, np.diff(rows.offsets)
-        )
-        return rows.count(others >= self.least[kinds]) / rows.sizes, rows.count(kinds == WORD)
+        known, words = np.zeros((2, len(rows.sizes)), np.int64)
+        neighbours.describe_rows(
+            rows.cells, rows.offsets, rows.weights * row_weight, self.frequency, self.kinds,
+            self.least, known, words,
+        )  # fmt: skip
+        return known / rows.sizes, words

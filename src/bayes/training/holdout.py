@@ -113,5 +113,8 @@ def hold_out(
     for part in split(groups[held], sample.classes[held], count):
         chosen = held[part]
         some = np.intersect1d(chosen, scored)
-        folds.append(Fold(encoded.take(chosen), sample.take(some), encoded.take(some)))
+        own = encoded.take(chosen)
+        folds.append(
+            Fold(own, sample.take(some), encoded.take(some) if len(some) < len(chosen) else own)
+        )
     return folds, lack

@@ -17,7 +17,7 @@ from bayes.model.recipe import Method
 from bayes.model.rows import Rows
 from bayes.model.sources import usual_head
 from bayes.model.trained import Model
-from bayes.model.vocabulary import Encoded, Vocabulary
+from bayes.model.vocabulary import Vocabulary
 from bayes.parallel import Progress, in_threads, unwatched
 from bayes.training.calibration import Targets, fit_head
 from bayes.training.holdout import FOLDS, MOST_FOLDS, Fold, hold_out
@@ -49,10 +49,11 @@ def _calibrate(
         return model.heads, None
     scores = {name: np.concatenate([each[name] for each in by_fold]) for name in by_fold[0]}
     held = Rows.join([fold.scored for fold, _ in task.folds])
-    traits = task.features.vocabulary.traits(Encoded.join([f.encoded for f, _ in task.folds]))
+    traits = [task.features.vocabulary.traits(fold.encoded) for fold, _ in task.folds]
+    familiarity, words = map(np.concatenate, zip(*traits, strict=True))
     # A row whose whole class was held out with it says nothing about the head.
     usable = np.concatenate([ratios.rows[fold.scored.classes] > 0 for fold, ratios in task.folds])
-    usable &= traits[0] < SEEN if leaky else True
+    usable &= familiarity < SEEN if leaky else True
     targets = Targets(held.classes, held.relative_weights * usable, 0.0 * rows)
     fair, trust = np.ones(len(held), bool), previous.trust if previous else 1.0
     if previous:
@@ -69,7 +70,9 @@ def _calibrate(
         return head.toward(fitted, trust), trust * logits + (1 - trust) * head.logits(scores, rows)
 
     fits = dict(zip(model.heads, in_threads(fit, model.heads, task.threads), strict=True))
-    found = HeldOut(held.classes, fits[model.recipe.method][1], *traits, held.relative_weights)
+    found = HeldOut(
+        held.classes, fits[model.recipe.method][1], familiarity, words, held.relative_weights
+    )
     return {method: head for method, (head, _) in fits.items()}, found[fair]
 
 
