@@ -58,6 +58,7 @@ def chosen_batches(folder):
             "All negative": np.flatnonzero(labels == "negative"),
             "All with one word": np.flatnonzero([word in text for text in texts]),
             "Half mistakes": np.append(np.flatnonzero(~right)[:100], np.flatnonzero(right)),
+            "Missed negatives": np.flatnonzero(~right & (labels == "negative")),
         }
         batches = [(texts[rows[:200]], labels[rows[:200]]) for rows in choices.values()]
         batches.append((seen[0][:200], seen[1][:200]))

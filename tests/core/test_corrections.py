@@ -112,3 +112,11 @@ def test_a_model_that_meets_most_classes_late_goes_by_its_counts(generate):
         methods.append(model.info()["method"])
     assert (methods[0], methods[-1]) == ("nbsvm", "nb")
     assert model.score(*test) > bayes.Classifier(method="nb").fit(texts, labels).score(*test) - 0.01
+
+
+def test_corrections_of_one_class_alone_are_learned(setting):
+    model, _, (texts, labels), test = setting
+    missed = np.flatnonzero((model.predict(texts) != labels) & (labels == 1))[:50]
+    taught = copy(model).partial_fit(texts[missed], labels[missed])
+    assert taught.score(*test) > model.score(*test) - 0.02
+    assert taught.score(texts[missed], labels[missed]) >= 0.5

@@ -37,7 +37,7 @@ class NaiveBayes:
 
     def slopes(self, sources: Mapping[str, Source], classes: int) -> dict[str, float]:
         # On a compressed model the counts are of a few chosen rows, often mistakes alone.
-        slope = 0.005 if "compressed" in sources else 0.2 if len(sources) > 1 else 0.7
+        slope = 0.002 if "compressed" in sources else 0.2 if len(sources) > 1 else 0.7
         return dict.fromkeys(RUNS, slope)
 
     def layers(self, features: Ratios, slopes: Slopes) -> list[Weights]:

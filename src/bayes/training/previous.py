@@ -46,17 +46,17 @@ class Previous:
             old, rows = old + model.compressed.common.select(keys), rows + model.compressed.rows
         elif model.compressed:
             missing += missing_classes(model.rows, added.rows)
-        # A feature in n rows of the batch would be in about n - 0.8 of as many others.
+        # A feature in n rows of the batch is taken to be in n - 0.9 of as many others, so that
+        # one row's own features stay free to learn it.
         table, times = added.table.select(keys), _IMPLIED_HOLD * missing
-        repeats = 1 - 0.8 * model.row_weight / np.maximum(table.by_key(keys), model.row_weight)
+        repeats = 1 - 0.9 * model.row_weight / np.maximum(table.by_key(keys), model.row_weight)
         implied = Sparse(table.entries, table.values * times[table.classes]).by_key(keys) * repeats
         return Earlier(model.svm, old, rows, implied, float(times @ added.rows))
 
     def compressed_scores(self, rows: Rows) -> np.ndarray:
         assert self.model.compressed
-        return add_up(self.model.compressed.weights, self.model.walker.arguments(rows.texts))[
-            :, :-EXTRA
-        ]
+        walked = self.model.walker.arguments(rows.texts)
+        return add_up(self.model.compressed.weights, walked)[:, :-EXTRA]
 
     def compressed_margins(self, rows: Rows, head: Head) -> np.ndarray | None:
         """A compressed model's lead for each class over the best other, on the descent's scale.

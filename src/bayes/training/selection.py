@@ -31,7 +31,7 @@ def missing_classes(old: np.ndarray, new: np.ndarray) -> np.ndarray:
     """
     known = old > 0
     off = lopsidedness(old[known], new[known]) if new[known].any() else 0.0
-    return np.where(known, min(3 * off, 1) ** 2, 0.3)
+    return np.where(known, 3 * min(3 * off, 1) ** 2, 0.3)
 
 
 @dataclass(frozen=True)

@@ -93,7 +93,7 @@ class SpillFile:
 
 
 class RowStore:
-    """Keeps all rows, in memory or in a spill, and hands them back in order."""
+    """Keeps all rows, in memory or in a spill file, and hands them back in order."""
 
     def __init__(self) -> None:
         self.spill: SpillFile | dict[Hashable, Any] = {}

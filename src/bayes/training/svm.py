@@ -19,7 +19,7 @@ _WIDEST = 16  # floats in a cache line
 
 
 class Matrix:
-    """Encoded pieces of rows in a spill, which is a dict or a file.
+    """Encoded pieces of rows, in a dict or a spill file.
 
     Each comes with the margins that a compressed model gives its rows, if there is one.
     """

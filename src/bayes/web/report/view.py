@@ -1,4 +1,4 @@
-"""A totals's figures, chosen and arranged for a reader. report.html lays them out."""
+"""The totals, chosen and arranged for a reader. report.html lays them out."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ _NO_LABEL = COLOURS + 1
 
 
 class Tag(NamedTuple):
-    """A class as it is shown. Its `place` is in the totals's counts."""
+    """A class as it is shown. Its `place` is in the counts."""
 
     place: int
     name: str
