@@ -44,12 +44,11 @@ class _Table:
     """A table as its tags arrive."""
 
     def __init__(self) -> None:
-        self.columns: dict[
-            int, tuple[list[int], list[str]]
-        ] = {}  # the filled rows, and their texts
+        self.columns: dict[int, tuple[list[int], list[str]]] = {}  # filled rows, and their texts
         self.merges: list[tuple[int, int, int]] = []
         self.height = self.width = 0
         self.pieces: list[str] | None = None  # of the open cell
+        self.footer = range(0)  # the rows of <tfoot>
         self._in_row = False
         self._column = self._next = 0
         self._spans: dict[int, tuple[int, int]] = {}  # from above: a column's last row, and width
@@ -89,10 +88,20 @@ class _Table:
         for at in range(self.width):
             cells: list[str | None] = [None] * self.height
             for row, text in zip(*self.columns.pop(at, ([], [])), strict=True):
-                cells[row] = text
+                cells[self._shown_at(row)] = text
             columns.append(strings(cells))
         schema = text_schema(map(str, range(self.width)))
-        return Sheet(pa.Table.from_arrays(columns, schema=schema), self.merges)
+        merges = [
+            (column, self._shown_at(top), self._shown_at(top) + bottom - top)
+            for column, top, bottom in self.merges
+        ]
+        return Sheet(pa.Table.from_arrays(columns, schema=schema), merges)
+
+    def _shown_at(self, row: int) -> int:
+        """A footer is shown last, though HTML 4 has it written before the body."""
+        if row in self.footer:
+            return row + self.height - self.footer.stop
+        return row - len(self.footer) if row >= self.footer.stop else row
 
 
 class _Page:
@@ -114,6 +123,9 @@ class _Page:
             self._check(len(self.tables), _MOST_TABLES, "tables")
         elif tag in _BREAKS:
             self.data(_BREAK)
+        elif self._open and tag == "tfoot":
+            table = self._open[-1]
+            table.footer = range(table.height, table.height)
         elif self._open and tag in ("tr", "td", "th"):
             table = self._open[-1]
             self._cells -= table.height * max(table.width, 1)
@@ -132,6 +144,9 @@ class _Page:
             self.data(_BREAK)
         elif self._open and tag in ("td", "th"):
             self._open[-1].end_cell()
+        elif self._open and tag == "tfoot":
+            table = self._open[-1]
+            table.footer = range(table.footer.start, table.height)
         elif self._open and tag in ("tr", "table"):
             (self._open.pop() if tag == "table" else self._open[-1]).end_row()
 
