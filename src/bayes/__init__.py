@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from bayes import cluster as cluster
     from bayes.answers.predictions import Prediction
     from bayes.classifier import Classifier, load, merge
-    from bayes.evaluation.audit import audit
     from bayes.evaluation.folds import cross_validate
+    from bayes.evaluation.label_audit import audit
     from bayes.files import read
     from bayes.ready import sentiment, sentiment_model
     from bayes.textbook import ClassNaiveBayes
@@ -36,7 +36,7 @@ _HOMES = {
     "ClassNaiveBayes": "textbook",
     "Classifier": "classifier",
     "Prediction": "answers.predictions",
-    "audit": "evaluation.audit",
+    "audit": "evaluation.label_audit",
     "cross_validate": "evaluation.folds",
     "load": "classifier",
     "merge": "classifier",

@@ -13,7 +13,7 @@ from fastapi.testclient import TestClient
 
 import bayes
 from bayes.cli import run
-from bayes.web.server import create_app, limits
+from bayes.web.server import create_app, request_limits
 
 PETS = "text,label\n" + "".join(f"meow purr {n},1\nwoof bark {n},2\n" for n in range(20))
 
@@ -107,9 +107,9 @@ def test_uploads_whose_clients_go_free_their_turns_and_folders(phones, tmp_path,
 
 def test_limits(client, monkeypatch):
     for name in ("TEXTS", "EXPLAINED_CHARACTERS"):
-        monkeypatch.setattr(limits, name, 3)
+        monkeypatch.setattr(request_limits, name, 3)
     for name in ("BODY_BYTES", "UPLOAD_BYTES"):
-        monkeypatch.setattr(limits, name, 100)
+        monkeypatch.setattr(request_limits, name, 100)
     assert client.post("/classify", json={"texts": ["a"] * 3}).status_code == 200
     assert client.post("/classify", json={"texts": ["a"] * 4}).status_code == 413
     assert client.post("/explain", json={"text": "abcd"}).status_code == 413

@@ -34,8 +34,8 @@ def audit(
     import numpy as np
     import pyarrow as pa
 
-    from bayes.evaluation.audit import TINY_CLASS, inspect
     from bayes.evaluation.folds import Labelled
+    from bayes.evaluation.label_audit import TINY_CLASS, inspect
     from bayes.files import TableWriter, with_columns
     from bayes.files.source import WEIGHT_UNUSED
 

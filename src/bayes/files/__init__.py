@@ -7,7 +7,7 @@ header, texts and labels, and `source` gives them in batches. `writers` writes t
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from bayes.files.options import ReadOptions
+from bayes.files.read_options import ReadOptions
 
 if TYPE_CHECKING:
     from bayes.files.data import Data, read

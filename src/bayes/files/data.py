@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from bayes.files.cells import unmarked
 from bayes.files.inputs import PathLike
-from bayes.files.options import ReadOptions
+from bayes.files.read_options import ReadOptions
 from bayes.files.source import Source
 from bayes.labels import label_key
 

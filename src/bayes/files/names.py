@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from bayes.errors import BayesError, listing
-from bayes.files.options import ReadOptions
+from bayes.files.read_options import ReadOptions
 from bayes.labels import plain
 
 

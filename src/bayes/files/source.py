@@ -15,8 +15,8 @@ from bayes.files.detect.label_cells import Labeller
 from bayes.files.detect.mapping import LabelMap
 from bayes.files.detect.plan import Plan, make_plans
 from bayes.files.inputs import Input, PathLike, find_inputs
-from bayes.files.options import ReadOptions
 from bayes.files.part import Part, Tables
+from bayes.files.read_options import ReadOptions
 from bayes.files.readers.formats import open_parts
 from bayes.files.readers.zips import unpacked
 from bayes.parallel import Progress, ahead, unwatched

@@ -12,8 +12,8 @@ from bayes.files.detect.mapping import LabelMap
 from bayes.files.detect.nested import cell_text, is_nested, nested_values, read_field
 from bayes.files.detect.shapes import Shape
 from bayes.files.names import LABEL_NAMES, TEXT_NAMES, listed, look_up, name_key
-from bayes.files.options import ReadOptions
 from bayes.files.part import Part, extended
+from bayes.files.read_options import ReadOptions
 
 Shapes = dict[str, Shape]
 

@@ -22,7 +22,7 @@ from bayes.files.detect.separators import label_and_text, long_separator
 from bayes.files.detect.shapes import Shape, column_shapes
 from bayes.files.detect.totals import foot_start
 from bayes.files.names import asked_names, role
-from bayes.files.options import ReadOptions
+from bayes.files.read_options import ReadOptions
 
 _SEPARATORS = "\t|,;｜\x01"
 _START = 200_000  # characters, which are enough to show a habit

@@ -9,8 +9,8 @@ from bayes.errors import BayesError
 from bayes.files.detect.choice import Choice, choose_columns
 from bayes.files.detect.grouping import class_folders, class_stems, given_labels
 from bayes.files.names import LABEL_WORDS, free_name, name_key, role
-from bayes.files.options import ReadOptions
 from bayes.files.part import Part, text_schema
+from bayes.files.read_options import ReadOptions
 from bayes.labels import label_key
 
 

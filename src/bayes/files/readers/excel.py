@@ -16,8 +16,8 @@ from bayes.files import cells, limits
 from bayes.files.arrays import nullify, strings
 from bayes.files.inputs import Input
 from bayes.files.names import asked_names, look_up
-from bayes.files.options import ReadOptions
 from bayes.files.part import Part
+from bayes.files.read_options import ReadOptions
 from bayes.files.readers.sheets import Sheet, open_sheets
 from bayes.files.readers.zips import zip_entries
 

@@ -11,8 +11,8 @@ from bayes.files.detect.grouping import are_documents, class_folders, class_stem
 from bayes.files.detect.layout import find_layout
 from bayes.files.detect.topics_file import is_topics
 from bayes.files.inputs import Input, is_model
-from bayes.files.options import ReadOptions
 from bayes.files.part import Part, extended
+from bayes.files.read_options import ReadOptions
 from bayes.files.readers.decoding import chunks, head
 from bayes.files.readers.delimited import open_delimited
 from bayes.files.readers.excel import open_excel

@@ -11,8 +11,8 @@ from bayes.files import limits
 from bayes.files.arrays import strings
 from bayes.files.inputs import Input
 from bayes.files.names import asked_names, look_up
-from bayes.files.options import ReadOptions
 from bayes.files.part import Part, text_schema
+from bayes.files.read_options import ReadOptions
 from bayes.files.readers.decoding import measure, utf8_blocks
 from bayes.files.readers.sheets import Sheet, open_sheets
 

@@ -20,7 +20,7 @@ from bayes.files.names import (
     name_rank,
     role,
 )
-from bayes.files.options import ReadOptions
+from bayes.files.read_options import ReadOptions
 
 Record = dict[str, Any]
 

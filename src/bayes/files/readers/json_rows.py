@@ -25,8 +25,8 @@ from bayes.files.arrays import (
 )
 from bayes.files.detect.nested import Keys, cell_text
 from bayes.files.inputs import Input
-from bayes.files.options import ReadOptions
 from bayes.files.part import Part, Tables, in_memory
+from bayes.files.read_options import ReadOptions
 from bayes.files.readers.decoding import chunks, lines, measure, utf8_blocks
 from bayes.files.readers.json_paths import (
     ANNOTATED,

@@ -8,9 +8,9 @@ from bayes.files import Source
 from bayes.parallel import Progress, unwatched
 from bayes.web.pages import Language, Wording, render
 from bayes.web.report.dates import DateOrder
+from bayes.web.report.figures import Totals
 from bayes.web.report.sample import Sample
 from bayes.web.report.topics import Topics
-from bayes.web.report.totals import Totals
 from bayes.web.report.view import View
 from bayes.web.report.workbook import topic_workbook
 

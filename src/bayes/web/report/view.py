@@ -14,9 +14,9 @@ from bayes.labels import label_key
 from bayes.web.marks import COLOURS, Mark, colours, is_complaint
 from bayes.web.pages import Wording, percent
 from bayes.web.report import charts, excerpts
+from bayes.web.report.figures import BINS, Totals
 from bayes.web.report.sample import Sample
 from bayes.web.report.top_k import Entry
-from bayes.web.report.totals import BINS, Totals
 from bayes.web.report.trend import make_trend
 
 _GROUPS, _GROUP_TOPICS, _LINES, _PHRASES = 30, 8, 4, 14

@@ -13,7 +13,7 @@ from pydantic_core import to_json
 from bayes.answers.predictions import Prediction
 from bayes.classifier import Classifier
 from bayes.web.marks import colours, marks
-from bayes.web.server import limits
+from bayes.web.server import request_limits
 from bayes.web.server.model_cache import ModelCache
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -56,7 +56,7 @@ def _classify(model: Classifier, body: bytes) -> bytes:
     texts = _parse(Texts, body).texts
     if len(texts) == 1:
         return to_json({"predictions": [model.classify(texts[0])]})
-    most = min(limits.TEXTS, limits.PROBABILITIES // len(model.model_.labels))
+    most = min(request_limits.TEXTS, request_limits.PROBABILITIES // len(model.model_.labels))
     if len(texts) > most:
         raise HTTPException(413, f"{len(texts):,} texts are over the limit of {most:,} a request.")
     answers = model.classify_many(texts)
@@ -65,7 +65,7 @@ def _classify(model: Classifier, body: bytes) -> bytes:
 
 
 def _explain(model: Classifier, body: bytes) -> bytes:
-    text, most = _parse(Text, body).text, limits.EXPLAINED_CHARACTERS
+    text, most = _parse(Text, body).text, request_limits.EXPLAINED_CHARACTERS
     if len(text) > most:
         raise HTTPException(413, f"The text is over the limit of {most:,} characters.")
     why, labels = model.explain(text), model.model_.labels
@@ -85,7 +85,12 @@ def add_api(app: FastAPI, models: ModelCache) -> None:
         async def endpoint(request: Request) -> Response:
             asked = request.scope["query_string"]
             model = models[_parse(Choice, dict(request.query_params)).model if asked else None]
-            body = b"".join([part async for part in limits.body_chunks(request, limits.BODY_BYTES)])
+            body = b"".join(
+                [
+                    part
+                    async for part in request_limits.body_chunks(request, request_limits.BODY_BYTES)
+                ]
+            )
             quick = len(body) < _QUICK_BYTES
             answer = work(model, body) if quick else await run_in_threadpool(work, model, body)
             return Response(answer, media_type="application/json")

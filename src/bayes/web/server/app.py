@@ -12,7 +12,7 @@ from bayes import __version__
 from bayes.classifier import Classifier
 from bayes.errors import BayesError
 from bayes.web.pages import HOME, Language, Wording, render
-from bayes.web.server import limits
+from bayes.web.server import request_limits
 from bayes.web.server.api import add_api
 from bayes.web.server.guard import Guard, is_loopback
 from bayes.web.server.model_cache import ModelCache
@@ -62,7 +62,11 @@ def create_app(
     def page(request: Request, lang: Language | None = None) -> HTMLResponse:
         chinese = request.headers.get("accept-language", "").lower().startswith("zh")
         say = Wording(lang or ("zh" if chinese else "en"))
-        facts = {"ready_made": name is None, "locked": bool(token), "most": limits.UPLOAD_BYTES}
+        facts = {
+            "ready_made": name is None,
+            "locked": bool(token),
+            "most": request_limits.UPLOAD_BYTES,
+        }
         return HTMLResponse(render("page.html", say, **facts), headers=_PAGE_HEADERS)
 
     return app

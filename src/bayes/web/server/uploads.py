@@ -15,7 +15,7 @@ from fastapi.responses import FileResponse
 from starlette.requests import ClientDisconnect
 
 from bayes.classifier import load
-from bayes.web.server import jobs, limits
+from bayes.web.server import jobs, request_limits
 from bayes.web.server.api import Strict
 from bayes.web.server.model_cache import ModelCache
 
@@ -77,7 +77,7 @@ def add_uploads(app: FastAPI, models: ModelCache) -> None:
         upload = folder / f"upload{suffix[0] if suffix else ''}"
         job = jobs.Job(upload, options, "trained.bayes" if key else models.name)
         async with await anyio.open_file(upload, "wb") as file:
-            async for chunk in limits.body_chunks(request, limits.UPLOAD_BYTES):
+            async for chunk in request_limits.body_chunks(request, request_limits.UPLOAD_BYTES):
                 await file.write(chunk)
         if work is not jobs.train:
             await run_in_threadpool(model.save, job.model)
