@@ -119,21 +119,6 @@ def test_label_studio_gives_what_people_chose(make):
         assert data.labels == ["甲", "乙", None, None]
 
 
-@pytest.mark.parametrize(
-    "rows",
-    [
-        [task("很好", ["甲"]), task("又好又差", ["甲", "乙"])],
-        [task("很好", ["甲"]), task("有人说好", ["甲"], ["乙"])],
-        [{"text": "很好", "label": ["甲"]}, {"text": "又好又差", "label": ["甲", "乙"]}],
-    ],
-)
-def test_several_labels_from_a_labelling_tool_are_refused(make, rows):
-    path = make("a.json", json.dumps(rows))
-    with pytest.raises(BayesError, match="row 2 has several labels"):
-        read(path)
-    assert len(next(Source([path], labelled=False).batches()).texts) == 2
-
-
 def test_two_questions_in_label_studio_need_a_choice(make, pairs):
     path = make("a.json", json.dumps([task("很好", ["甲"]), task("很差", ["乙"], name="topic")]))
     with pytest.raises(BayesError, match="--label"):

@@ -190,7 +190,6 @@ def test_a_named_encoding(make):
         ("a.txt", b"battery = battery, charge\nscreen = screen, display\n", "topics file"),
         ("a.parquet", b"PAR1", "Parquet"),
         ("a.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
-        ("a.txt", b"__label__a good\n__label__a __label__b fine\n", "line 2.*several labels"),
         ("a.csv", b"text,label" + b"," * 20_000, "16,384 columns"),
     ],
 )

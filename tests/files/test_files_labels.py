@@ -1,4 +1,4 @@
-"""Label spellings, several labels in a row, and --map."""
+"""Label spellings, missing labels and --map."""
 
 import random
 
@@ -17,15 +17,6 @@ def labels_of(make, labels, **options):
 def test_spellings_merge_to_the_commonest(make):
     labels = labels_of(make, ["GOOD", " good", "good", "ｇｏｏｄ", "1.0", "1", "1", " "])
     assert labels == ["good"] * 4 + ["1"] * 3 + [None]
-
-
-@pytest.mark.parametrize(
-    "several",
-    ["a,b", "a|c", "b、a", "a#b", "['a', 'b']", "[1, 2]", "[a, b]", '{"choices": ["a", "b"]}'],
-)
-def test_several_labels_are_refused(make, several):
-    with pytest.raises(BayesError, match="row 4 has several labels"):
-        labels_of(make, ["a", "b", several])
 
 
 def test_spans_are_no_labels(make):

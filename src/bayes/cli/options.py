@@ -71,7 +71,8 @@ class ReadingOptions(ReadOptions):
     """The text column: a name, a number from 1, or a nested field such as data.text. Several, as
     in title,body, are joined."""
     label: Column = None
-    """The label column, by name or by number from 1."""
+    """The label column, by name or by number from 1. Several, as in price,delivery, are a
+    yes-or-no column for each label."""
     weight: Column = None
     """A column that says how many rows each row counts for, in training and in measuring."""
     sheet: Annotated[str | None, Parameter(metavar="SHEET")] = None
@@ -82,6 +83,9 @@ class ReadingOptions(ReadOptions):
     """Rename labels and leave rows out, as in 1-2=negative,4-5=positive,3=."""
     per: Literal["line", "file"] | None = None
     """Whether each line of a text file is one text, or the whole file is."""
+    split: Annotated[str | None, Parameter(metavar="MARK")] = None
+    """The mark between several labels in a cell, such as "|" or space, or none to keep each cell
+    as one class. Detected by default."""
 
 
 Reading = Annotated[ReadingOptions, Parameter(name="*", group="Reading files", show_default=False)]
@@ -126,23 +130,29 @@ def open_model(
     return model.set_params(threads=threads)
 
 
-def open_data(paths: Sequence[str], options: ReadOptions, labelled: bool | None = True) -> "Source":
+def open_data(
+    paths: Sequence[str], options: ReadOptions, labelled: bool | None = True, **model: Any
+) -> "Source":
+    """`model` is `Source`'s `classes` and `multi_label`."""
     from bayes.files import Source
 
-    return Source(paths, options, labelled=labelled)
+    return Source(paths, options, labelled=labelled, **model)
 
 
-def open_beside(paths: Sequence[str], options: ReadOptions, labelled: bool = True) -> "Source":
+def open_beside(
+    paths: Sequence[str], options: ReadOptions, labelled: bool = True, **model: Any
+) -> "Source":
     """A test or unlabelled file, which need not have the columns or sheet named for the data."""
     from bayes.files.names import NoSuchName
 
     try:
-        return open_data(paths, options, labelled)
+        return open_data(paths, options, labelled, **model)
     except NoSuchName as error:
         if "-" in paths:  # it cannot be read again
             raise
         name = error.option.removeprefix("--")
-        return open_beside(paths, replace(options, **{name: getattr(ORDINARY, name)}), labelled)
+        fewer = replace(options, **{name: getattr(ORDINARY, name)})
+        return open_beside(paths, fewer, labelled, **model)
 
 
 def refuse_files(texts: Sequence[str]) -> None:

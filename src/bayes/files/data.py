@@ -16,7 +16,10 @@ from bayes.labels import label_key
 
 @dataclass(frozen=True, repr=False)
 class Data:
-    """The rows of an input. A missing text is "" and a missing label is None."""
+    """The rows of an input. A missing text is "" and a missing label is None.
+
+    Where rows have several labels, each row's labels are a list.
+    """
 
     texts: list[str]
     labels: list[Any] | None
@@ -34,11 +37,12 @@ class Data:
 def read(
     *paths: PathLike,
     text: str | Sequence[str] | None = None,
-    label: str | None = None,
+    label: str | Sequence[str] | None = None,
     sheet: str | int | None = None,
     encoding: str | None = None,
     map: str | None = None,
     per: Literal["line", "file"] | None = None,
+    split: str | None = None,
 ) -> Data:
     """Read texts, and labels if there are any, from files, globs, folders or `LABEL=FILE`.
 
@@ -46,17 +50,20 @@ def read(
     renames labels and leaves rows out, as in "1-2=negative,4-5=positive,3=". `per` says
     whether each line of a text file is one text, or the whole file is.
 
+    Rows with several labels give a list each. `split` is the mark that joins them in a cell, or
+    "none" to keep each cell whole. Several names in `label` are a yes-or-no column for each label.
+
     >>> len(read("examples/phones.csv").texts)
     240
     """
-    names = [text] if isinstance(text, str | int) else text or []
     options = ReadOptions(
-        text=tuple(str(name) for name in names),
-        label=None if label is None else str(label),
+        text=_names(text),
+        label=_names(label) or None,
         sheet=None if sheet is None else str(sheet),
         encoding=encoding,
         map=map,
         per=per,
+        split=split,
     )
     source = Source(paths, options, labelled=None)
     batches = list(source.batches())
@@ -67,11 +74,15 @@ def read(
     return Data(texts, _merged(labels) if source.has_labels else None, table, source.notes)
 
 
-def _merged(labels: list[Any]) -> list[Any]:
+def _names(given: str | Sequence[str] | None) -> tuple[str, ...]:
+    return tuple(
+        map(str, [given] if isinstance(given, str | int) else [] if given is None else given)
+    )
+
+
+def _merged(rows: list[Any]) -> list[Any]:
     """Each label in its commonest spelling."""
+    counts = Counter(label for row in rows for label in (row if isinstance(row, list) else [row]))
     commonest: dict[str | None, Any] = {}
-    spellings = {
-        label: commonest.setdefault(label_key(label), label)
-        for label, _ in Counter(labels).most_common()
-    }
-    return [spellings[label] for label in labels]
+    best = {x: commonest.setdefault(label_key(x), x) for x, _ in counts.most_common()}
+    return [[best[x] for x in row] if isinstance(row, list) else best[row] for row in rows]

@@ -2,6 +2,7 @@
 
 BATCH_BYTES = 4 << 20
 SAMPLE_ROWS = 300  # the layout and the columns are judged on these
+SAMPLE_BYTES = 16 << 20  # and whether rows have several labels, on these
 
 LINE_BYTES = 64 << 20
 COLUMNS = 16_384

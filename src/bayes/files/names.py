@@ -32,9 +32,13 @@ OTHER_NAMES = """id index no. date time user name title summary description type
     序号 编号 订单号 日期 时间 用户 用户名 昵称 商品 店铺 标题 类型""".split()
 LABEL_WORDS = """positive negative neutral pos neg neu spam ham true false 0 1 -1
     好评 差评 中评 正面 负面 中性 积极 消极 正向 负向 好評 差評 中評 負面""".split()
+# Names for a column of several labels. They decide only if nothing else does.
+LIST_NAMES = _tiers("tags topics categories classes intents emotions aspects genres 主题 话题")
+FASTTEXT_MARK = "__label__"
+DISPUTED = "annotations disagree"  # stands for the label of such a row in Label Studio's export
 # What databases, spreadsheets, pandas and R write for no value. "None" is often a real class.
 MISSING = frozenset(
-    r"null \n n/a na <na> nan #n/a #value! #ref! #div/0! #name? #num! #null!".split()
+    [*r"null \n n/a na <na> nan #n/a #value! #ref! #div/0! #name? #num! #null!".split(), DISPUTED]
 )
 
 _SELLER = "owner|seller|merchant|developer|商家|卖家|賣家|店家|店主|掌柜|开发者|開發者"
@@ -137,7 +141,15 @@ def listed(names: str) -> list[str]:
     return [name.strip() for name in re.split("[,，]", names)]
 
 
+def asked_labels(options: ReadOptions) -> tuple[str, ...]:
+    return (
+        (options.label,)
+        if options.label and isinstance(options.label, str)
+        else (*(options.label or ()),)
+    )
+
+
 def asked_names(options: ReadOptions) -> list[str]:
     """Every name that the user may have meant as a column's."""
-    each = [name for names in options.text for name in listed(names)]
-    return [*options.text, *each, *filter(None, [options.label])]
+    given = [*options.text, *asked_labels(options)]
+    return [*given, *(name for names in given for name in listed(names))]

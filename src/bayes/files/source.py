@@ -10,9 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bayes.errors import BayesError, listing
-from bayes.files import arrays
+from bayes.files import arrays, limits
+from bayes.files.detect.indicators import as_lists
 from bayes.files.detect.label_cells import Labeller
 from bayes.files.detect.mapping import LabelMap
+from bayes.files.detect.nested import is_nested
 from bayes.files.detect.plan import Plan, make_plans
 from bayes.files.inputs import Input, PathLike, find_inputs
 from bayes.files.part import Part, Tables
@@ -34,7 +36,7 @@ class Block:
 
     table: pa.Table  # every column, as typed
     texts: pa.Array  # strings; blank or null where missing
-    labels: pa.Array | None  # null where blank
+    labels: pa.Array | None  # null where missing; lists if the source is `multi_label`
     rows: np.ndarray  # the numbers that a spreadsheet shows beside these rows
     file: str
     weights: np.ndarray | None
@@ -45,6 +47,10 @@ class Source:
 
     With `labelled` True, labels are required; with False they are ignored; with None they are
     taken if the files clearly have them.
+
+    If `multi_label`, each row's labels are a list, which is empty if no label applies. A caller
+    with a model gives its `classes`, and whether it is `multi_label`: a cell that is one class
+    is then never split, and a multi-label model always gets lists.
     """
 
     def __init__(
@@ -53,23 +59,29 @@ class Source:
         options: ReadOptions = ReadOptions(),  # noqa: B008
         *,
         labelled: bool | None,
+        classes: Sequence[object] | None = None,
+        multi_label: bool = True,
     ) -> None:
         if options.weight and not labelled:
             raise BayesError(WEIGHT_UNUSED)
-        self._map = None if options.map is None else LabelMap(options.map)
+        rules = None if options.map is None else LabelMap(options.map)
         self._notes: list[str] = []
-        self._labeller = Labeller(self._map)
+        known = [] if classes is None else list(classes)
+        several = bool(known) and multi_label
         paths = [paths] if isinstance(paths, str | os.PathLike) else paths
         found = find_inputs(paths, self._notes)
         self._files = list(unpacked(found, self._notes))
         for file in self._files:
             file.encoding = options.encoding
-        self._plans = make_plans(open_parts(self._files, options, labelled), options, labelled)
+        parts = open_parts(self._files, options, labelled)
+        self._plans = make_plans(parts, options, labelled, known if several else [])
         self.schema = arrays.shared_schema([plan.schema for plan in self._plans])
         self.paths = [file.path for file in found if not file.spooled]
         self.columns: list[str] = self.schema.names
         self.text_columns = self._plans[0].text
-        self.label_column = next((plan.label for plan in self._plans if plan.label), None)
+        self.label_column = next(
+            filter(None, (x.label or ",".join(x.indicators) for x in self._plans)), None
+        )
         self.has_labels = self.label_column is not None
         self.fraction_read = 0.0
         firsts = {_describe(plan, {}): plan for plan in reversed(self._plans)}  # of each kind
@@ -78,6 +90,22 @@ class Source:
         self._keep_blank = labelled is False and len(self.columns) == 1
         kinds = {plan.schema.field(plan.label).type for plan in self._plans if plan.label}
         self._label_type = arrays.shared_type({_label_type(kind) for kind in kinds})
+        several |= any(plan.indicators for plan in self._plans)
+        self._labeller = Labeller(rules, options.split, known, several and self.has_labels)
+        if self.has_labels:
+            self._labeller.settle(self._first_labels(), typed=any(map(is_nested, kinds)))
+        self.multi_label = self._labeller.multi_label
+
+    def _first_labels(self) -> Iterator[str | None]:
+        """The distinct label cells of the first batches, where they could hold several labels."""
+        size = 0
+        for plan in self._plans if self._label_type == pa.string() else ():
+            if plan.label and not plan.fixed_label and not plan.part.summary:
+                for table, _ in plan.part.tables():
+                    column = table[plan.schema.names.index(plan.label)]
+                    yield from arrays.as_text(column).unique().to_pylist()
+                    if (size := size + table.nbytes) > limits.SAMPLE_BYTES:
+                        return
 
     @property
     def notes(self) -> list[str]:
@@ -121,6 +149,7 @@ class Source:
         for file in self._files:
             file.notes |= findings[0].get(file.name, {})
         self._labeller.absorb(findings[1])
+        self._check(self._labeller)
 
     def batches(self, read_ahead: bool = True) -> Iterator[Block]:
         """Yield all rows in order. An input with no rows gives one empty batch.
@@ -138,7 +167,8 @@ class Source:
             progress(self.fraction_read)
 
     def _read(self) -> Iterator[Block]:
-        labeller = self._labeller = Labeller(self._map)
+        labeller = self._labeller = self._labeller.fresh()
+        self._check(labeller)
         sizes = np.array([plan.part.file.size + 1 for plan in self._plans])
         shares, done, count = sizes / sizes.sum(), 0.0, 0
         for plan, share in zip(self._plans, shares.tolist(), strict=True):
@@ -150,10 +180,15 @@ class Source:
                     yield batch
             done += share
         self.fraction_read = 1.0
+        self._check(labeller)
         if not count:
             plan = self._plans[0]
             nothing = arrays.empty_table(plan.part.schema)
             yield self._batch(plan, nothing, np.empty(0, np.int64), labeller)
+
+    def _check(self, labeller: Labeller) -> None:
+        if self.has_labels:
+            labeller.check(self._files[0].name if len(self._files) == 1 else "The files")
 
     def _batch(self, plan: Plan, table: pa.Table, rows: np.ndarray, labeller: Labeller) -> Block:
         if not self._keep_blank and (blank := arrays.blank_rows(table)).any():
@@ -164,8 +199,12 @@ class Source:
         table = pa.Table.from_arrays(columns, schema=plan.schema)
         labels = None
         if self.has_labels:
-            column = arrays.whole(table[plan.label]) if plan.label else pa.nulls(len(table))
-            labels, keep = labeller(arrays.convert(column, self._label_type), rows, plan.part.file)
+            if plan.indicators:
+                column = as_lists(table, plan.indicators, plan.says_no, rows, plan.part.file)
+            else:
+                column = arrays.whole(table[plan.label]) if plan.label else pa.nulls(len(table))
+                column = arrays.convert(column, self._label_type)
+            labels, keep = labeller(column, rows, plan.part.file)
             if keep is not None:
                 mask = arrays.from_numpy(keep)
                 table, labels, rows = table.filter(mask), labels.filter(mask), rows[keep]
@@ -222,6 +261,8 @@ def _describe(plan: Plan, examples: dict[str, str]) -> str:
     text = f"each line{like(plan.text[0])}" if lines else show(plan.text)
     if plan.fixed_label:
         label = "" if plan.part.file.label else " and the label from each file's name or folder"
+    elif plan.indicators:
+        label = f" and a label from each of the columns {listing(plan.indicators)}"
     else:
         label = f" and the label from {show([plan.label])}" if plan.label else ""
     weight = f", weighted by {show([plan.weight])}" if plan.weight else ""

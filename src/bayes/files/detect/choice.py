@@ -1,19 +1,21 @@
 """Find the text and label columns: as asked, else by name, else by shape."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from bayes.errors import listing
 from bayes.files import limits, names
 from bayes.files.arrays import as_text, empty_table
+from bayes.files.detect.indicators import NO, OTHER, YES, answers
 from bayes.files.detect.mapping import LabelMap
 from bayes.files.detect.nested import cell_text, is_nested, nested_values, read_field
 from bayes.files.detect.shapes import Shape
-from bayes.files.names import LABEL_NAMES, TEXT_NAMES, listed, look_up, name_key
+from bayes.files.names import LABEL_NAMES, LIST_NAMES, TEXT_NAMES, listed, look_up, name_key
 from bayes.files.part import Part, extended
 from bayes.files.read_options import ReadOptions
+from bayes.labels import label_key
 
 Shapes = dict[str, Shape]
 
@@ -31,9 +33,13 @@ class Choice:
     examples: dict[str, str]  # a value of each column
     scores: str | None  # the column that would be the label, if it did not hold scores
     weight: str | None
+    indicators: list[str]  # the columns that say yes or no, and may each stand for a label
+    says_no: bool  # they do so in words, and not by a blank
+    each: bool  # they are known to be the labels
 
 
-def choose_columns(part: Part, options: ReadOptions) -> Choice:
+def choose_columns(part: Part, options: ReadOptions, classes: Collection[object] = ()) -> Choice:
+    """`classes` are those of a multi-label model, which may each have a column."""
     first = next((table for table, _ in part.tables() if len(table)), empty_table(part.schema))
     sample = first.slice(0, limits.SAMPLE_ROWS)
     shapes = {name: Shape(as_text(sample[name]).to_pylist()) for name in part.schema.names}
@@ -48,6 +54,7 @@ def choose_columns(part: Part, options: ReadOptions) -> Choice:
         shown = ", ".join([f"{at} ({first})" for at, first in enumerate(firsts, 1)][:30])
 
     text, label, weight = _asked(part, list(shapes), options)
+    each = len(label) > 1
     label = label or [name for name in part.labels if name not in text]
     # An object stands aside for its fields.
     objects = {field.name for field in part.schema if is_nested(field.type)} - set(nested)
@@ -62,15 +69,38 @@ def choose_columns(part: Part, options: ReadOptions) -> Choice:
             "Name it with --text, and any labels with --label."
         )
 
-    label, sure = (label, True) if label else _label(_without(free, text), len(sample))
+    free = _without(free, text)
+    said = {name: set(answers(shape.counts)) for name, shape in shapes.items()}
+    two_way = [name for name in free if OTHER not in said[name]]
+    # Some rows say yes, and some do not.
+    ticked = [
+        n
+        for n in two_way
+        if YES in said[n] and (NO in said[n] or len(free[n].values) < len(sample))
+    ]
+    label, sure = (label, True) if label else _label(free, len(sample), ticked)
+    keys = set(map(label_key, classes))
+    if not (sure and len(label) == 1) and not each:
+        known = [name for name in two_way if label_key(name) in keys]
+        label, each = (known, True) if known[1:] else (label, False)
+    indicators = label if each else two_way if label[1:] and {*label} <= {*two_way} else []
+    indicators = [name for name in indicators if each or said[name]]
     scores = [name for name in label if _unmapped_scores(shapes[name], options.map)]
     label = [name for name in label if name not in scores]
     refused = scores[0] if scores and not label else None
-    used = [name for name in (*text, *label[: len(label) == 1], *weight) if name in inner]
+    used = [
+        name
+        for name in (*text, *(label if each else label[: len(label) == 1]), *weight)
+        if name in inner
+    ]
     part = extended(part, {name: partial(read_field, inner[name]) for name in used})
     sure = sure or not part.named
     return Choice(
-        part, text, label, sure, not len(sample), shown, examples, refused, next(iter(weight), None)
+        *(part, text, label, sure, not len(sample), shown, examples, refused),
+        weight=next(iter(weight), None),
+        indicators=indicators,
+        says_no=any(NO in said[name] for name in indicators),
+        each=each,
     )
 
 
@@ -82,14 +112,17 @@ def _asked(part: Part, columns: list[str], options: ReadOptions) -> tuple[list[s
         return columns[look_up(name, columns, option, part.file.name)]
 
     keys = set(map(name_key, columns))
-    text = [
-        find(name, "--text")
-        for given in options.text
-        for name in ([given] if name_key(given) in keys else listed(given))
-    ]
-    label = [find(options.label, "--label")] if options.label else []
-    if set(text) & set(label):
-        raise part.file.error(f"{label[0]!r} cannot be both --text and --label.")
+
+    def find_all(lists: Sequence[str], option: str) -> list[str]:
+        each = (
+            x for given in lists for x in ([given] if name_key(given) in keys else listed(given))
+        )
+        return [find(name, option) for name in each]
+
+    text = find_all(options.text, "--text")
+    label = list(dict.fromkeys(find_all(names.asked_labels(options), "--label")))
+    if both := set(text) & set(label):
+        raise part.file.error(f"{min(both)!r} cannot be both --text and --label.")
     weight = [find(options.weight, "--weight")] if options.weight else []
     if set(weight) & {*text, *label}:
         raise part.file.error(f"{weight[0]!r} cannot be --weight too.")
@@ -128,21 +161,26 @@ def _text(shapes: Shapes, word_lists: Shapes) -> list[str]:
     return list(dict.fromkeys(found)) or list(own)
 
 
-def _label(shapes: Shapes, rows: int) -> tuple[list[str], bool]:
+def _label(shapes: Shapes, rows: int, ticked: list[str]) -> tuple[list[str], bool]:
     """The candidates for the label column, and whether a name or usual labels speak for them."""
     if "confidence" in shapes:  # our own output: a model must not be measured on its own answers
         shapes = _without(shapes, filter(_ANSWERS.fullmatch, shapes))
-    if named := _by_name(LABEL_NAMES, shapes):
+    # Among yes-or-no columns, one named "overall" or "rating" is just another.
+    others = _without(shapes, ticked) if ticked[2:] else shapes
+    if named := _by_name(LABEL_NAMES, shapes if _by_name(LABEL_NAMES[:2], shapes) else others):
         return named, True
     possible = [name for name, shape in shapes.items() if shape.could_be_labels]
     varied = [name for name in possible if shapes[name].varies]
     usual = [name for name in varied if shapes[name].graded]
+    if ticked[1:] and not (usual := [n for n in usual if n not in ticked or usual == [n]]):
+        return ticked, False
     repeated = [name for name in varied if shapes[name].repeats]
     # The sample of a file that is sorted by label shows only one.
     cut = rows == limits.SAMPLE_ROWS
     alike = [n for n in possible if cut and n not in varied and shapes[n].usual_labels]
     scores = [name for name, shape in shapes.items() if shape.scores]
-    return usual or (repeated or varied) + alike or possible or scores, bool(usual)
+    found = usual or (repeated or varied) + alike or _by_name(LIST_NAMES, shapes)
+    return found or possible or scores, bool(usual)
 
 
 def _unmapped_scores(shape: Shape, rules: str | None) -> bool:

@@ -1,35 +1,91 @@
-"""From a label column to labels: missing ones become null, --map applies, several are refused."""
+"""From a label column to labels: cells are split, missing ones become null, and --map applies."""
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bayes.errors import listing
-from bayes.files.arrays import as_text, from_json, is_blank, nullify, strings, to_json
-from bayes.files.detect.mapping import LabelMap
+from bayes.errors import BayesError, listing
+from bayes.files.arrays import as_text, from_numpy, is_blank, nullify, strings
+from bayes.files.detect.label_lists import Joining, find_joining, is_structure, typed_list
+from bayes.files.detect.mapping import NO_LABEL, LabelMap
 from bayes.files.inputs import Input
 from bayes.files.names import MISSING
 from bayes.labels import label_key
 
-_JOINER = re.compile(r"\s*[,，;；|、#]\s*")
-# JSON's, Python's as pandas saves it, or Spark's. [smile] alone may be a label.
-_LIST = re.compile(r"""\[\s*(|["'\d-].*|[^,]*,.*)\]""")
-_CHOICES = re.compile(r'\{\s*"choices"\s*:\s*(\[.*\])\s*\}')  # in Label Studio's CSV
-_NESTED = re.compile(r"""\[\s*[\[{]|\{\s*["']""")
+_MARK_NAMES = {"space": " ", "tab": "\t", "newline": "\n"}
+_WHOLE_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})")
 
 
 class Labeller:
-    """Works on each batch's distinct labels, and keeps the tallies of one pass."""
+    """Works on each batch's distinct cells, and keeps the tallies of one pass."""
 
-    def __init__(self, rules: LabelMap | None) -> None:
-        self._rules = rules
-        self._seen: set[str | None] = set()
+    def __init__(
+        self, rules: LabelMap | None, split: str | None, classes: Sequence[object], several: bool
+    ) -> None:
+        if split == "":
+            raise BayesError("--split takes the mark between labels, such as '|', or none.")
+        self._rules, self._split = rules, split
+        self._classes = {label_key(name) or "" for name in classes}
+        self._several = several  # known without a look at the cells
+        self._joining, self._sample, self._numbers = Joining(), dict[str, None](), False
+        self.multi_label = several
+        self._start()
+
+    def _start(self) -> None:
+        self._seen = dict(self._sample)
         self._left_out: Counter[str] = Counter()
         self._missing: Counter[str] = Counter()
         self._unnamed: dict[str | None, str] = {}
+
+    def fresh(self) -> "Labeller":
+        """The same reading, for another pass."""
+        other = copy(self)
+        other._start()
+        return other
+
+    def settle(self, cells: Iterable[str | None], typed: bool) -> None:
+        """Decide from the first cells whether rows have several labels, in `typed` lists or not."""
+        self._sample = dict.fromkeys(cell.strip() for cell in cells if cell)
+        if self._split != "none":
+            self._joining = self._find(self._sample)
+            if self._split:
+                mark = _MARK_NAMES.get(self._split, self._split)
+                example = next((cell for cell in self._sample if mark in cell), "")
+                self._joining = Joining((mark,), self._joining.lists, example)
+            self.multi_label |= bool(self._joining.marks or self._joining.lists)
+        if typed and self.multi_label and not self._rules:
+            parts = chain(*map(self._parts, self._sample))
+            unquoted = not any('"' in cell for cell in self._sample)
+            self._numbers = unquoted and {*map(bool, map(_WHOLE_NUMBER.fullmatch, parts))} == {True}
+
+    def check(self, name: str) -> None:
+        """Refuse cells that would each train a combination of labels as a class."""
+        if self._split or self._joining.marks:
+            return
+        late = len(self._seen) > len(self._sample)
+        found = self._find(self._seen) if late else self._joining
+        mark = [*found.marks, found.doubt][0]
+        if mark or (found.lists and not self.multi_label):
+            example = next((cell for cell in self._seen if mark and mark in cell), found.example)
+            raise BayesError(
+                f"{name}: the label {example!r:.80} may be several labels. If so, give "
+                f"{_option(mark or '|')}. To keep each cell as one class, give --split none."
+            )
+        self._joining = replace(found, lists=self._joining.lists)
+        lists = [items for cell in self._seen if (items := typed_list(cell))]
+        vectors = len({*map(len, lists)}) == 1 and len(lists[0]) > 1
+        if vectors and {*map(label_key, chain(*lists))} <= {"0", "1"}:
+            raise BayesError(
+                f"{name}: a label such as {found.example!r:.40} is a row of 0s and 1s with no "
+                "names. List the labels' names, or give each label a column, as in --label a,b,c."
+            )
 
     def __call__(
         self, column: pa.Array, rows: np.ndarray, file: Input
@@ -37,73 +93,122 @@ class Labeller:
         """The labels, and which rows --map keeps if it drops any."""
         if (blank := is_blank(column)).any():
             column = nullify(column, blank)
-        if column.type != pa.string() and not self._rules:
+        if column.type != pa.string() and not self._rules and not self.multi_label:
             return column, None
         encoded = pc.dictionary_encode(as_text(column), null_encoding="encode")
         codes: np.ndarray = np.from_dlpack(encoded.indices)
-        spellings = encoded.dictionary.to_pylist()
-        self._seen.update(map(label_key, spellings))
-        names: list[str | None] = []
-        for code, (spelling, count) in enumerate(zip(spellings, np.bincount(codes), strict=True)):
-            found = self._split(spelling or "")
-            if len(found) > 1 or (found and _NESTED.match(found[0])):
-                cause = "several labels" if len(found) > 1 else "a structure for its label"
+        cells = [(cell or "").strip() for cell in encoded.dictionary.to_pylist()]
+        self._seen |= dict.fromkeys(filter(None, cells))
+        found: list[list[str] | None] = []
+        kept = np.ones(len(cells), bool)
+        for code, (cell, count) in enumerate(zip(cells, np.bincount(codes).tolist(), strict=True)):
+            if is_structure(cell):
                 raise file.error(
-                    f"row {rows[(codes == code).argmax()]} has {cause} ({spelling!r:.80}), and a "
-                    "text takes one class. Keep one, or choose another column with --label."
+                    f"row {rows[(codes == code).argmax()]} has a structure for its label "
+                    f"({cell!r:.80}). Choose another column with --label."
                 )
-            names.append(self._rename(found[0], int(count)) if found else None)
-        labels = strings(names).take(encoded.indices)
-        return labels, np.array([name != "" for name in names])[codes] if "" in names else None
+            labels, kept[code] = self._labels(cell, count)
+            found.append(labels)
+        if self.multi_label:
+            distinct = self._lists(found, file)
+        else:
+            distinct = strings([labels[0] if labels else None for labels in found])
+        return distinct.take(encoded.indices), None if kept.all() else kept[codes]
 
     def absorb(self, other: "Labeller") -> None:
+        self._seen |= other._seen
         self._left_out += other._left_out
         self._missing += other._missing
         self._unnamed = self._unnamed | other._unnamed
 
     def notes(self) -> list[str]:
-        notes = []
-        if total := self._missing.total():
-            example = next(iter(self._missing))
+        notes, joining, missing = [], self._joining, Counter(self._missing)
+        shown = listing([joining.example])
+        if joining.example and (joining.marks or joining.lists):
+            how = f"Split labels at {listing(joining.marks)}" if joining.marks else "Read lists"
             notes.append(
-                f"Took {listing(self._missing)} as no label, in {total:,} row{'s' * (total > 1)}. "
+                f"{how}, so {shown} is several labels. With --split none, each cell is one class."
+            )
+        elif joining.kept:
+            notes.append(
+                f"Kept {shown} as one class. If it is several, give {_option(joining.kept)}."
+            )
+        if total := missing.pop("", 0):
+            notes.append(
+                f"Took a blank as not labelled yet, in {_rows(total)}. If a blank means that no "
+                f'label applies, give --map "={NO_LABEL}".'
+            )
+        if missing:
+            example = next(iter(missing))
+            notes.append(
+                f"Took {listing(missing)} as no label, in {_rows(missing.total())}. "
                 f"To keep a class of that name, give --map '{example}={example}'."
             )
         if total := self._left_out.total():
-            rows = "rows" if total > 1 else "row"
-            notes.append(f"--map left out {total:,} {rows} labelled {listing(self._left_out)}.")
+            names = listing(self._left_out)
+            what = f"{names} in {_rows(total)}, and the rows with no other label"
+            what = what if self.multi_label else f"{_rows(total)} labelled {names}"
+            notes.append(f"--map left out {what}.")
         if self._unnamed:
             notes.append(f"--map has no rule for {listing(self._unnamed.values())}: kept as is.")
         return notes
 
-    def _split(self, spelling: str) -> list[str]:
-        """The labels in a cell. "a, b" is two only if a or b is also a label by itself."""
-        spelling = spelling.strip()
-        if spelling.startswith("__label__"):
-            return [label.strip(" ,") for label in spelling.split("__label__")[1:]]
-        if choices := _CHOICES.fullmatch(spelling):
-            spelling = to_json(from_json(choices[1]))  # without its escapes
-        if _NESTED.match(spelling):
-            return [spelling]
-        if listed := _LIST.fullmatch(spelling):
-            items = re.findall(r""""([^"]*)"|'([^']*)'|([^\s,][^,]*)""", listed[1])
-            return [label for item in items if (label := "".join(item).strip())]
-        if self._rules and self._rules.get(spelling) is not None:
-            return [spelling]
-        pieces = [piece for piece in _JOINER.split(spelling) if piece]
-        if len(pieces) > 1 and any(label_key(piece) in self._seen for piece in pieces):
-            decimal_comma = re.fullmatch(r"\d,[05]|-?0,\d{2,}", spelling)
-            return [spelling] if decimal_comma else pieces
-        return [spelling] if spelling else []
+    def _find(self, cells: Iterable[str]) -> Joining:
+        cells = list(cells)
+        known = [*self._classes, *filter(self._is_whole, cells)]
+        return find_joining(cells, self._is_whole, known, self._several)
+
+    def _is_whole(self, cell: str) -> bool:
+        """Whether a cell is known to be one label, whatever marks it holds."""
+        key = label_key(cell)
+        named = self._rules and not self._split and self._rules.get(cell) is not None
+        return bool(key in self._classes or key in MISSING or named)
+
+    def _parts(self, cell: str) -> list[str]:
+        parts = [cell] if self._is_whole(cell) else self._joining.parts(cell)
+        single = self._split == "none" or not self.multi_label
+        return [cell] if single and len(set(parts)) > 1 else parts
+
+    def _labels(self, cell: str, rows: int) -> tuple[list[str] | None, bool]:
+        """A cell's labels, or None if they are missing; and whether its rows are kept."""
+        if not cell:
+            if self._rules and self._rules.get("") == NO_LABEL:
+                return [], True
+            self._missing += Counter({"": rows * self.multi_label})
+            return None, True
+        names = [self._rename(part, rows) for part in self._parts(cell)]
+        labels = {label_key(name): name for name in names if name and name != NO_LABEL}
+        if labels or not names or NO_LABEL in names:
+            return list(labels.values()), True
+        return None, "" not in names
 
     def _rename(self, label: str, rows: int) -> str | None:
-        """The label's name, None if it stands for no label, or "" to leave its rows out."""
+        """The label's name, None if it stands for no label, or "" to leave it out."""
         new = self._rules.get(label) if self._rules else None
         if new == "":
             self._left_out[label] += rows
         elif new is None and label_key(label) in MISSING:
             self._missing[label] += rows
             return None
-        elif new is None and self._rules:
+        elif new is None and self._rules and self._rules.renames:
             self._unnamed.setdefault(label_key(label), label)
         return label if new is None else new
+
+    def _lists(self, found: list[list[str] | None], file: Input) -> pa.Array:
+        values = strings([label for labels in found for label in labels or ()])
+        try:
+            values = values.cast(pa.int64()) if self._numbers else values
+        except pa.ArrowInvalid as error:
+            raise file.error("its labels mix numbers and words. Write all in quotes.") from error
+        ends = np.cumsum([0, *(len(labels or ()) for labels in found)], dtype=np.int32)
+        missing = np.array([labels is None for labels in found], bool)
+        return pa.ListArray.from_arrays(from_numpy(ends), values, mask=from_numpy(missing))
+
+
+def _option(mark: str) -> str:
+    names = {value: name for name, value in _MARK_NAMES.items()}
+    return f"--split {names[mark]}" if mark in names else f'--split "{mark}"'
+
+
+def _rows(count: int) -> str:
+    return f"{count:,} row{'s' * (count > 1)}"

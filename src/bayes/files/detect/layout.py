@@ -21,7 +21,7 @@ from bayes.files.detect.header import (
 from bayes.files.detect.separators import label_and_text, long_separator
 from bayes.files.detect.shapes import Shape, column_shapes
 from bayes.files.detect.totals import foot_start
-from bayes.files.names import asked_names, role
+from bayes.files.names import asked_labels, asked_names, role
 from bayes.files.read_options import ReadOptions
 
 _SEPARATORS = "\t|,;｜\x01"
@@ -65,7 +65,8 @@ def find_layout(text: str, suffix: str, options: ReadOptions, need_labels: bool)
     rank, best = max(ranked, key=lambda pair: pair[0], default=(None, None))
     if rank and (rank.named or rank.proof == 2 or (rank.rare and rank.share == 1)):
         return best
-    if pairs := label_and_text(text, *((None, False) if best else (options.label, need_labels))):
+    asked = ",".join(asked_labels(options))
+    if pairs := label_and_text(text, *((None, False) if best else (asked, need_labels))):
         first = next(pairs.records(text))
         if name_score(names := pairs.fit(first.cells, 2), wanted) > 1:
             return Layout(pairs, 2, Header(names, 1, [names]), first.end)

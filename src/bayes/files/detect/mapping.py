@@ -5,6 +5,8 @@ import re
 from bayes.errors import BayesError
 from bayes.labels import label_key
 
+NO_LABEL = "[]"  # as a new name: the row is labelled, and no label applies
+
 _NUMBER = r"([-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?)%?"
 _RANGE = re.compile(rf"{_NUMBER} ?(?:-|–|~|\.\.) ?{_NUMBER}")
 _RATING = re.compile(rf"{_NUMBER} ?(?:(?:/|out of) ?\d+ ?)?(?:星|分|stars?)?")
@@ -22,13 +24,15 @@ class LabelMap:
         waiting = []  # 1,2=negative names two labels
         for rule in filter(str.strip, re.split("[,，;；]", rules)):
             old, *new = re.split("[=＝]", rule)
-            if not (key := label_key(old)) or len(new) > 1:
+            key = label_key(old) or ""  # a blank cell's
+            if not (key or [*map(str.strip, new)] == [NO_LABEL]) or len(new) > 1:
                 raise self._error(f"{rule!r} is not OLD=NEW")
             waiting.append(key)
             while new and waiting:
                 self._add(waiting.pop(), new[0].strip())
         if waiting or not self._names:
             raise self._error(f"{waiting[0]!r} has no '='" if waiting else "it has no rules")
+        self.renames = any(name != NO_LABEL for name in self._names.values())
 
     def get(self, label: object) -> str | None:
         """The new name, "" to leave the row out, or None if no rule names this label."""

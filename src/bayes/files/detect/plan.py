@@ -1,6 +1,6 @@
 """Settle where each file's texts and labels come from, and name its columns to match the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -23,10 +23,14 @@ class Plan:
     fixed_label: str | None  # the label of the whole file
     examples: dict[str, str]  # a value of each column
     weight: str | None
+    indicators: list[str]  # in place of `label`: a yes-or-no column for each label
+    says_no: bool
 
 
-def make_plans(parts: Sequence[Part], options: ReadOptions, labelled: bool | None) -> list[Plan]:
-    choices = [choose_columns(part, options) for part in parts]
+def make_plans(
+    parts: Sequence[Part], options: ReadOptions, labelled: bool | None, classes: Collection[object]
+) -> list[Plan]:
+    choices = [choose_columns(part, options, classes) for part in parts]
     if used := [choice for choice in choices if not choice.empty]:
         for choice in choices:
             if choice.empty:
@@ -38,12 +42,16 @@ def make_plans(parts: Sequence[Part], options: ReadOptions, labelled: bool | Non
 
     fixed = given_labels([choice.part.file for choice in choices], _classes(choices, labelled))
     columns = [_label_column(choice, labelled) for choice in choices]
-    missing = [choice for at, choice in enumerate(choices) if not fixed[at] and not columns[at]]
+    missing = [
+        choice for at, choice in enumerate(choices) if not (fixed[at] or columns[at] or choice.each)
+    ]
     if missing and (labelled or (labelled is None and (options.map or options.label))):
         raise _no_labels(missing[0])
     for choice in missing:
         if choice.scores and choice.sure and labelled is None:
             choice.part.file.note("scores", f"took no labels: {_scores(choice)}")
+        elif choice.indicators and labelled is None:
+            choice.part.file.note("indicators", f"took no labels: {_indicators(choice)}")
 
     plans: list[Plan] = []
     spellings: dict[str, str] = {}
@@ -51,7 +59,7 @@ def make_plans(parts: Sequence[Part], options: ReadOptions, labelled: bool | Non
         label = None if labelled is False else label
         plan = _plan(choice, column, label, plans[0] if plans else None, spellings)
         if labelled is False or len(missing) == len(choices):
-            plan.label = None
+            plan.label, plan.indicators = None, []
         plans.append(plan)
     return plans
 
@@ -80,7 +88,7 @@ def _classes(choices: Sequence[Choice], labelled: bool | None) -> Sequence[str] 
     files = [part.file for part in parts]
     if any(file.spooled or file.label or file.partition != files[0].partition for file in files):
         return None
-    if any(choice.labels and choice.sure for choice in choices):
+    if any(choice.each or (choice.labels and choice.sure) for choice in choices):
         return None
     names = class_folders(files) or class_stems(files) or []
     usual = all(label_key(name) in LABEL_WORDS for name in names)
@@ -97,10 +105,19 @@ def _scores(choice: Choice) -> str:
     )
 
 
+def _indicators(choice: Choice) -> str:
+    return (
+        "several columns say yes or no. If each is a label, give "
+        f'--label "{",".join(choice.indicators)}". Else name the one label column with --label.'
+    )
+
+
 def _no_labels(choice: Choice) -> BayesError:
     part = choice.part
     if choice.scores:
         return part.file.error(_scores(choice))
+    if choice.indicators and part.named:
+        return part.file.error(f"{_indicators(choice)} The columns are {choice.shown}.")
     if len(part.schema) == 1:
         return part.file.error(
             "it has texts but no labels. Add a column named label, or give a file for each "
@@ -141,4 +158,5 @@ def _plan(
         label = free_name((first and first.label) or "label", schema.names)
         schema = schema.append(text_schema([label])[0])
     text, weight = [names[name] for name in text], choice.weight and names[choice.weight]
-    return Plan(part, schema, text, label, fixed_label, examples, weight)
+    each = [names[name] for name in choice.indicators if choice.each and not fixed_label]
+    return Plan(part, schema, text, label, fixed_label, examples, weight, each, choice.says_no)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from statistics import median
 
-from bayes.files.names import LABEL_WORDS, MISSING
+from bayes.files.names import FASTTEXT_MARK, LABEL_WORDS, MISSING
 from bayes.labels import label_key
 
 _NUMBER = re.compile(r"[-+¥$]?\d[\d\s.,:/TZ%年月日+-]*")  # dates and times too
@@ -21,7 +21,7 @@ class Shape:
     """The cells of one column that have a value, each cut to a telling length."""
 
     def __init__(self, cells: Iterable[str | None]) -> None:
-        typed = (cell[:200].strip().removeprefix("__label__") for cell in cells if cell)
+        typed = (cell[:200].strip().removeprefix(FASTTEXT_MARK) for cell in cells if cell)
         self.values = [value for value in typed if value and value.lower() not in MISSING]
         self.counts = Counter(self.values)
 

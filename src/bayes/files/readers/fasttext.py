@@ -1,4 +1,4 @@
-"""fastText's lines: `__label__x` before or after a text."""
+"""fastText's lines: `__label__x` before or after a text, once for each label."""
 
 import re
 from collections.abc import Iterator
@@ -7,13 +7,13 @@ from itertools import islice
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bayes.files.arrays import flags, scalar
+from bayes.files.arrays import flags, from_numpy, scalar, strings, to_json
 from bayes.files.detect.header import names_text
 from bayes.files.inputs import Input
+from bayes.files.names import FASTTEXT_MARK as _MARK
 from bayes.files.part import Part, Tables, numbered, text_schema
 from bayes.files.readers.decoding import chunks, lines
 
-_MARK = "__label__"
 # A label that is a cell of its own, in quotes or among other cells, is left to the CSV reader.
 _MARKED = re.compile(rf'(?m)^[ \t]*{_MARK}\S|^"{_MARK}[^\s"]+\s|[ \t,]{_MARK}[^\s,]+[ \t]*$')
 _FIRST_WORD = re.compile(rf"(?m)^[ \t]*{_MARK}\S+")
@@ -40,7 +40,7 @@ def open_fasttext(file: Input, head: str) -> Part:
 
     def tables() -> Tables:
         for line, chunk in _unquoted(file):
-            rows = pc.ascii_trim_whitespace(lines(chunk))
+            rows = typed = pc.ascii_trim_whitespace(lines(chunk))
             if not flags(pc.starts_with(rows, _MARK)).all():  # move each label to the front
                 last = rf"^(.*?)(?:,|\s*)({_MARK}\S+)$"
                 rows = pc.replace_substring_regex(rows, last, r"\2 \1")
@@ -49,8 +49,10 @@ def open_fasttext(file: Input, head: str) -> Part:
             labels, texts = _halves(rows, commas)
             more = flags(pc.match_substring_regex(texts, _MARK))
             if (more := more | flags(pc.match_substring_regex(labels, _MARK))).any():
-                message = "the row has several labels, and a text can have only one. Keep one."
-                raise file.error(message, line + int(more.argmax()))
+                mask = from_numpy(more)
+                some = _several(typed.filter(mask).to_pylist(), commas)
+                labels = pc.replace_with_mask(labels, mask, some[0])
+                texts = pc.replace_with_mask(texts, mask, some[1])
             yield numbered(pa.Table.from_arrays([labels, texts], schema=schema), line)
 
     return Part(file, schema, tables)
@@ -65,11 +67,27 @@ def _halves(rows: pa.Array, commas: bool) -> tuple[pa.Array, pa.Array]:
     texts = pc.ascii_rtrim_whitespace(halves[1::2])
     if pc.starts_with(texts, ", ").true_count:  # as in fastText's own example data
         texts = pc.replace_substring_regex(texts, r"^,\s+", "")
-    if commas:
-        quoted = pc.match_substring_regex(texts, '^"([^"]|"")*"$')
-        inner = pc.replace_substring(pc.utf8_slice_codeunits(texts, 1, -1), '""', '"')
-        texts = pc.if_else(quoted, inner, texts)
-    return pc.utf8_slice_codeunits(halves[::2], len(_MARK)), texts
+    return pc.utf8_slice_codeunits(halves[::2], len(_MARK)), _bare(texts) if commas else texts
+
+
+def _bare(texts: pa.Array) -> pa.Array:
+    """Texts without CSV's quotes."""
+    quoted = pc.match_substring_regex(texts, '^"([^"]|"")*"$')
+    inner = pc.replace_substring(pc.utf8_slice_codeunits(texts, 1, -1), '""', '"')
+    return pc.if_else(quoted, inner, texts)
+
+
+def _several(rows: list[str], commas: bool) -> tuple[pa.Array, pa.Array]:
+    """The labels, as a JSON list, and the texts of rows with marks anywhere."""
+    ends = "，;|," * commas
+    marked = re.compile(rf"{_MARK}((?:(?!,?{_MARK}|,\s)[^\s{ends}])*)(?: *[,{ends}])?\s*")
+    lists, rests = [], []
+    for row in rows:
+        pieces = marked.split(row)
+        labels = list(filter(None, pieces[1::2]))
+        lists.append(to_json(labels) if labels[1:] else "".join(labels))
+        rests.append("".join(pieces[::2]).strip())
+    return strings(lists), _bare(strings(rests)) if commas else strings(rests)
 
 
 def _unquoted(file: Input) -> Iterator[tuple[int, bytes]]:

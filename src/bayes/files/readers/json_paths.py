@@ -12,6 +12,7 @@ from bayes.files.detect.shapes import Shape, is_name
 from bayes.files.inputs import Input
 from bayes.files.names import (
     BUSINESS_REPLY,
+    DISPUTED,
     REPLY,
     TEXT_NAMES,
     listed,
@@ -172,13 +173,22 @@ def _is_task(record: Record) -> bool:
 
 def _with_answers(task: Record) -> Record:
     """A task with a field for each question: what was chosen, or a list if that is several."""
-    answers: dict[str, dict[str, None]] = {}
+    answers: dict[str, list[list[str]]] = {}  # each annotation's
     for annotation in map(as_record, task.get("annotations") or task.get("completions") or []):
         results = None if annotation.get("was_cancelled") else annotation.get("result")
+        own: dict[str, list[str]] = {}
         for result in results if _holds(results, dict) else ():
             value = as_record(result.get("value"))
             chosen = value.get("choices") or value.get("taxonomy") or value.get("rating")
             for each in chosen if isinstance(chosen, list) else filter(None, [chosen]):
                 label = "/".join(map(str, each)) if isinstance(each, list) else str(each)
-                answers.setdefault(ANNOTATED + str(result.get("from_name")), {})[label] = None
-    return task | {name: to_json(list(x)) if len(x) > 1 else min(x) for name, x in answers.items()}
+                own.setdefault(ANNOTATED + str(result.get("from_name")), []).append(label)
+        for name, labels in own.items():
+            answers.setdefault(name, []).append(list(dict.fromkeys(labels)))
+    return task | {name: _agreed(given) for name, given in answers.items()}
+
+
+def _agreed(answers: list[list[str]]) -> str:
+    if len(set(map(frozenset, answers))) > 1:
+        return DISPUTED
+    return to_json(answers[0]) if answers[0][1:] else answers[0][0]

@@ -1,0 +1,133 @@
+"""Several labels in one cell: typed as a list, or joined by a mark."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
+
+from bayes.files.arrays import from_json
+from bayes.files.detect.nested import cell_text
+from bayes.files.detect.shapes import is_number
+from bayes.files.names import FASTTEXT_MARK
+from bayes.labels import label_key
+
+LIST_MARKS = "|\n\t;、,#"
+NAME_MARKS = "/+& "  # as in Sci/Tech and very good, so it takes more to split at these
+_WIDE_FORMS = {"|": "[|｜]", ";": "[;；]", ",": "[,，]", "/": "[/／]", " ": "[ \u3000]"}
+_DECIMAL_COMMA = re.compile(r"\d,[05]|-?0,\d{2,}")
+# As Python, NumPy, R, Spark and PostgreSQL print them. [smile] alone may be a label.
+_LIST = re.compile(
+    r"""(?s)\[\s*(|["'\d-].*|[^,]*,.*)\]|(?:c?\(|\{)(["'].*)[)}]|\{(|[^,]*,.*)\}|(?:set)?\(\)"""
+)
+_BRACKETED = re.compile(r"\[(.*)\]|\{(.*)\}")
+_ITEM = re.compile(r""""([^"]*)"|'([^']*)'|([\d.]+(?=[\d. ]*$)|[^\s,][^,]*)""")
+_NESTED = re.compile(r"""\[\s*[\[{(]|\{\s*(["']).*?\1\s*:""")
+
+
+def is_structure(cell: str) -> bool:
+    """Whether a cell holds more than labels, as the spans of named entities do."""
+    return bool(_NESTED.match(cell)) and typed_list(cell) is None
+
+
+def typed_list(cell: str) -> list[str] | None:
+    """The labels in a cell that is written as a list, or None for any other cell."""
+    if cell.startswith(FASTTEXT_MARK):
+        items = [label.strip(" ,") for label in cell.split(FASTTEXT_MARK)]
+    elif not cell.endswith(("]", "}", ")")):
+        return None
+    else:
+        value = from_json(cell)
+        if isinstance(value, dict):
+            value = value.get("choices")  # in Label Studio's CSV
+        if isinstance(value, list) and not any(isinstance(x, list | dict) for x in value):
+            items = [cell_text(item) or "" for item in value]
+        elif not _NESTED.match(cell) and (match := _LIST.fullmatch(cell)):
+            items = list(map("".join, _ITEM.findall("".join(match.groups("")))))
+        else:
+            return None
+    return list(filter(None, map(str.strip, items)))
+
+
+def cut_at(marks: Sequence[str], cell: str) -> list[str]:
+    pattern = "|".join(_WIDE_FORMS.get(mark) or re.escape(mark) for mark in marks)
+    return list(filter(None, map(str.strip, re.split(pattern, cell) if marks else [cell])))
+
+
+@dataclass(frozen=True)
+class Joining:
+    """How a column writes several labels, if it does."""
+
+    marks: tuple[str, ...] = ()
+    lists: bool = False  # some cell is a list of two or more
+    example: str = ""  # a cell of several labels, or one that may be
+    doubt: str = ""  # a mark that may or may not join labels
+    kept: str = ""  # a mark that seems to be part of the labels' names
+
+    def parts(self, cell: str) -> list[str]:
+        if (listed := typed_list(cell)) is not None:
+            return listed
+        if self.lists and (match := _BRACKETED.fullmatch(cell)):
+            return cut_at((), "".join(match.groups("")))
+        return cut_at(self.marks, cell)
+
+
+def find_joining(
+    cells: Iterable[str], is_whole: Callable[[str], bool], classes: Iterable[str], several: bool
+) -> Joining:
+    """Judge by a column's distinct cells. `several` says that rows may have several `classes`."""
+    lists = {cell: typed_list(cell) for cell in cells if not is_whole(cell)}
+    listed = [cell for cell, items in lists.items() if items and items[1:]]
+    plain = [cell for cell, items in lists.items() if items is None and not is_structure(cell)]
+    plain = [cell for cell in plain if several or not _DECIMAL_COMMA.fullmatch(cell)]
+    classes = list(classes)
+    alone = set(map(label_key, chain(plain, classes, *filter(None, lists.values()))))
+    marks: list[str] = []
+    examples, doubts, kept = listed[:1], [], []
+    for mark in LIST_MARKS + NAME_MARKS:
+        joined = {cell: parts for cell in plain if (parts := cut_at([mark], cell))[1:]}
+        if not joined:
+            continue
+        keys = [list(map(label_key, parts)) for parts in joined.values()]
+        numbers = not several and all(map(is_number, chain(*joined.values())))
+        # Beside lists or another mark, the cells are names unless they plainly are not.
+        if mark in NAME_MARKS or (not several and (marks or listed)):
+            known = _most(alone.issuperset(row) for row in keys)
+            splits, doubtful = known and not numbers, not numbers and _most(_reversed(keys))
+        elif several:
+            unused = not any(cut_at([mark], name)[1:] for name in classes)
+            splits, doubtful = unused or _most(alone.issuperset(row) for row in keys), False
+        else:
+            known = _most(key in alone for key in chain(*keys))
+            some, both_orders = not alone.isdisjoint(chain(*keys)), any(_reversed(keys))
+            splits = not numbers and (known or (_move(keys) and (some or not both_orders)))
+            doubtful = some or both_orders
+            kept += [] if numbers else [(mark, next(iter(joined)))]
+        if splits:
+            marks.append(mark)
+            examples.append(next(iter(joined)))
+            plain = list(dict.fromkeys(part for cell in plain for part in cut_at([mark], cell)))
+            alone.update(map(label_key, plain))
+        elif doubtful:
+            doubts.append((mark, next(iter(joined))))
+    if examples:
+        return Joining(tuple(marks), bool(listed), examples[0])
+    mark, example = [*doubts, *kept, ("", "")][0]
+    return Joining(example=example, doubt=mark) if doubts else Joining(example=example, kept=mark)
+
+
+def _most(facts: Iterable[bool]) -> bool:
+    counts = Counter(facts)
+    return counts[True] > counts[False]
+
+
+def _reversed(rows: list[list[str | None]]) -> list[bool]:
+    """For each row, whether two of its neighbours also occur the other way round."""
+    pairs = {pair for row in rows for pair in pairwise(row)}
+    return [any(a != b and (b, a) in pairs for a, b in pairwise(row)) for row in rows]
+
+
+def _move(rows: list[list[str | None]]) -> bool:
+    """Whether most parts stand at several places, as the levels of a hierarchy do not."""
+    places = Counter(key for _, key in {place for row in rows for place in enumerate(row)})
+    return _most(places[key] > 1 for key in chain(*rows))
