@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from bayes.evaluation.label_audit import audit
     from bayes.files import read
     from bayes.ready import sentiment, sentiment_model
-    from bayes.textbook import ClassNaiveBayes
+    from bayes.textbook import ClassNaiveBayes, TextbookNB
 
 __version__ = "1.0.0"
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "ClassNaiveBayes",
     "Classifier",
     "Prediction",
+    "TextbookNB",
     "audit",
     "cross_validate",
     "load",
@@ -36,6 +37,7 @@ _HOMES = {
     "ClassNaiveBayes": "textbook",
     "Classifier": "classifier",
     "Prediction": "answers.predictions",
+    "TextbookNB": "textbook",
     "audit": "evaluation.label_audit",
     "cross_validate": "evaluation.folds",
     "load": "classifier",

@@ -1,11 +1,15 @@
-"""Naive Bayes as chapter 4 of "Machine Learning in Action" (Harrington 2012) teaches it.
+"""Naive Bayes as the textbooks teach it.
 
-This is for learners: two classes, texts already cut into words, and nothing but NumPy.
+`ClassNaiveBayes` follows chapter 4 of "Machine Learning in Action" (Harrington 2012), and
+`TextbookNB` chapter 13 of "Introduction to Information Retrieval" (Manning et al. 2008).
+
+This is for learners: texts already cut into words, and nothing but NumPy.
 For real work use `bayes.Classifier`.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +24,12 @@ _POSTS = (
     "mr licks ate my steak how to stop him",
     "quit buying worthless dog food stupid",
 )
+
+
+def _count(words: Iterable[str]) -> Counter[str]:
+    if isinstance(words, str):
+        raise BayesError(f"Cut {words[:30]!r} into a list of words first.")
+    return Counter(words)
 
 
 class ClassNaiveBayes:
@@ -42,9 +52,7 @@ class ClassNaiveBayes:
     @staticmethod
     def words_to_vec(word_list: Sequence[str], words: Sequence[str]) -> list[int]:
         """How often each word of `word_list` is in `words`. Unknown words are ignored."""
-        if isinstance(words, str):
-            raise BayesError(f"Cut {words[:30]!r} into a list of words first.")
-        counts = Counter(words)
+        counts = _count(words)
         return [counts[word] for word in word_list]
 
     @staticmethod
@@ -82,3 +90,90 @@ class ClassNaiveBayes:
             raise BayesError("Call train() before testing_nb().")
         vec = self.words_to_vec(self.word_list, words)
         return self.classify_nb(vec, self.p0_v, self.p1_v, self.p_ab)
+
+
+class TextbookNB:
+    """The three usual kinds of Naive Bayes, for any number of classes.
+
+    Each gives a class a score: its `bias_`, plus its `weights_` for the document's words.
+
+    - "multinomial" draws each word of a document from its class's bag of words.
+    - "bernoulli" asks of every word only whether the document has it. An absent word counts too.
+    - "complement" (Rennie et al. 2003) picks the class whose rivals fit the document worst.
+
+    `alpha` is added to every count, so that no word has probability 0. 1 is Laplace smoothing.
+
+    >>> docs = ["Chinese Beijing Chinese", "Chinese Chinese Shanghai", "Chinese Macao"]
+    >>> docs = [doc.split() for doc in [*docs, "Tokyo Japan Chinese"]]
+    >>> model = TextbookNB().fit(docs, ["China", "China", "China", "other"])
+    >>> model.predict_proba(["Chinese Chinese Chinese Tokyo Japan".split()]).round(5).tolist()
+    [[0.68976, 0.31024]]
+    """
+
+    def __init__(
+        self,
+        kind: Literal["multinomial", "bernoulli", "complement"] = "multinomial",
+        alpha: float = 1.0,
+    ) -> None:
+        if kind not in ("multinomial", "bernoulli", "complement"):
+            raise BayesError(
+                f"kind must be 'multinomial', 'bernoulli' or 'complement', not {kind!r}."
+            )
+        if not isinstance(alpha, int | float | np.number) or not 0 < float(alpha) < np.inf:
+            raise BayesError(f"alpha must be a number above 0, not {alpha!r}.")
+        self.kind, self.alpha = kind, alpha
+
+    def fit(self, docs: Iterable[Iterable[str]], labels: Iterable[Any]) -> Self:
+        """Count each word in each class, and turn the counts into weights."""
+        bags = [_count(doc) for doc in docs]
+        self.classes_, numbers = np.unique(list(labels), return_inverse=True)
+        if numbers.shape != (len(bags),) or len(self.classes_) < 2 or not any(bags):
+            raise BayesError("Training needs words, one label a document, and two classes or more.")
+        self.vocabulary_ = {word: at for at, word in enumerate(sorted(set().union(*bags)))}
+        counts = np.zeros((len(self.classes_), len(self.vocabulary_)))
+        for bag, number in zip(bags, numbers, strict=True):
+            columns, times = self._known(bag)
+            counts[number, columns] += times
+        sizes = np.bincount(numbers)  # documents in each class
+        log_prior = np.log(sizes / sizes.sum())
+
+        if self.kind == "multinomial":
+            self.weights_, self.bias_ = self._log_shares(counts), log_prior
+        elif self.kind == "complement":  # it has no prior, so a large class has no head start
+            self.weights_ = -self._log_shares(counts.sum(axis=0) - counts)
+            self.bias_ = np.zeros(len(sizes))
+        else:  # start as if every word were absent; a word that is there swaps its term
+            present = np.log(counts + self.alpha)
+            absent = np.log(sizes[:, None] - counts + self.alpha)
+            total = np.log(sizes[:, None] + 2 * self.alpha)
+            self.weights_, self.bias_ = present - absent, log_prior + (absent - total).sum(axis=1)
+        return self
+
+    def _log_shares(self, counts: np.ndarray) -> np.ndarray:
+        """ln P(word | class): each smoothed count over its row's total."""
+        smoothed = counts + self.alpha
+        return np.log(smoothed / smoothed.sum(axis=1, keepdims=True))
+
+    def _known(self, bag: Counter[str]) -> tuple[list[int], list[int]]:
+        """The columns of a document's known words, and how often each counts."""
+        words = [word for word in bag if word in self.vocabulary_]
+        times = [1 if self.kind == "bernoulli" else bag[word] for word in words]
+        return [self.vocabulary_[word] for word in words], times
+
+    def _scores(self, docs: Iterable[Iterable[str]]) -> np.ndarray:
+        if not hasattr(self, "weights_"):
+            raise BayesError("Call fit() before predict().")
+        known = (self._known(_count(doc)) for doc in docs)
+        scores = [self.bias_ + self.weights_[:, columns] @ times for columns, times in known]
+        return np.reshape(scores, (-1, len(self.classes_)))
+
+    def predict(self, docs: Iterable[Iterable[str]]) -> np.ndarray:
+        """The class with the highest score, for each document."""
+        best = self._scores(docs).argmax(axis=1)
+        return self.classes_[best]
+
+    def predict_proba(self, docs: Iterable[Iterable[str]]) -> np.ndarray:
+        """[documents, classes], in the order of `classes_`."""
+        scores = self._scores(docs)
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))  # less the most, or all are 0
+        return odds / odds.sum(axis=1, keepdims=True)
