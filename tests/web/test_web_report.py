@@ -160,3 +160,20 @@ def test_the_clearest_text_is_the_surest_even_if_it_is_long(report, phones, revi
     clearest, doubtful = words(page, "examples").replace(" ", "").split("Leastcertain")
     assert clearest.index("非常满意") < clearest.index(short)
     assert doubtful.index(short) < doubtful.index("非常满意")
+
+
+@pytest.mark.parametrize(
+    ("lang", "titles"),
+    [("en", ["Precision against recall", "Calibration"]), ("zh", ["精确率与召回率", "校准曲线"])],
+)
+def test_labels_give_curves_and_the_coverage_table(report, examples, phones, lang, titles):
+    page = report(examples / "phones-test.csv", "--lang", lang)
+    section = page[page.index('id="thresholds"') :]
+    assert re.findall('aria-label="(.*?)"', section) == titles
+    data = bayes.read(examples / "phones-test.csv")
+    result = phones.evaluate(data.texts, data.labels)
+    assert f"ROC AUC {result.roc_auc:.3f}" in section
+    assert section.count("<circle") == len(result.curves.calibration)
+    sure = (phones.classify_many(data.texts).confidences >= 0.9).sum()
+    assert f">90%</th><td>{sure}</td>" in section
+    assert 'id="thresholds"' not in report(examples / "phones-new.csv")

@@ -1,138 +1,77 @@
 """How right a model's answers are."""
 
 from collections import defaultdict
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
+from bayes.answers.curves import Confidences, Curves, Ranking
+from bayes.answers.measures import Evaluation
+from bayes.answers.predictions import Predictions
 from bayes.answers.scorer import Scorer
 from bayes.errors import BayesError, listing
-from bayes.intervals import wilson
-from bayes.kernels.linear import BEST, BLANK, REASON
-from bayes.model.batch import Batch, Feed
+from bayes.kernels.linear import ANSWERED, BLANK, UNCERTAIN
+from bayes.model.batch import Batch, Feed, LabelMatrix
 from bayes.model.classes import Label, LabelBook, nothing_in_common
 from bayes.model.table import MOST_CLASSES
 from bayes.parallel import in_threads
 
 _PIECE = 1 << 18
-
-
-@dataclass(frozen=True)
-class ClassFigures:
-    rows: float
-    precision: float
-    recall: float
-    f1: float
-    false_positive_rate: float
-
-
-@dataclass(frozen=True, eq=False)
-class Evaluation:
-    """`confusion[i, j]` counts the rows of `labels[i]` that `predict` called `labels[j]`.
-
-    With weights, every count of rows is a sum of weights.
-    """
-
-    labels: tuple[Label, ...]
-    confusion: np.ndarray
-    answered: float  # rows that `classify` gives a label
-    answered_correct: float
-    effective_rows: float  # as many rows of equal weight as would tell as much
-    notes: tuple[str, ...] = ()
-
-    @property
-    def rows(self) -> float:
-        return self.confusion.sum().item()
-
-    @property
-    def accuracy(self) -> float:
-        return self.confusion.trace().item() / self.rows
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        """The accuracy's 95% interval."""
-        return wilson(self.accuracy * self.effective_rows, self.effective_rows)
-
-    @property
-    def baseline(self) -> float:
-        """The accuracy of always answering with the commonest class."""
-        return self.confusion.sum(axis=1).max().item() / self.rows
-
-    @property
-    def coverage(self) -> float:
-        return self.answered / self.rows
-
-    @property
-    def answered_accuracy(self) -> float | None:
-        return self.answered_correct / self.answered if self.answered else None
-
-    @property
-    def classes(self) -> dict[Label, ClassFigures]:
-        right, rows = self.confusion.diagonal().tolist(), self.rows
-        true, called = self.confusion.sum(axis=1).tolist(), self.confusion.sum(axis=0).tolist()
-        return {
-            label: ClassFigures(
-                rows=true[k],
-                precision=right[k] / (called[k] or 1),
-                recall=right[k] / (true[k] or 1),
-                f1=2 * right[k] / (true[k] + called[k] or 1),
-                false_positive_rate=(called[k] - right[k]) / (rows - true[k] or 1),
-            )
-            for k, label in enumerate(self.labels)
-        }
-
-    @property
-    def macro_f1(self) -> float:
-        """Over the classes that occur or are predicted, as in scikit-learn."""
-        seen = self.confusion.sum(axis=0) + self.confusion.sum(axis=1) > 0
-        return float(np.array([figures.f1 for figures in self.classes.values()])[seen].mean())
-
-    def to_dict(self) -> dict[str, Any]:
-        names = "rows accuracy interval macro_f1 baseline coverage answered_accuracy labels"
-        return {name: getattr(self, name) for name in names.split()} | {
-            "classes": {str(label): asdict(figures) for label, figures in self.classes.items()},
-            "confusion": self.confusion.tolist(),
-        }
-
-    @property
-    def headline(self) -> str:
-        low, high = self.interval
-        return (
-            f"{self.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}, on {self.rows:,.0f} rows)"
-        )
-
-    def __str__(self) -> str:
-        return f"{self.headline}, against a baseline of {self.baseline:.1%} for the commonest label"
-
-    def __repr__(self) -> str:
-        return f"<Evaluation: accuracy {self.headline}, macro F1 {self.macro_f1:.3f}>"
+_MOST_ANSWERS = 1 << 19  # texts × classes in a batch
 
 
 class Scoreboard:
-    """Collects true and predicted classes, a batch at a time."""
+    """Collects true classes and predictions, a batch at a time."""
 
-    def __init__(self, labels: tuple[Label, ...]) -> None:
+    def __init__(self, labels: tuple[Label, ...], curves: bool = True) -> None:
         self.book, self._known = LabelBook(labels), len(labels)
+        self.unlabelled = self._blank = 0
         self._cells: dict[int, float] = defaultdict(float)
-        self._blank = self._unlabelled = 0
         self._sums = np.zeros(3)  # answered, of those right, squared weights
+        self._ranking = Ranking(len(labels)) if curves else None
+        self._confidences = Confidences()
 
     def add(
-        self, truth: np.ndarray, best: np.ndarray, reasons: np.ndarray, weights: Any = 1.0
-    ) -> None:
-        """truth: numbers from `self.book`. best and reasons: as in `Predictions`."""
-        labelled = truth >= 0
+        self,
+        labels: LabelMatrix,
+        predictions: Predictions,
+        weights: np.ndarray,
+        columns: np.ndarray | None = None,
+    ) -> np.ndarray:
+        """Count rows whose labels are numbered by `self.book`, and tell which are right.
+
+        `columns` gives the number of each of the predictions' classes, if they lack some.
+        """
+        truth, reasons = labels.first, predictions.reasons
+        best = predictions.best if columns is None else columns[predictions.best]
+        labelled, right = truth >= 0, truth == best
         weights = weights * labelled
         cells, places = np.unique((truth * MOST_CLASSES + best)[labelled], return_inverse=True)
         for cell, weight in zip(
             cells.tolist(), np.bincount(places, weights[labelled]), strict=True
         ):
             self._cells[cell] += weight
-        answered = weights * (reasons == 0)
-        self._sums += answered.sum(), answered[truth == best].sum(), np.square(weights).sum()
+        answered = weights * (reasons == ANSWERED)
+        self._sums += answered.sum(), answered[right].sum(), np.square(weights).sum()
         self._blank += int((labelled & (reasons == BLANK)).sum())
-        self._unlabelled += int((~labelled).sum())
+        self.unlabelled += int((~labelled).sum())
+        if self._ranking:
+            probabilities = widened(predictions.probabilities, columns, self._known)
+            self._ranking.add(probabilities, truth[:, None] == np.arange(self._known), weights)
+            scored = (reasons == ANSWERED) | (reasons == UNCERTAIN)
+            self._confidences.add(predictions.confidences, right, weights * scored)
+        return right
+
+    def _curves(self, rows: float) -> Curves:
+        if not self._ranking:
+            return Curves([], [], None, {})
+        each = zip(self.book.labels, self._ranking.curves(), strict=False)
+        return Curves(
+            self._confidences.cutoffs(rows),
+            self._confidences.bands(),
+            self._ranking.pooled(),
+            {label: curve for label, curve in each if curve},
+        )
 
     def result(self) -> Evaluation:
         if not self._cells:
@@ -151,23 +90,48 @@ class Scoreboard:
                 f"{confusion[self._known :].sum():,.0f} of the rows count as wrong. "
                 "--map renames or drops labels."
             )
-        if self._unlabelled:
-            notes.append(f"Skipped {self._unlabelled:,} of the rows for a blank label.")
+        if self.unlabelled:
+            notes.append(f"Skipped {self.unlabelled:,} of the rows for a blank label.")
         if self._blank:
             notes.append(f"{self._blank:,} of the rows have a blank text, and count as guesses.")
         answered, right, squares = self._sums.tolist()
         effective = float(confusion.sum() ** 2 / squares)
+        curves = self._curves(float(confusion.sum()))
         if not (confusion % 1).any() and not answered % 1:
             confusion, answered = confusion.astype(np.int64), int(answered)
-        return Evaluation(tuple(labels), confusion, answered, right, effective, tuple(notes))
+        return Evaluation(
+            tuple(labels), confusion, answered, right, effective, curves, tuple(notes)
+        )
 
 
-def evaluate(scorer: Scorer, feed: Feed, threads: int | None) -> Evaluation:
-    def judge(batch: Batch) -> tuple[np.ndarray, ...]:
-        verdicts = scorer.gather(batch.texts, lambda each: each[:, [BEST, REASON]], 1)
-        return batch.labels.first, *verdicts.astype(np.int32).T, batch.weights
+def widened(values: np.ndarray, columns: np.ndarray | None, classes: int) -> np.ndarray:
+    """[rows, classes], with `values` in their `columns` and zeros elsewhere."""
+    if columns is None:
+        return values
+    wide = np.zeros((len(values), classes), values.dtype)
+    wide[:, columns] = values
+    return wide
 
-    board = Scoreboard(scorer.labels)
-    for columns in in_threads(judge, feed.batches(board.book, _PIECE), threads):
+
+def slices(rows: int, classes: int) -> list[np.ndarray]:
+    """Row numbers in runs short enough for their probabilities to take little memory."""
+    return np.array_split(np.arange(rows), rows * classes // _MOST_ANSWERS + 1)
+
+
+def batches(feed: Feed, book: LabelBook, classes: int) -> Iterator[Batch]:
+    for batch in feed.batches(book, _PIECE):
+        yield from map(batch.take, slices(len(batch.texts), classes))
+
+
+def evaluate(scorer: Scorer, feed: Feed, threads: int | None, curves: bool = True) -> Evaluation:
+    def judge(batch: Batch) -> tuple[LabelMatrix, Predictions, np.ndarray]:
+        return batch.labels, scorer.wrap(scorer.answers(batch.texts)), batch.weights
+
+    board = Scoreboard(scorer.labels, curves)
+    for columns in in_threads(judge, batches(feed, board.book, len(scorer.labels)), threads):
         board.add(*columns)
     return board.result()
+
+
+def accuracy(scorer: Scorer, feed: Feed, threads: int | None) -> float:
+    return evaluate(scorer, feed, threads, curves=False).accuracy

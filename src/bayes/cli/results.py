@@ -9,7 +9,7 @@ from bayes.cli.output import inert, note, progress_bar
 from bayes.errors import listing
 
 if TYPE_CHECKING:
-    from bayes.answers.metrics import Evaluation
+    from bayes.answers.measures import Evaluation
     from bayes.classifier import Classifier
     from bayes.files import Source
 

@@ -7,13 +7,14 @@ from numbers import Integral
 
 import numpy as np
 
-from bayes.answers.metrics import Evaluation, Scoreboard
+from bayes.answers.measures import Evaluation
+from bayes.answers.metrics import Scoreboard, slices
 from bayes.answers.predictions import Predictions
 from bayes.classifier import Classifier
 from bayes.columns import LabelColumn, TextColumn, WeightColumn
 from bayes.errors import BayesError, BayesWarning
 from bayes.evaluation.overlap import copy_groups, fingerprints
-from bayes.model.batch import Feed
+from bayes.model.batch import Feed, LabelMatrix
 from bayes.model.classes import Label, LabelBook, check_classes
 from bayes.model.policy import class_shifts, plain_policy, without_unknown
 from bayes.parallel import Progress, tracked, unwatched
@@ -55,7 +56,7 @@ class Labelled:
     def out_of_fold(
         self, template: Classifier, folds: int, progress: Progress
     ) -> Iterator[tuple[np.ndarray, np.ndarray, Predictions]]:
-        """For each fold: its rows, the class of each column of their predictions, and those."""
+        """Some held-out rows at a time, the class of each column of their answers, and those."""
         labelled = np.flatnonzero(self.classes >= 0)
         ordered = labelled[np.lexsort((self.classes[labelled], self.groups[labelled]))]
         if (distinct := self.distinct) < 2:
@@ -83,19 +84,14 @@ class Labelled:
                 model.partial_fit(feed, classes=self.labels if alone else None)
             model.class_weight = without_unknown(model.class_weight, model.model_.labels)
             columns = np.array([numbers[label] for label in model.model_.labels])
-            yield unseen, columns, model.classify_many(self.texts.take(unseen))
+            for some in slices(len(unseen), len(self.labels)):
+                yield unseen[some], columns, model.classify_many(self.texts.take(unseen[some]))
 
     def evaluate(self, template: Classifier, folds: int, progress: Progress) -> Evaluation:
         board = Scoreboard(self.labels)
-        unlabelled = self.classes[self.classes < 0]
-        board.add(unlabelled, unlabelled, unlabelled)  # only to be counted
+        board.unlabelled = int((self.classes < 0).sum())
         for rows, columns, predictions in self.out_of_fold(template, folds, progress):
-            board.add(
-                self.classes[rows],
-                columns[predictions.best],
-                predictions.reasons,
-                self.weights[rows],
-            )
+            board.add(LabelMatrix.of(self.classes[rows]), predictions, self.weights[rows], columns)
         return board.result()
 
 

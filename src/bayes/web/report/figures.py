@@ -7,13 +7,15 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from bayes.answers.metrics import Evaluation, Scoreboard
+from bayes.answers.measures import Evaluation
+from bayes.answers.metrics import Scoreboard
 from bayes.answers.predictions import REASONS
 from bayes.classifier import Classifier
 from bayes.errors import BayesError, listing
 from bayes.files import Block, Source, arrays
 from bayes.files.names import look_up
 from bayes.kernels.linear import ANSWERED, UNCERTAIN
+from bayes.model.batch import LabelMatrix
 from bayes.model.classes import map_example
 from bayes.parallel import Progress, in_threads
 from bayes.text.buffers import pieces
@@ -100,14 +102,16 @@ class Totals:
         if not self.rows and not self.date_column:
             others = batch.table.drop_columns(self.source.text_columns)
             self.date_column = dates.find_date_column(others)
-        answers = self._classify(batch.texts)
+        truth = self._truth(batch.labels)
+        answers = self._classify(batch.texts, truth)
         classes = np.where(answers.reasons == ANSWERED, answers.best, self.width - 1)
         found, sizes = self._find_topics(batch.texts)
         rows, cells = found[:, 0], found[:, 1] * self.width + classes[found[:, 0]]
         self.mentions += np.bincount(cells, minlength=self.mentions.size).reshape(-1, self.width)
         self._split(batch.table, classes, rows, cells)
-        if batch.labels is not None:
-            self._compare(batch.labels, answers)
+        if truth is not None:
+            wrong = (truth >= 0) & (truth != answers.best) & (answers.reasons == ANSWERED)
+            answers.offer(self.mistakes, wrong, 0, answers.confidences, truth)
 
         # An example should be sure of its label, and neither a bare word nor a page long.
         awkward = np.maximum(np.abs(np.log((sizes + 1) / 64)) - 0.45, 0)
@@ -118,10 +122,13 @@ class Totals:
         merit = (sureness - awkward)[rows] - 0.3 * np.bincount(rows)[rows]
         self.quotes.offer(batch.texts, rows, cells, merit, *found[:, 2:].T)
 
-    def _classify(self, texts: pa.Array) -> _Answers:
-        columns = []
+    def _classify(self, texts: pa.Array, truth: np.ndarray | None) -> _Answers:
+        columns, done = [], 0
         for some in self.model.classify_stream(texts):
             self.tally.add(some)
+            own = slice(done, done := done + len(some))
+            if self._board and truth is not None:
+                self._board.add(LabelMatrix.of(truth[own]), some, np.ones(len(some)))
             columns.append((some.best, some.reasons, some.confidences))
         answers = _Answers(texts, *map(np.concatenate, zip(*columns, strict=True)))
         self.reasons += np.bincount(answers.reasons, minlength=len(REASONS))
@@ -145,18 +152,15 @@ class Totals:
                     "Choose a column such as the product or the shop."
                 )
 
-    def _compare(self, labels: pa.Array, answers: _Answers) -> None:
-        if not self._board:
-            return
+    def _truth(self, labels: pa.Array | None) -> np.ndarray | None:
+        if labels is None or not self._board:
+            return None
         try:
-            truth = self._board.book.encode(labels)
+            return self._board.book.encode(labels)
         except BayesError:  # too many labels
             self._board = None
             self.notes.append(("note_bad_labels", {"column": self.source.label_column}))
-            return
-        self._board.add(truth, answers.best, answers.reasons)
-        wrong = (truth >= 0) & (truth != answers.best) & (answers.reasons == ANSWERED)
-        answers.offer(self.mistakes, wrong, 0, answers.confidences, truth)
+            return None
 
     def _find_topics(self, texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
         """The mentions, as `Topics.find` gives them, and each text's size in bytes."""

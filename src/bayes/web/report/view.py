@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bayes.answers.curves import shortlist
 from bayes.answers.predictions import REASONS
 from bayes.intervals import wilson
 from bayes.labels import label_key
@@ -193,9 +194,26 @@ class View:
             [e for t in self.leading for e in self.totals.clearest[t.place][:each]]
         )
 
-    def confusions(self) -> list[tuple[int, int, int]]:
-        """The commonest as true class, predicted class and rows, for a matrix too wide to show."""
+    def thresholds(self) -> dict[str, Any]:
+        """What the file's labels show of the probabilities."""
         assert self.totals.evaluation
-        matrix = self.totals.evaluation.confusion
-        wrong = [(i, j, matrix[i, j]) for i, j in zip(*matrix.nonzero(), strict=True) if i != j]
-        return sorted(wrong, key=lambda cell: -cell[2])[:15]
+        say, curves, labels = self.say, self.totals.evaluation.curves, self.totals.tally.classes
+        drawn = [
+            (t, curves.classes[k]) for t in self.ranked if (k := labels[t.place]) in curves.classes
+        ]
+        if len(drawn) > _LINES and curves.pooled:
+            drawn = [(Tag(-1, say("all_labels"), COLOURS), curves.pooled), *drawn[: _LINES - 1]]
+        # A curve starts level, at the precision of its highest threshold.
+        paths = [
+            (tag.colour, [(0.0, c.precision[0]), *zip(c.recall, c.precision, strict=True)])
+            for tag, c in drawn
+        ]
+        precision = map(say, ("precision_recall", "recall", "precision"))
+        calibration = map(say, ("calibration", "stated", "found_right"))
+        return {
+            "tags": [tag for tag, _ in drawn],
+            "precision": drawn and charts.curves(paths, *precision),
+            "calibration": curves.calibration
+            and charts.calibration(curves.calibration, *calibration),
+            "cutoffs": shortlist(curves.coverage),
+        }

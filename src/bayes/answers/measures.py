@@ -1,0 +1,133 @@
+"""The figures of an evaluation."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from bayes.answers.curves import Curves
+from bayes.intervals import wilson
+from bayes.model.classes import Label
+
+
+@dataclass(frozen=True)
+class ClassFigures:
+    """The last two are None for a class that the model lacks, or that all rows have, or none."""
+
+    rows: float
+    precision: float
+    recall: float
+    f1: float
+    false_positive_rate: float
+    roc_auc: float | None
+    average_precision: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """`confusion[i, j]` counts the rows of `labels[i]` that `predict` called `labels[j]`.
+
+    With weights, every count of rows is a sum of weights.
+    """
+
+    labels: tuple[Label, ...]
+    confusion: np.ndarray
+    answered: float  # rows that `classify` gives a label
+    answered_correct: float
+    effective_rows: float  # as many rows of equal weight as would tell as much
+    curves: Curves
+    notes: tuple[str, ...] = ()
+
+    @property
+    def rows(self) -> float:
+        return self.confusion.sum().item()
+
+    @property
+    def accuracy(self) -> float:
+        return self.confusion.trace().item() / self.rows
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The accuracy's 95% interval."""
+        return wilson(self.accuracy * self.effective_rows, self.effective_rows)
+
+    @property
+    def baseline(self) -> float:
+        """The accuracy of always answering with the commonest class."""
+        return self.confusion.sum(axis=1).max().item() / self.rows
+
+    @property
+    def coverage(self) -> float:
+        return self.answered / self.rows
+
+    @property
+    def answered_accuracy(self) -> float | None:
+        return self.answered_correct / self.answered if self.answered else None
+
+    @property
+    def classes(self) -> dict[Label, ClassFigures]:
+        right, rows = self.confusion.diagonal().tolist(), self.rows
+        true, called = self.confusion.sum(axis=1).tolist(), self.confusion.sum(axis=0).tolist()
+        curves = list(map(self.curves.classes.get, self.labels))
+        return {
+            label: ClassFigures(
+                rows=true[k],
+                precision=right[k] / (called[k] or 1),
+                recall=right[k] / (true[k] or 1),
+                f1=2 * right[k] / (true[k] + called[k] or 1),
+                false_positive_rate=(called[k] - right[k]) / (rows - true[k] or 1),
+                roc_auc=curve.roc_auc if curve else None,
+                average_precision=curve.average_precision if curve else None,
+            )
+            for k, (label, curve) in enumerate(zip(self.labels, curves, strict=True))
+        }
+
+    @property
+    def macro_f1(self) -> float:
+        """Over the classes that occur or are predicted, as in scikit-learn."""
+        seen = self.confusion.sum(axis=0) + self.confusion.sum(axis=1) > 0
+        return float(np.array([figures.f1 for figures in self.classes.values()])[seen].mean())
+
+    @property
+    def roc_auc(self) -> float | None:
+        """The mean over the classes that have one, each against the rest."""
+        return _mean([curve.roc_auc for curve in self.curves.classes.values()])
+
+    @property
+    def average_precision(self) -> float | None:
+        """The mean over the classes that have one."""
+        return _mean([curve.average_precision for curve in self.curves.classes.values()])
+
+    def commonest_confusions(self, most: int = 15) -> list[tuple[int, int, float]]:
+        """The true class, the predicted class and the rows, for a matrix too wide to show."""
+        matrix = self.confusion
+        wrong = [(i, j, matrix[i, j]) for i, j in zip(*matrix.nonzero(), strict=True) if i != j]
+        return sorted(wrong, key=lambda cell: -cell[2])[:most]
+
+    def to_dict(self) -> dict[str, Any]:
+        names = (
+            "rows accuracy interval macro_f1 roc_auc average_precision baseline coverage "
+            "answered_accuracy labels"
+        )
+        return {name: getattr(self, name) for name in names.split()} | {
+            "classes": {str(label): asdict(figures) for label, figures in self.classes.items()},
+            "confusion": self.confusion.tolist(),
+            "curves": self.curves.to_dict(),
+        }
+
+    @property
+    def headline(self) -> str:
+        low, high = self.interval
+        return (
+            f"{self.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}, on {self.rows:,.0f} rows)"
+        )
+
+    def __str__(self) -> str:
+        return f"{self.headline}, against a baseline of {self.baseline:.1%} for the commonest label"
+
+    def __repr__(self) -> str:
+        return f"<Evaluation: accuracy {self.headline}, macro F1 {self.macro_f1:.3f}>"
+
+
+def _mean(values: list[float]) -> float | None:
+    return sum(values) / len(values) if values else None
