@@ -10,8 +10,9 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from bayes.answers import metrics
-from bayes.answers.decision import estimate_of
+from bayes.answers.estimate import estimate_of
 from bayes.answers.explanation import Explanation, explain
+from bayes.answers.label_decision import LabelDecision
 from bayes.answers.predictions import Prediction, Predictions, Tally
 from bayes.answers.scorer import Scorer
 from bayes.answers.summary import cautions, summary
@@ -20,7 +21,7 @@ from bayes.columns import LabelColumn, Text, TextColumn, WeightColumn, as_column
 from bayes.errors import BayesError, warn
 from bayes.kernels.linear import BEST, EXTRA
 from bayes.model.batch import Feed
-from bayes.model.classes import plain_label
+from bayes.model.classes import Label, plain_label
 from bayes.model.counts import Counts
 from bayes.model.held_out import Estimate
 from bayes.model.policy import Policy, plain_policy, without_unknown
@@ -70,6 +71,7 @@ class Classifier(Settings, Estimator):
     ) -> Self:
         """Train from nothing on texts and their labels. A row counts as often as its weight says.
 
+        A list of labels for each row, or a 0/1 matrix, trains a multi-label model.
         `unlabelled` texts help when labels are few, and `max_false_positive={"spam": 0.005}` caps
         how often other texts are called spam. `texts` and `labels` are other names for X and y.
 
@@ -134,6 +136,7 @@ class Classifier(Settings, Estimator):
             model, notes = updates.forget(self.model_, feed, method, self.threads)
             self.method = "nb"
             self.class_weight = without_unknown(self.class_weight, model.labels)
+            self.min_confidence = without_unknown(self.min_confidence, model.labels)
             return self._adopt(model, notes)
 
     @property
@@ -198,12 +201,14 @@ class Classifier(Settings, Estimator):
         return Tally(scorer.labels, scorer.reference)
 
     def predict(self, texts: TextColumn) -> np.ndarray:
-        """A class for every text, even one without evidence.
+        """A class for every text, even one without evidence. Multi-label: a 0/1 matrix.
 
         >>> model.predict(["真好", "真差"]).tolist()
         ['好评', '差评']
         """
         scorer = self._scorer
+        if isinstance(decision := scorer.decision, LabelDecision):
+            return scorer.gather(texts, decision.chosen, self.threads).astype(np.int32)
         best = scorer.gather(texts, lambda each: each[:, BEST].astype(np.int32), self.threads)
         return scorer.model.classes[best]
 
@@ -215,13 +220,13 @@ class Classifier(Settings, Estimator):
         """
         return self._scorer.gather(texts, lambda answers: answers[:, :-EXTRA], self.threads)
 
-    def explain(self, text: Text) -> Explanation:
-        """The spans of a text that speak for its label, and against it.
+    def explain(self, text: Text, label: Label | None = None) -> Explanation:
+        """The spans of a text that speak for its label, or for `label`, and against it.
 
         >>> max(model.explain("屏幕 差"), key=lambda span: span.weight).text
         '差'
         """
-        return explain(self._scorer, text)
+        return explain(self._scorer, text, label)
 
     def evaluate(
         self,
@@ -269,6 +274,15 @@ class Classifier(Settings, Estimator):
         ['好评', '差评']
         """
         return self.model_.classes.copy()
+
+    @property
+    def multi_label_(self) -> bool:
+        """Whether a text may get several labels.
+
+        >>> Classifier().fit(["又贵又慢", "太贵"], [["价格", "物流"], ["价格"]]).multi_label_
+        True
+        """
+        return self.model_.multi_label
 
     @property
     def estimate_(self) -> Estimate | None:

@@ -22,7 +22,8 @@ class Table(Protocol):
 
 Text: TypeAlias = str | Sequence[str] | None  # a string, a list of tokens, or nothing
 TextColumn: TypeAlias = Iterable[Text] | Table
-LabelColumn: TypeAlias = Iterable[str | int | float | bool | None] | Table
+_Label: TypeAlias = str | int | float | bool
+LabelColumn: TypeAlias = Iterable[_Label | Iterable[_Label] | None] | Table
 WeightColumn: TypeAlias = Iterable[float] | Table
 
 

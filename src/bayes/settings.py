@@ -56,7 +56,7 @@ class Settings:
         stopwords: str | os.PathLike[str] | Iterable[str] | None = None,
         dictionary: str | os.PathLike[str] | Iterable[str] | None = None,
         class_weight: str | Mapping[Any, float] | None = None,
-        min_confidence: float | None = None,
+        min_confidence: float | Mapping[Any, float] | None = None,
         max_features: int = MAX_FEATURES,
         threads: int | None = None,
     ) -> None:

@@ -130,7 +130,7 @@ def test_one_text_and_many_agree(model, phones_test):
         (None, [1], "list or a column"),
         ([b"a", b"b"], [1, 0], "Decode"),
         (["好", ["差"]], [1, 0], "strings and some are lists"),
-        (["好", "差"], [[1, 2], [0]], "several labels"),
+        (["好", "差"], [[[1, 2]], [0]], "not the list"),
         (pd.DataFrame({"a": ["好"], "b": ["差"]}), [1], "one column"),
         (["好"] * 50, range(50), "wrong column"),
         (["好"] * 5000, range(5000), "wrong column"),

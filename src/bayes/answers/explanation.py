@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from bayes.answers.label_decision import LabelDecision
 from bayes.answers.predictions import Prediction
 from bayes.answers.scorer import Scorer
 from bayes.kernels.linear import FILLER, REPEAT_VALUE
-from bayes.model.classes import Label
+from bayes.model.classes import Label, LabelBook, class_number
 from bayes.model.head import STRAIGHT
 from bayes.model.weights import Weights
 from bayes.text.buffers import from_list
@@ -32,13 +33,14 @@ class Span:
 class Explanation:
     """`bias` plus the spans' weights is `log_odds`: ln P(`label`) / P(`runner_up`).
 
-    `label` is the class that `predict` gives; `prediction.reason` says if it is withheld.
+    Unless another was asked for, `label` is the class that `predict` gives; `prediction.reason`
+    says if it is withheld. A multi-label model has no runner-up: the odds are against its absence.
     """
 
     text: str
     prediction: Prediction
     label: Label
-    runner_up: Label
+    runner_up: Label | None
     bias: float
     spans: list[Span]
 
@@ -53,8 +55,11 @@ class Explanation:
     def summary(self) -> str:
         if self.prediction.reason:
             return f"No label: {self.prediction.reason}."
+        chance = f"{min(self.prediction.probabilities[self.label], 0.999):.1%}"
+        if self.runner_up is not None:
+            return f"{self.label} ({chance}), against {self.runner_up}"
         return (
-            f"{self.label} ({min(self.prediction.confidence, 0.999):.1%}), against {self.runner_up}"
+            f"{self.label} ({chance}{', not given' * (self.label not in self.prediction.labels)})"
         )
 
     def parts(self) -> Iterator[tuple[str, float, float]]:
@@ -97,14 +102,15 @@ def _contributions(
     return amounts * layer.lean(keys, label, runner_up) / length
 
 
-def explain(scorer: Scorer, text: Any) -> Explanation:
+def explain(scorer: Scorer, text: Any, asked: Any = None) -> Explanation:
     """Each feature's weight is split evenly over its occurrences and the units in them."""
     texts = from_list([text])
     answers = scorer.wrap(scorer.answers(texts))
-    label = int(answers.best[0])
-    runner_up = next(
-        int(k) for k in np.argsort(-answers.probabilities[0], kind="stable") if k != label
-    )
+    label = int(answers.best[0]) if asked is None else class_number(LabelBook(scorer.labels), asked)
+    runner_up, labels = len(scorer.labels), (*scorer.labels, None)  # no class, with a score of 0
+    if not scorer.model.multi_label:
+        ranked = np.argsort(-answers.probabilities[0], kind="stable")
+        runner_up = next(int(k) for k in ranked if k != label)
     walked = trace(scorer.walker, texts)
     spans, bias = [], 0.0
     if answers.reasons[0] != FILLER:  # whose scores are set aside
@@ -112,10 +118,14 @@ def explain(scorer: Scorer, text: Any) -> Explanation:
         weights: Any = sum(
             _contributions(layer, keys, repeats, label, runner_up) for layer in scorer.model.layers
         )
-        shifts = scorer.decision.shifts
-        bias = float(sum(each.bias[label] - each.bias[runner_up] for each in scorer.model.layers))
+        shifts = np.append(scorer.decision.shifts, 0)
+        biases = np.append(np.sum([each.bias for each in scorer.model.layers], axis=0), 0)
+        bias = float(biases[label] - biases[runner_up])
         shift, score = float(shifts[label] - shifts[runner_up]), bias + float(np.sum(weights))
-        if scorer.decision.curve != STRAIGHT and abs(score) > 1e-5:  # it stretches every part alike
+        if isinstance(decision := scorer.decision, LabelDecision):
+            start, end = (decision.log_odds(each, label) for each in (bias, score))
+            weights, bias, shift = weights * (end - start) / (score - bias or 1), start, 0.0
+        elif decision.curve != STRAIGHT and abs(score) > 1e-5:  # it stretches every part alike
             odds = answers.probabilities[0, label] / answers.probabilities[0, runner_up]
             stretch = (math.log(odds) - shift) / score
             weights, bias = weights * stretch, bias * stretch
@@ -135,5 +145,5 @@ def explain(scorer: Scorer, text: Any) -> Explanation:
             places = zip(walked.spans[starts, 0].tolist(), ends, sums, strict=True)
             spans = [Span(walked.text[a:b], a, b, weight) for a, b, weight in places if weight]
     return Explanation(
-        walked.text, answers[0], scorer.labels[label], scorer.labels[runner_up], bias, spans
+        walked.text, answers[0], scorer.labels[label], labels[runner_up], bias, spans
     )

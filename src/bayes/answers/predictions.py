@@ -42,6 +42,11 @@ class Prediction:
     probabilities: dict[Label, float]
     reason: str | None = None
 
+    @property
+    def labels(self) -> list[Label]:
+        """The labels given, the likeliest first. Only a multi-label model gives more than one."""
+        return [] if self.label is None else [self.label]
+
     def top(self, count: int) -> list[tuple[Label, float]]:
         """The likeliest labels with their probabilities, the chosen one first."""
         ranked = sorted(self.probabilities.items(), key=lambda p: (p[0] != self.label, -p[1]))
@@ -72,8 +77,14 @@ class Predictions(Sequence[Prediction]):
     def __getitem__(self, at: slice) -> "Predictions": ...
     def __getitem__(self, at: Any) -> Any:
         if isinstance(at, slice):
-            return Predictions(self.classes, self._answers[at], self._reference)
-        return prediction(self.classes, self._answers[at].tolist())
+            return self._part(self._answers[at])
+        return self._one(self._answers[at])
+
+    def _part(self, answers: np.ndarray) -> "Predictions":
+        return Predictions(self.classes, answers, self._reference)
+
+    def _one(self, answer: np.ndarray) -> Prediction:
+        return prediction(self.classes, answer.tolist())
 
     def __iter__(self) -> Iterator[Prediction]:
         for start in range(0, len(self), 1024):
@@ -113,6 +124,25 @@ class Predictions(Sequence[Prediction]):
         choices = np.array([*self.classes, None], object)
         return choices[np.where(self.reasons, -1, self.best)].tolist()
 
+    @property
+    def label_lists(self) -> list[list[Label]]:
+        """Each text's `Prediction.labels`."""
+        return [[] if label is None else [label] for label in self.labels]
+
+    @property
+    def chosen(self) -> np.ndarray:
+        """bool[texts, classes]: what `predict` gives."""
+        return self.best[:, None] == np.arange(len(self.classes))
+
+    @property
+    def given(self) -> np.ndarray:
+        """The same without what is withheld."""
+        return self.chosen & (self.reasons == 0)[:, None]
+
+    @property
+    def _counts(self) -> np.ndarray:
+        return np.bincount(self.best[self.reasons == 0], minlength=len(self.classes))
+
     @cached_property
     def _tally(self) -> "Tally":
         return Tally(self.classes, self._reference).add(self)
@@ -138,7 +168,7 @@ class Tally:
 
     def __init__(self, classes: tuple[Label, ...], reference: Reference | None) -> None:
         self.classes, self._reference = classes, reference
-        self.rows = 0
+        self.rows = self.unanswered = 0
         self._counts = np.zeros(len(classes), np.int64)
         self._kept = [np.empty((0, len(classes) + EXTRA), np.float32)]
         self._size, self._rate = 0, 1.0
@@ -148,7 +178,8 @@ class Tally:
         """Count more predictions of the same model."""
         reasons = predictions.reasons
         self.rows += len(predictions)
-        self._counts += np.bincount(predictions.best[reasons == 0], minlength=len(self.classes))
+        self.unanswered += int(np.count_nonzero(reasons))
+        self._counts += predictions._counts
         if self._reference:
             informative = (reasons == 0) | (reasons == UNCERTAIN)
             self._keep(predictions._answers[informative], self._rate)
@@ -158,6 +189,7 @@ class Tally:
     def absorb(self, other: "Tally") -> None:
         """Add another tally of the same model, leaving that one as it is."""
         self.rows += other.rows
+        self.unanswered += other.unanswered
         self._counts += other._counts
         self._thin(other._rate)
         self._keep(np.concatenate(other._kept), self._rate / other._rate)
@@ -181,10 +213,6 @@ class Tally:
     def counts(self) -> dict[Label, int]:
         return dict(zip(self.classes, self._counts.tolist(), strict=True))
 
-    @property
-    def unanswered(self) -> int:
-        return self.rows - int(self._counts.sum())
-
     @cached_property
     def _true_shares(self) -> np.ndarray | None:
         if not self._reference or not self._size or not self._counts.any():
@@ -193,7 +221,7 @@ class Tally:
 
     @property
     def _counted(self) -> np.ndarray:
-        return self._counts / max(self._counts.sum(), 1)
+        return self._counts / max(self.rows - self.unanswered, 1)
 
     @property
     def shares_corrected(self) -> bool:

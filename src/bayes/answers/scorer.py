@@ -6,15 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from bayes.answers.decision import Decision
+from bayes.answers.estimate import decision_of
+from bayes.answers.label_decision import LabelDecision
+from bayes.answers.label_predictions import LabelPredictions
 from bayes.answers.predictions import Prediction, Predictions, prediction
 from bayes.answers.shares import Reference
 from bayes.columns import as_column, as_list
 from bayes.errors import BayesError
 from bayes.kernels.linear import EXTRA
-from bayes.kernels.passes import decide_all, score
+from bayes.kernels.passes import score
 from bayes.kernels.walk import scratch_size
-from bayes.model.policy import plain_policy
+from bayes.model.policy import least_confidences, plain_policy
 from bayes.model.trained import Model
 from bayes.model.weights import add_up
 from bayes.parallel import all_at_once, in_threads
@@ -31,24 +33,29 @@ _BYTE, _WORD = np.dtype(np.uint8), np.dtype(np.uint64)
 class Scorer:
     def __init__(self, model: Model, class_weight: Any = None, min_confidence: Any = None) -> None:
         plain_policy(class_weight, min_confidence)
-        if len(model.labels) < 2:
+        if len(model.labels) < 2 and not model.multi_label:
             raise BayesError(
                 f"The model has seen only the label {model.labels[0]!r}. Teach it a second class."
             )
-        # A copy of the weights, so that a change made in place shows.
-        weights = dict(class_weight) if isinstance(class_weight, Mapping) else class_weight
-        self.made_from = model, weights, min_confidence
+        # Copies, so that a change made in place shows.
+        given = class_weight, min_confidence
+        self.made_from = model, *(dict(v) if isinstance(v, Mapping) else v for v in given)
         self.model, self.labels, self.walker = model, model.labels, model.walker
-        decision = Decision.of(model, class_weight)
-        self.reference = Reference(model.held_out, decision) if model.held_out else None
+        decision = decision_of(model, class_weight)
+        self.reference = (
+            Reference(model.held_out, decision)
+            if model.held_out and not model.multi_label
+            else None
+        )
         well_trained = max(layer.coverage for layer in model.layers) >= _WELL_TRAINED
         self.decision = replace(
             decision,
             least_known=0.5 * well_trained,
-            least_confidence=min_confidence or 0.0,
+            least_confidence=least_confidences(model.labels, min_confidence),
             fillers=model.fillers,
         )
         self._layers, self._policy = [each.arguments for each in model.layers], self.decision.policy
+        self._decide = self.decision.kernel
         self._width = len(self.labels) + EXTRA
         self._plain = self.walker.tokenizer == "auto" and not self.walker.segments
         self._rules = self.walker.rules
@@ -58,6 +65,8 @@ class Scorer:
         return self.decision.apply(add_up(self.model.layers, walked))
 
     def wrap(self, answers: np.ndarray) -> Predictions:
+        if isinstance(self.decision, LabelDecision):
+            return LabelPredictions(self.labels, answers, self.reference, self.decision)
         return Predictions(self.labels, answers, self.reference)
 
     def _parts(self, texts: Any, size: int) -> Iterator[Texts]:
@@ -86,6 +95,8 @@ class Scorer:
         return np.concatenate([keep(np.empty((0, self._width))), *kept])
 
     def one(self, text: Any) -> Prediction:
+        if type(self.decision) is LabelDecision:
+            return next(iter(self.wrap(self._answers_of_one(text))))
         return prediction(self.labels, self._answers_of_one(text).tolist()[0])
 
     def _answers_of_one(self, text: Any) -> np.ndarray:
@@ -101,6 +112,6 @@ class Scorer:
                         buffer, offsets, table, roles, mode, scratch,
                         index, rows, floor, classes, values, bias, answers,
                     )  # fmt: skip
-                decide_all(answers, self._policy)
+                self._decide(answers, self._policy)
                 return answers
         return self.answers(from_list([text]))

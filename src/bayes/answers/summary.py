@@ -3,7 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
-from bayes.answers.decision import estimate_of
+from bayes.answers.estimate import decision_of, estimate_of
+from bayes.answers.label_decision import LabelDecision
 from bayes.errors import listing
 from bayes.model.classes import Label
 from bayes.model.held_out import Estimate
@@ -13,9 +14,8 @@ _MOST_NAMED = 5
 
 
 def _figures(estimate: Estimate) -> dict[str, Any]:
-    names = "accuracy", "interval", "rows", "baseline"
     missed = [{"label": label, **found._asdict()} for label, found in estimate.missed.items()]
-    return {name: getattr(estimate, name) for name in names} | {"missed": missed}
+    return vars(estimate) | {"interval": estimate.interval, "missed": missed}
 
 
 def _capped(model: Model) -> list[Label]:
@@ -35,7 +35,11 @@ def cautions(model: Model, class_weight: Any) -> list[str]:
     """What a user must know before trusting the model, each with its remedy."""
     notes, capped, estimate = unproven(model), _capped(model), estimate_of(model, class_weight)
     missed = estimate.missed if estimate else {}
-    balance = "" if class_weight else ", or use --balanced (in Python, class_weight='balanced')"
+    balance = (
+        ""
+        if class_weight or model.multi_label
+        else ", or use --balanced (in Python, class_weight='balanced')"
+    )
     remedies: dict[str, list[str]] = {}
     for label, (right, rows) in missed.items():
         remedy = "Allow a higher false-positive rate" if label in capped else "Add rows of each"
@@ -57,10 +61,15 @@ def summary(model: Model, policy: dict[str, Any]) -> dict[str, Any]:
     compressed = (
         sum(len(layer.keys) for layer in model.compressed.weights) if model.compressed else 0
     )
+    decision, rows = decision_of(model, policy["class_weight"]), model.rows.tolist()
+    thresholds = caps.needs if caps else {}
+    if isinstance(decision, LabelDecision):
+        thresholds = dict(enumerate(decision.thresholds.tolist()))
     return {
         "method": model.recipe.method,
-        "rows": int(model.rows.sum()),
-        "features": len(model.counts.table.starts) - 1 + compressed,
+        "multi_label": model.multi_label,
+        "rows": int(model.rows_once.sum()),
+        "features": len(model.counts.once.table.starts) - 1 + compressed,
         "exact": model.exact,
         "compressed": bool(model.compressed),
         **asdict(walker),
@@ -73,8 +82,8 @@ def summary(model: Model, policy: dict[str, Any]) -> dict[str, Any]:
         "classes": [
             {
                 "label": label,
-                "rows": int(model.rows[number]),
-                "threshold": caps and caps.needs.get(number),
+                "rows": rows[number],
+                "threshold": thresholds.get(number),
                 "phrases": [phrase.text for phrase in phrases if phrase.number == number],
             }
             for number, label in enumerate(model.labels)

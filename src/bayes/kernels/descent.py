@@ -2,7 +2,8 @@
 
 A block of classes is trained at once. `lanes` is a tuple as long as the block is wide, which
 makes that width a constant and each feature's weights one vector. `weights` is
-float32[features * lanes].
+float32[features * lanes]. `pace` says how freely each weight moves, and is float32[features *
+paces]: `paces` is a tuple of one, where the classes share it, or else as long as `lanes`.
 
 Most features occur in one row only. Their weights follow from that row's duals, so they are set
 aside at the row's end (from `splits[row]` on) and written once, in the last pass.
@@ -10,7 +11,7 @@ aside at the row's end (from `splits[row]` on) and written once, in the last pas
 
 from numpy import ndarray
 
-from bayes.kernels.intrinsics import add_scaled, prefetch, stack_floats
+from bayes.kernels.intrinsics import add_scaled, multiply, prefetch, stack_floats
 from bayes.kernels.jit import float32, helper, kernel, uint64
 from bayes.kernels.linear import amount, length, position
 
@@ -34,20 +35,36 @@ def _dot(cells: ndarray, weights: ndarray, lanes: tuple[int, ...], out: ndarray)
 
 @helper
 def _move(
-    cells: ndarray, pace: ndarray, steps: ndarray, lanes: tuple[int, ...], weights: ndarray
+    cells: ndarray,
+    pace: ndarray,
+    paces: tuple[int, ...],
+    steps: ndarray,
+    lanes: tuple[int, ...],
+    weights: ndarray,
 ) -> None:
+    paced = stack_floats(lanes)
     for at in range(len(cells)):
         feature = position(cells[at])
-        first, value = feature * uint64(len(lanes)), amount(cells[at]) * pace[feature]
-        add_scaled(weights, first, steps, 0, value, lanes)
+        first, value = feature * uint64(len(lanes)), amount(cells[at])
+        if len(paces) == 1:
+            add_scaled(weights, first, steps, 0, value * pace[feature], lanes)
+        else:
+            multiply(paced, steps, pace, first, lanes)
+            add_scaled(weights, first, paced, 0, value, lanes)
 
 
 @helper
-def _curvature(cells: ndarray, pace: ndarray) -> float:
-    total = float32(0)
+def _curvature(
+    cells: ndarray, pace: ndarray, paces: tuple[int, ...], factor: float, out: ndarray
+) -> None:
+    sums = stack_floats(paces)
+    for lane in range(len(paces)):
+        sums[lane] = 0
     for at in range(len(cells)):
-        total += amount(cells[at]) * amount(cells[at]) * pace[position(cells[at])]
-    return total
+        first, value = position(cells[at]) * uint64(len(paces)), amount(cells[at])
+        add_scaled(sums, 0, pace, first, value * value, paces)
+    for lane in range(len(paces)):
+        out[lane] = sums[lane] * factor
 
 
 @kernel
@@ -63,24 +80,27 @@ def set_aside(cells: ndarray, offsets: ndarray, shared: ndarray, splits: ndarray
 
 
 @kernel
-def measure(
+def measure(cells: ndarray, offsets: ndarray, scale: ndarray, floor: float, out: ndarray) -> None:
+    """out: float32[rows] receives 1 / each row's length."""
+    for row in range(len(out)):
+        out[row] = 1 / length(cells[offsets[row] : offsets[row + 1]], scale, floor)
+
+
+@kernel
+def curvatures(
     cells: ndarray,
     offsets: ndarray,
     splits: ndarray,
-    scale: ndarray,
-    floor: float,
+    inverses: ndarray,
     pace: ndarray,
+    paces: tuple[int, ...],
     out: ndarray,
 ) -> None:
-    """out: float32[rows, 3] receives 1 / length, and the shared and the lone features' curvature.
-
-    pace: how freely each feature's weight moves; `scale` squared gives the plain SVM.
-    """
+    """out: float32[rows, 2, paces] receives the shared and the lone features' curvature."""
     for row in range(len(out)):
-        inverse = 1 / length(cells[offsets[row] : offsets[row + 1]], scale, floor)
-        out[row, 0] = inverse
-        out[row, 1] = _curvature(cells[offsets[row] : splits[row]], pace) * inverse * inverse
-        out[row, 2] = _curvature(cells[splits[row] : offsets[row + 1]], pace) * inverse * inverse
+        factor = inverses[row] * inverses[row]
+        _curvature(cells[offsets[row] : splits[row]], pace, paces, factor, out[row, 0])
+        _curvature(cells[splits[row] : offsets[row + 1]], pace, paces, factor, out[row, 1])
 
 
 @kernel
@@ -88,11 +108,13 @@ def descend(
     cells: ndarray,
     offsets: ndarray,
     splits: ndarray,
-    measures: ndarray,
+    inverses: ndarray,
+    curves: ndarray,
     targets: ndarray,
     starts: ndarray,
     costs: ndarray,
     pace: ndarray,
+    paces: tuple[int, ...],
     bias_pace: float,
     lanes: tuple[int, ...],
     weights: ndarray,
@@ -102,7 +124,7 @@ def descend(
 ) -> None:
     """One pass over the rows, in order.
 
-    targets: each row's lane, if its class is in this block. starts: float32[rows, lanes], the
+    targets: for each row, a bit for each lane whose class it has. starts: float32[rows, lanes], the
     margins that the weights add to. costs: each row's C; 0 skips the row. bias: float32[lanes].
     duals: float32[rows, lanes].
     """
@@ -112,12 +134,13 @@ def descend(
         if not costs[row]:
             continue
         text = cells[offsets[row] : splits[row]]
-        inverse, ridge = measures[row, 0], float32(0.5) / costs[row] + measures[row, 2]
-        rate = float32(1 / (measures[row, 1] + bias_pace + ridge))
+        inverse, slack = inverses[row], float32(0.5) / costs[row]
         _dot(text, weights, lanes, steps)
         moved = False
         for lane in range(width):
-            sign = float32(1 if targets[row] == lane else -1)
+            ridge = slack + curves[row, 1, lane % len(paces)]
+            rate = float32(1) / (curves[row, 0, lane % len(paces)] + float32(bias_pace) + ridge)
+            sign = float32(1 if targets[row] >> lane & 1 else -1)
             dual = duals[row, lane]
             margin = steps[lane] * inverse + bias[lane] + starts[row, lane]
             gradient = sign * margin - float32(1) + ridge * dual
@@ -127,11 +150,11 @@ def descend(
             steps[lane] = step * inverse
             moved |= step != 0
         if moved:
-            _move(text, pace, steps, lanes, weights)
+            _move(text, pace, paces, steps, lanes, weights)
         if last:
             for lane in range(width):
-                steps[lane] = duals[row, lane] * (inverse if targets[row] == lane else -inverse)
-            _move(cells[splits[row] : offsets[row + 1]], pace, steps, lanes, weights)
+                steps[lane] = duals[row, lane] * (inverse if targets[row] >> lane & 1 else -inverse)
+            _move(cells[splits[row] : offsets[row + 1]], pace, paces, steps, lanes, weights)
 
 
 @kernel

@@ -92,3 +92,21 @@ def add_scaled(
         return context.get_dummy_value()
 
     return numba.void(target, numba.uint64, source, numba.uint64, numba.float32, like), generate
+
+
+@_intrinsic
+def multiply(_context: Any, target: Any, left: Any, right: Any, start: Any, like: Any) -> Any:
+    """`target[:n] = left[:n] * right[start:][:n]` for n = len(like) floats, as one vector."""
+
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        vector, zero = ir.VectorType(ir.FloatType(), like.count), cgutils.intp_t(0)
+        places = (left, (args[1], zero)), (right, args[2:4])
+        factors = [
+            builder.load(_address(context, builder, kind, at, vector), align=4)
+            for kind, at in places
+        ]
+        place = _address(context, builder, target, (args[0], zero), vector)
+        builder.store(builder.fmul(*factors), place, align=4)
+        return context.get_dummy_value()
+
+    return numba.void(target, left, right, numba.uint64, like), generate

@@ -19,6 +19,7 @@ EXTRA = 7
 ANSWERED, BLANK, NO_EVIDENCE, MOSTLY_UNKNOWN, UNCERTAIN, FILLER = range(6)
 
 HALF_FADED = 4.0  # see `fade`
+LOWEST_KNOT, KNOTS = -12, 25  # see `linked`
 _ALMOST_ONE, _ALMOST_ZERO = 1 - 2.0**-53, 1e-300
 
 
@@ -49,16 +50,17 @@ def add_scores(
     """Add a text's scores to `out`, which is zero or holds another layer's.
 
     rows: float32[2 * (features + 1)], side by side to share a cache line: each feature's scale,
-    and the bits of the int32 where its `classes` and `values` start. With two classes it is
-    instead its one weight, which goes to the second class.
+    and the bits of the int32 where its `classes` and `values` start. With two rival classes there
+    are no `values`, and it is instead its one weight, which goes to the second class.
     """
     square = total = float32(0)
+    contrast = len(out) == 2 and not len(values)
     for at in range(len(cells)):
         row, share = uint64(2) * position(cells[at]), amount(cells[at])
         square += (share * rows[row]) * (share * rows[row])
-        total += share * rows[row + uint64(1)] if len(out) == 2 else float32(0)
+        total += share * rows[row + uint64(1)] if contrast else float32(0)
     inverse = 1 / math.sqrt(square + floor)
-    if len(out) == 2:
+    if contrast:
         out[1] += total * inverse
         return
     starts = rows.view(np.uint32)
@@ -109,16 +111,31 @@ def _softmax(scores: ndarray, curve: ndarray) -> None:
 
 
 @helper
+def _withhold(answer: ndarray, limits: ndarray, filler: bool, sure: bool) -> None:
+    if answer[REASON]:
+        return
+    if filler:
+        answer[REASON] = FILLER
+    elif not answer[EVIDENCE]:
+        answer[REASON] = NO_EVIDENCE
+    elif answer[KNOWN_WORDS] < limits[0] * answer[WORDS]:
+        answer[REASON] = MOSTLY_UNKNOWN
+    elif not sure:
+        answer[REASON] = UNCERTAIN
+
+
+@helper
 def decide(answer: ndarray, policy: ndarray) -> None:
     """Turn one text's scores into probabilities, a class and a reason, in place.
 
     policy: float64. For each class its weight, its weight when the caps were proven, and the
-    probability that it then needs. Next the three numbers of the curve, the share of words that
-    must be known, the least confidence, and the sorted fingerprints of filler texts.
+    probability that it then needs. Next the three numbers of the curve. Then the limits: each
+    class's least confidence, the share of words that must be known, and the sorted fingerprints
+    of filler texts.
     """
     count = len(answer) - EXTRA
-    capped, needs, limits = policy[count:], policy[2 * count :], policy[3 * count + 3 :]
-    filler = _holds(limits[2:], answer[FINGERPRINT])
+    capped, needs, least = policy[count:], policy[2 * count :], policy[3 * count + 3 :]
+    filler = _holds(least[count + 1 :], answer[FINGERPRINT])
     _softmax(answer[:count], policy[3 * count :])
     total = capped_total = 0.0
     for column in range(count):
@@ -133,13 +150,35 @@ def decide(answer: ndarray, policy: ndarray) -> None:
         if rank > best_rank:
             best, best_rank = column, rank
     answer[BEST] = best
-    if answer[REASON]:
-        return
-    if filler:
-        answer[REASON] = FILLER
-    elif not answer[EVIDENCE]:
-        answer[REASON] = NO_EVIDENCE
-    elif answer[KNOWN_WORDS] < limits[0] * answer[WORDS]:
-        answer[REASON] = MOSTLY_UNKNOWN
-    elif answer[best] < limits[1]:
-        answer[REASON] = UNCERTAIN
+    _withhold(answer, least[count:], filler, answer[best] >= least[best])
+
+
+@helper
+def linked(score: float, link: ndarray) -> float:
+    """The line through `link`'s values at whole scores, carried on straight past its ends."""
+    knot = int(min(max(score - LOWEST_KNOT, 0.0), KNOTS - 2.0))
+    return link[knot] + (link[knot + 1] - link[knot]) * (score - LOWEST_KNOT - knot)
+
+
+@helper
+def decide_labels(answer: ndarray, policy: ndarray) -> None:
+    """`decide` for labels that do not compete. The best is the likeliest of those given.
+
+    policy: float64. For each label its lift, its threshold, and the probability that it needs
+    where no label reaches its threshold. Then the link, and the limits as for `decide`.
+    """
+    count = len(answer) - EXTRA
+    thresholds, fallbacks, link = policy[count:], policy[2 * count :], policy[3 * count :]
+    least = link[KNOTS:]
+    best, best_rank, sure = 0, -math.inf, False
+    for column in range(count):
+        chance = 1 / (1 + math.exp(-linked(answer[column], link) - policy[column]))
+        answer[column] = chance = min(max(chance, _ALMOST_ZERO), _ALMOST_ONE)
+        passes = chance >= thresholds[column]
+        sure |= passes & (chance >= least[column])
+        rank = chance + passes + (chance >= fallbacks[column])
+        if rank > best_rank:
+            best, best_rank = column, rank
+    answer[BEST] = best
+    sure |= answer[best] >= least[best] or answer[best] < fallbacks[best]  # no label is an answer
+    _withhold(answer, least[count:], _holds(least[count + 1 :], answer[FINGERPRINT]), sure)

@@ -94,6 +94,8 @@ def sum_runs(
         for cell in text:
             feature = position(cell)
             first, stop = uint64(starts[feature]), uint64(starts[feature + uint64(1)])
+            if first == stop:  # seen only in rows without a label
+                continue
             run = uint64(run_of_kind[entries[first] >> uint64(LOW_BITS) & uint64(7)])
             value = amount(cell) * scale[feature] * inverse
             for at in range(first, stop):

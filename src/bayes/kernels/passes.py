@@ -19,6 +19,7 @@ from bayes.kernels.linear import (
     WORDS,
     add_scores,
     decide,
+    decide_labels,
 )
 from bayes.kernels.walk import FINGERPRINT_SHIFT, LOW, cut_units, list_features, walk
 
@@ -113,6 +114,13 @@ def decide_all(answers: ndarray, policy: ndarray) -> None:
     """Decide rows of answers that hold their scores."""
     for row in range(len(answers)):
         decide(answers[row], policy)
+
+
+@kernel
+def decide_all_labels(answers: ndarray, policy: ndarray) -> None:
+    """The same for a multi-label model."""
+    for row in range(len(answers)):
+        decide_labels(answers[row], policy)
 
 
 @kernel

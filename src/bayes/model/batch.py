@@ -1,7 +1,7 @@
 """The one way in for labelled rows: a feed of users' columns, read as batches."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,29 +9,12 @@ import numpy as np
 from bayes.columns import as_weights, in_step
 from bayes.errors import BayesError
 from bayes.model.classes import LabelBook
+from bayes.model.label_columns import as_indicators, label_matrix
+from bayes.model.label_matrix import LabelMatrix
 from bayes.parallel import Progress, unwatched
-from bayes.text.buffers import Texts, offsets_of, pieces
+from bayes.text.buffers import Texts, pieces
 
 Chunk = tuple[Any, Any, Any]  # columns of texts, of labels, and of weights or None
-
-
-@dataclass(frozen=True)
-class LabelMatrix:
-    """A sparse rows × classes matrix of ones: row r has `classes[offsets[r] : offsets[r + 1]]`."""
-
-    offsets: np.ndarray
-    classes: np.ndarray
-
-    @staticmethod
-    def of(numbers: np.ndarray) -> "LabelMatrix":
-        """From one class a row, or -1 for none."""
-        return LabelMatrix(offsets_of(numbers >= 0), numbers[numbers >= 0])
-
-    @property
-    def first(self) -> np.ndarray:
-        """Each row's first class, or -1 if it has none."""
-        numbers = np.append(self.classes, np.int32(-1))
-        return numbers[np.where(np.diff(self.offsets), self.offsets[:-1], -1)]
 
 
 @dataclass(frozen=True)
@@ -43,8 +26,7 @@ class Batch:
     def take(self, rows: np.ndarray) -> "Batch":
         if len(rows) == len(self.texts):
             return self
-        labels = LabelMatrix.of(self.labels.first[rows])
-        return Batch(self.texts.take(rows), labels, self.weights[rows])
+        return Batch(self.texts.take(rows), self.labels[rows], self.weights[rows])
 
 
 @dataclass(frozen=True)
@@ -57,17 +39,25 @@ class Feed:
 
     @staticmethod
     def of(texts: Any, labels: Any, weights: Any = None) -> "Feed":
-        return texts if isinstance(texts, Feed) else Feed(in_step(texts, labels, weights))
+        if isinstance(texts, Feed):
+            return texts
+        if (matrix := as_indicators(labels)) is None:
+            return Feed(in_step(texts, labels, weights))
+        chunks = in_step(texts, range(len(matrix)), weights)
+        return Feed(
+            (some, replace(matrix, ones=matrix.ones[np.array(rows, int)]), own)
+            for some, rows, own in chunks
+        )
 
     def batches(self, book: LabelBook, size: int) -> Iterator[Batch]:
         """The rows that have a weight, in batches of about `size` bytes, numbered by `book`."""
         rows = kept = 0
         for texts, labels, given in self.chunks:
-            classes, done = book.encode(labels), 0
-            weights = np.ones(len(classes)) if given is None else as_weights(given)
+            matrix, done = label_matrix(book, labels), 0
+            weights = np.ones(len(matrix)) if given is None else as_weights(given)
             for piece in pieces(texts, size):
                 own = slice(done, done := done + len(piece))
-                batch = Batch(piece, LabelMatrix.of(classes[own]), weights[own])
+                batch = Batch(piece, matrix[own], weights[own])
                 batch = batch.take(np.flatnonzero(batch.weights))
                 rows, kept = rows + len(piece), kept + len(batch.texts)
                 if len(batch.texts):

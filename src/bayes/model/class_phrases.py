@@ -45,6 +45,7 @@ class Phrases:
                 # One person's text counts once, however it was punctuated.
                 rows = rows.take(np.unique(rows.digests >> FINGERPRINT_SHIFT, return_index=True)[1])
                 words = words_of(rows.texts, dictionary)
-                phrases += telling_phrases(words, rows.classes.tolist(), PER_CLASS)
+                labels = rows.classes.tolist() if rows.labels is None else rows.labels.lists()
+                phrases += telling_phrases(words, labels, PER_CLASS)
             self._listed[:] = best_phrases(phrases, PER_CLASS)
         return self._listed

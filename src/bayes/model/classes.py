@@ -26,7 +26,7 @@ def plain_label(value: Any) -> Label | None:
     if is_missing(value) or label_key(value) is None:
         return None
     if isinstance(value, list | tuple | set | np.ndarray):
-        raise BayesError(f"A row has several labels, {value!r:.60}. Each text takes one label.")
+        raise BayesError(f"One label is expected here, not the list {value!r:.60}.")
     if not isinstance(value, str | int | float) or value in (np.inf, -np.inf):
         raise BayesError(f"A label must be a string, a number or a bool, not {value!r:.60}.")
     return value.strip().encode(errors="replace").decode() if isinstance(value, str) else value
@@ -68,6 +68,7 @@ class LabelBook:
     def __init__(self, known: Iterable[Label] = ()) -> None:
         self._numbers: dict[Label | None, int] = {}
         self.spellings: list[Counter[tuple[type, Label]]] = []
+        self.keeps_order = False  # the labels are a matrix's columns, which must not be sorted
         for label in known:
             self.note(label, 2**62)  # a model's own spelling stays
 
@@ -117,6 +118,7 @@ class LabelBook:
     def absorb(self, other: "LabelBook") -> np.ndarray:
         """Take in another book's labels. Returns their numbers here."""
         numbers = np.empty(len(other), np.int32)
+        self.keeps_order |= other.keeps_order
         for at, spellings in enumerate(other.spellings):
             for (_, label), times in spellings.items():
                 numbers[at] = self.note(label, times)
@@ -130,7 +132,9 @@ class LabelBook:
     def arrange(self, used: np.ndarray) -> tuple[tuple[Label, ...], np.ndarray]:
         """The used labels in their final order, and each class number's place in it."""
         labels = self.labels
-        order = sorted(np.flatnonzero(used).tolist(), key=lambda number: _order(labels[number]))
+        order = list(range(len(labels)))
+        if not self.keeps_order:
+            order = sorted(np.flatnonzero(used).tolist(), key=lambda at: _order(labels[at]))
         places = np.zeros(len(labels), np.int32)
         places[order] = np.arange(len(order))
         return tuple(labels[number] for number in order), places
@@ -150,6 +154,14 @@ def check_classes(labels: Sequence[Label], rows: int) -> None:
         )
     if nearly_unique(len(labels), rows):
         raise BayesError(f"{rows:,} rows have {len(labels):,} different labels. {WRONG_COLUMN}")
+
+
+def check_labels(rows: np.ndarray) -> None:
+    """The same where a row may have several labels, of which each has `rows`."""
+    if not rows.any():
+        raise BayesError("No row has a label: every list is empty, or every column is 0.")
+    if nearly_unique(used := int(np.count_nonzero(rows)), int(rows.sum())):
+        raise BayesError(f"Nearly all of the {used:,} labels have one row each. {WRONG_COLUMN}")
 
 
 def class_number(book: LabelBook, label: Any) -> int:
@@ -175,9 +187,12 @@ def nothing_in_common(found: Sequence[Label], known: Sequence[Label]) -> str:
     )
 
 
-def align(*models: tuple[Label, ...]) -> tuple[tuple[Label, ...], list[np.ndarray]]:
+def align(
+    *models: tuple[Label, ...], keep_order: bool = False
+) -> tuple[tuple[Label, ...], list[np.ndarray]]:
     """The union of several sets of labels, and where each set's classes go in it."""
     book = LabelBook(models[0])
+    book.keeps_order = keep_order
     numbers = [np.array([book.note(label, 0) for label in labels], int) for labels in models]
     labels, places = book.arrange(np.ones(len(book)))
     return labels, [places[each] for each in numbers]

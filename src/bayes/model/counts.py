@@ -19,32 +19,48 @@ class Counts:
     rows: np.ndarray  # [classes]: texts, by their weights
     totals: np.ndarray  # [classes]: the table's sums
     exact: bool = True  # False once features were pruned or guessed labels were counted
+    # Where a row may have several labels, the rows are also counted once each: see `Rows.classes`.
+    overall: "Counts | None" = None
 
     def __post_init__(self) -> None:
         if self.rows.sum() > MOST_ROWS:
             raise BayesError(f"A model can count at most {MOST_ROWS:,} rows, weights included.")
 
     @staticmethod
-    def none(classes: int) -> "Counts":
-        return Counts(Sparse.empty(np.int32), *np.zeros((2, classes)))
+    def none(classes: int, multi_label: bool = False) -> "Counts":
+        rows, totals = np.zeros((2, classes))
+        overall = Counts.none(2) if multi_label else None
+        return Counts(Sparse.empty(np.int32), rows, totals, overall=overall)
+
+    @property
+    def once(self) -> "Counts":
+        """The counts in which each row stands once."""
+        return self.overall or self
 
     def __add__(self, other: "Counts") -> "Counts":
         rows = self.rows + other.rows
         exact = self.exact and other.exact
-        return Counts(self.table + other.table, rows, self.totals + other.totals, exact)
+        overall = self.overall and self.overall + other.once
+        return Counts(self.table + other.table, rows, self.totals + other.totals, exact, overall)
 
     def __mul__(self, times: int) -> "Counts":
-        return Counts(self.table * times, self.rows * times, self.totals * times, self.exact)
+        table, overall = self.table * times, self.overall and self.overall * times
+        return Counts(table, self.rows * times, self.totals * times, self.exact, overall)
 
     def relabel(self, places: np.ndarray, classes: int) -> "Counts":
         rows, totals = (
             np.bincount(places[: len(sums)], sums, classes) for sums in (self.rows, self.totals)
         )
-        return Counts(self.table.relabel(places), rows, totals, self.exact)
+        return Counts(self.table.relabel(places), rows, totals, self.exact, self.overall)
 
     def within(self, budget: int, slack: float = 0.0) -> "Counts":
         """Past `budget` features, drop the rarest, and a further share `slack` to make room."""
         table = self.table
+        if self.overall:
+            if (overall := self.overall.within(budget, slack)) is self.overall:
+                return self
+            table = table.select(overall.table.keys)
+            return Counts(table, self.rows, table.by_class(len(self.rows)), False, overall)
         if len(table) <= budget:
             return self
         ranks, features = np.empty(len(table), np.uint16), np.zeros(1 << 16, np.int64)
@@ -59,5 +75,6 @@ class Counts:
     @cached_property
     def coverage(self) -> float:
         """The share of a new text's words that should be known (Good 1953)."""
-        words = self.table[np.flatnonzero(kinds_of(self.table.entries) == WORD)].by_feature()
+        table = self.once.table
+        words = table[np.flatnonzero(kinds_of(table.entries) == WORD)].by_feature()
         return float(words[words > 1].sum() / (words.sum() + 200))  # a few rows prove nothing

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -32,9 +32,12 @@ class Head:
         return self.bias + self.prior * np.log((rows + 1) / (rows + 1).sum())
 
     def logits(self, scores: Scores, rows: np.ndarray) -> np.ndarray:
-        return sum(
-            (slope * scores[name] for name, slope in self.slopes.items()), self.offsets(rows)
-        )
+        parts = (slope * scores[name] for name, slope in self.slopes.items() if slope)
+        return sum(parts, self.offsets(rows))
+
+    def over(self, other: "Head") -> Self:
+        """This head's way from scores to probabilities, on the other's scores."""
+        return replace(self, slopes=other.slopes, bias=other.bias, prior=other.prior)
 
     def __mul__(self, factor: float) -> "Head":
         slopes = {name: slope * factor for name, slope in self.slopes.items()}

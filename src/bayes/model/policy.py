@@ -13,6 +13,14 @@ from bayes.model.classes import Label, LabelBook, class_number, plain_label
 Policy = dict[str, Any]  # the two settings by name
 
 
+def _spelled(numbers: Mapping[Any, Any], labels: Sequence[Label]) -> dict[str, float]:
+    book = LabelBook(labels)
+    return {
+        str(plain_label(key) if (at := book.find(key)) is None else labels[at]): float(number)
+        for key, number in numbers.items()
+    }
+
+
 def plain_policy(
     class_weight: Any = None, min_confidence: Any = None, labels: Sequence[Label] = ()
 ) -> Policy:
@@ -20,22 +28,29 @@ def plain_policy(
     if isinstance(class_weight, Mapping) and all(
         isinstance(weight, Real) and 0 < float(weight) < np.inf for weight in class_weight.values()
     ):
-        book = LabelBook(labels)
-        class_weight = {
-            str(plain_label(key) if (at := book.find(key)) is None else labels[at]): float(weight)
-            for key, weight in class_weight.items()
-        }
+        class_weight = _spelled(class_weight, labels)
     elif not isinstance(class_weight, str | None) or class_weight not in (None, "balanced"):
         raise BayesError(
             "class_weight must be None, 'balanced' or a dict of positive weights, "
             f"not {class_weight!r}."
         )
-    if min_confidence is not None and not (
-        isinstance(min_confidence, Real) and 0 <= float(min_confidence) <= 1
-    ):
-        raise BayesError(f"The minimum confidence must be from 0 to 1, not {min_confidence!r}.")
-    least = None if min_confidence is None else float(min_confidence)
-    return {"class_weight": class_weight, "min_confidence": least}
+    if min_confidence is not None:
+        each = isinstance(min_confidence, Mapping)
+        for least in min_confidence.values() if each else [min_confidence]:
+            if not (isinstance(least, Real) and 0 <= float(least) <= 1):
+                raise BayesError(f"The minimum confidence must be from 0 to 1, not {least!r}.")
+        min_confidence = _spelled(min_confidence, labels) if each else float(min_confidence)
+    return {"class_weight": class_weight, "min_confidence": min_confidence}
+
+
+def least_confidences(labels: Sequence[Label], min_confidence: Any) -> np.ndarray:
+    """Each class's minimum. One that a dict does not name has none."""
+    if not isinstance(min_confidence, Mapping):
+        return np.full(len(labels), float(min_confidence or 0))
+    book, least = LabelBook(labels), np.zeros(len(labels))
+    for label, minimum in min_confidence.items():
+        least[class_number(book, label)] = minimum
+    return least
 
 
 def class_shifts(labels: Sequence[Label], rows: np.ndarray, class_weight: Any) -> np.ndarray:
@@ -50,12 +65,12 @@ def class_shifts(labels: Sequence[Label], rows: np.ndarray, class_weight: Any) -
     return shifts
 
 
-def without_unknown(class_weight: Any, labels: Sequence[Label]) -> Any:
-    """`class_weight` without the classes that a model has lost, or has yet to meet."""
-    if not isinstance(class_weight, Mapping):
-        return class_weight
+def without_unknown(setting: Any, labels: Sequence[Label]) -> Any:
+    """Either setting without the classes that a model has lost, or has yet to meet."""
+    if not isinstance(setting, Mapping):
+        return setting
     book = LabelBook(labels)
-    return {label: w for label, w in class_weight.items() if book.find(label) is not None}
+    return {label: value for label, value in setting.items() if book.find(label) is not None}
 
 
 @dataclass(frozen=True, eq=False)

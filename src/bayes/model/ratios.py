@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -19,6 +20,21 @@ RUNS = ("units", "pairs", "triples")
 _RUN_OF_KIND = np.array([{PAIR: 1, TRIPLE: 2}.get(kind, 0) for kind in range(8)])
 
 
+def idf(frequency: np.ndarray, rows: float) -> np.ndarray:
+    return 1 + np.log(np.float32(1 + rows) / (1 + frequency))
+
+
+def counts_without(table: Sparse, starts: np.ndarray, counts: Counts, left: Encoded) -> Counts:
+    """A vocabulary's part of the counts, less some counted rows. Entries that come to 0 stay."""
+    values, classes = table.values.copy(), len(counts.rows)
+    log_ratios.leave_out(
+        left.cells, left.offsets, left.classes, left.weights, table.entries, starts, values
+    )
+    rows = counts.rows - np.bincount(left.classes, left.weights, classes)
+    totals = counts.totals - np.bincount(left.classes, left.weights * left.sizes, classes)
+    return Counts(Sparse(table.entries, values), rows, totals)
+
+
 @dataclass(frozen=True, eq=False)
 class Ratios:
     """The log-ratios L[f,k], less a term that is the same for every class, which leaves them as
@@ -32,20 +48,16 @@ class Ratios:
     rows: np.ndarray  # [classes]
     floor: float  # added to a text's squared length
 
+    layer_type: ClassVar[type[Weights]] = Weights
+
     @staticmethod
     def of(
         vocabulary: Vocabulary, counts: Counts, recipe: Recipe, without: Encoded | None = None
     ) -> "Ratios":
-        table, rows, totals = vocabulary.table, counts.rows, counts.totals
-        values = table.values
-        if left := without:
-            values = values.copy()
-            log_ratios.leave_out(
-                left.cells, left.offsets, left.classes, left.weights,
-                table.entries, table.starts, values,
-            )  # fmt: skip
-            rows = rows - np.bincount(left.classes, left.weights, len(rows))
-            totals = totals - np.bincount(left.classes, left.weights * left.sizes, len(rows))
+        table, own = vocabulary.table, replace(counts, table=vocabulary.table)
+        if without:
+            own = counts_without(table, table.starts, counts, without)
+        values, rows, totals = own.table.values, own.rows, own.totals
         # Each class gets one more row of average size, so that none has a share of zero.
         shares = np.maximum(totals, 0) + counts.totals.sum() / counts.rows.sum()
         shares = (shares / shares.sum()).astype(np.float32)
@@ -58,10 +70,23 @@ class Ratios:
             table.entries, values, table.starts, logs, shares, factors, vocabulary.least,
             frequency, scale,
         )  # fmt: skip
-        scale *= (1 + np.log(np.float32(1 + rows.sum()) / (1 + frequency))) ** recipe.idf_power
+        scale *= idf(frequency, rows.sum()) ** recipe.idf_power
         return Ratios(vocabulary, logs, frequency, scale, rows, recipe.floor)
 
-    def on(self, older: Weights, recipe: Recipe) -> "Ratios":
+    @property
+    def table(self) -> Sparse:
+        """The counts that `values` follow."""
+        return self.vocabulary.table
+
+    @property
+    def starts(self) -> np.ndarray:
+        return self.table.starts
+
+    def pace(self, block: range, lanes: int) -> np.ndarray:
+        """How freely the SVM moves each feature's weights: [features, 1], or one for each lane."""
+        return np.square(self.scale)[:, None]
+
+    def on(self, older: Weights, recipe: Recipe) -> Self:
         """Take the scales from a compressed model that lies under these counts.
 
         A few rows cannot tell which features are common everywhere. Left to their own scales,
@@ -83,20 +108,18 @@ class Ratios:
     def layer(self, table: Sparse, bias: np.ndarray | None = None) -> Weights:
         """Weights on these features."""
         bias, own = np.zeros(len(self.rows)) if bias is None else bias, self.vocabulary
-        return Weights(own.keys, self.scale, table, bias, self.floor, 0.0, own.index)
+        return self.layer_type(own.keys, self.scale, table, bias, self.floor, 0.0, own.index)
 
     def weighted(self, slopes: Sequence[float]) -> Sparse:
         """The Naive Bayes weights, with a slope for each of `RUNS`."""
-        table = self.vocabulary.table
         factors = self.scale * np.array(slopes, np.float32)[_RUN_OF_KIND][self.vocabulary.kinds]
-        return Sparse(table.entries, self.values * table.to_entries(factors))
+        return Sparse(self.table.entries, self.values * np.repeat(factors, np.diff(self.starts)))
 
     def run_sums(self, rows: Encoded) -> dict[str, np.ndarray]:
         """[rows, classes] for each of `RUNS`: the scores that a slope of 1 would give."""
         sums = np.zeros((len(rows.classes), len(RUNS), len(self.rows)))
-        table = self.vocabulary.table
         log_ratios.sum_runs(
-            rows.cells, rows.offsets, self.scale, self.floor, table.entries, table.starts,
+            rows.cells, rows.offsets, self.scale, self.floor, self.table.entries, self.starts,
             self.values, _RUN_OF_KIND, sums,
         )  # fmt: skip
         return {name: sums[:, run] for run, name in enumerate(RUNS)}

@@ -1,6 +1,6 @@
 """How a model is trained. It is saved with the model, so that later updates go the same way."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 Method = Literal["nbsvm", "nb"]
@@ -25,3 +25,7 @@ class Recipe:
     bias_pace: float = 0.03  # the square of the SVM's constant feature
     firmness: float = 2.0  # of old rows' hold on a weight, when more are learned
     common_share: float = 0.04  # of a compressed file, for the counts of the commonest features
+
+    def for_several_labels(self) -> "Recipe":
+        """Each label's own ratios pick out its features, which leaves the idf less to do."""
+        return replace(self, idf_power=0.4)

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from bayes.model.label_matrix import LabelMatrix, joined
 from bayes.text.buffers import Texts
 
 ROW_BYTES = 32
+LABELLED, UNLABELLED = range(2)  # the two classes of multi-label rows: with some label, and none
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +21,7 @@ class Rows:
     sizes: np.ndarray  # distinct features
     weights: np.ndarray  # what each counts for, with all its copies
     copies: np.ndarray  # how many rows each stands for
+    labels: LabelMatrix | None = None  # of multi-label rows
 
     def __len__(self) -> int:
         return len(self.classes)
@@ -28,7 +32,13 @@ class Rows:
 
     @property
     def nbytes(self) -> int:
-        return len(self.texts.bytes) + ROW_BYTES * len(self)
+        labels = self.labels.classes.nbytes if self.labels else 0
+        return len(self.texts.bytes) + ROW_BYTES * len(self) + labels
+
+    @property
+    def answers(self) -> np.ndarray:
+        """A number for each row, which rows that are labelled alike share."""
+        return self.classes if self.labels is None else self.labels.digests
 
     @property
     def relative_weights(self) -> np.ndarray:
@@ -37,19 +47,25 @@ class Rows:
         return weights / weights.mean()
 
     def take(self, chosen: np.ndarray) -> "Rows":
-        return Rows(self.texts.take(chosen), *(column[chosen] for column in self._columns))
+        return self._with(self.texts.take(chosen), chosen)
 
     def slice(self, start: int, stop: int) -> "Rows":
-        return Rows(self.texts.slice(start, stop), *(c[start:stop] for c in self._columns))
+        return self._with(self.texts.slice(start, stop), slice(start, stop))
+
+    def _with(self, texts: Texts, chosen: Any) -> "Rows":
+        labels = None if self.labels is None else self.labels[chosen]
+        return replace(Rows(texts, *(column[chosen] for column in self._columns)), labels=labels)
 
     def split(self, size: int) -> list["Rows"]:
         return [self.slice(*cut) for cut in self.texts.cuts(size)]
 
     def relabel(self, places: np.ndarray) -> "Rows":
+        if self.labels is not None:
+            return replace(self, labels=self.labels.relabel(places))
         return replace(self, classes=places[self.classes])
 
     def order(self) -> np.ndarray:
-        return np.lexsort((self.weights, self.classes, self.digests))
+        return np.lexsort((self.weights, self.answers, self.digests))
 
     def in_order(self) -> "Rows":
         return self.take(self.order())
@@ -58,5 +74,6 @@ class Rows:
     def join(parts: Sequence["Rows"]) -> "Rows":
         if len(parts) == 1:
             return parts[0]
-        columns = map(np.concatenate, zip(*(part._columns for part in parts), strict=True))
-        return Rows(Texts.join([part.texts for part in parts]), *columns)
+        columns: Any = map(np.concatenate, zip(*(part._columns for part in parts), strict=True))
+        rows = Rows(Texts.join([part.texts for part in parts]), *columns)
+        return replace(rows, labels=joined([part.labels for part in parts]))

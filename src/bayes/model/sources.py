@@ -11,13 +11,15 @@ import numpy as np
 
 from bayes.kernels import sparse
 from bayes.kernels.walk import LOW
-from bayes.model.head import STRAIGHT, Curve, Head
+from bayes.model.counts import Counts
+from bayes.model.head import Head
+from bayes.model.label_head import LabelHead
 from bayes.model.ratios import RUNS, Ratios
 from bayes.model.table import Sparse
 from bayes.model.weights import Weights
 
 Slopes = Mapping[str, float]
-_OUTSIDE = -1.0  # the margin of a text that is not of a class
+OUTSIDE = -1.0  # the margin of a text that is not of a class
 
 
 class Source(Protocol):
@@ -51,35 +53,40 @@ class NaiveBayes:
 class Svm:
     """A text's margins are intercept + its vector of unit length · table.
 
-    With two classes only the second has weights, and the first one's margin is the opposite.
+    With two rival classes only the second has weights, and the first one's margin is the opposite.
     """
 
     table: Sparse  # float32
     intercept: np.ndarray
+    multi_label: bool = False
+
+    @property
+    def _is_contrast(self) -> bool:
+        return len(self.intercept) == 2 and not self.multi_label
 
     def slopes(self, sources: Mapping[str, Source], classes: int) -> dict[str, float]:
         return {"margins": 1.25 if classes == 2 else 2.5}
 
     def layers(self, features: Ratios, slopes: Slopes) -> list[Weights]:
         keys, slope = features.vocabulary.keys, slopes["margins"]
-        slope *= 2 if len(self.intercept) == 2 else 1
+        slope *= 2 if self._is_contrast else 1
         table = (self.table.select(keys) if features.vocabulary.partial else self.table) * slope
         sparse.rescale(keys, features.scale, table.entries, table.values)
         return [features.layer(table, slope * self.intercept)]
 
     def relabel(self, places: np.ndarray, classes: int) -> Self:
         table, old = self.table, self.intercept
-        if len(old) == 2 < classes:
+        if self._is_contrast and classes > 2:
             table += Sparse(table.entries & ~LOW, -table.values)
             old = np.array([-old[1], old[1]])
-        intercept = np.full(classes, _OUTSIDE)  # a new class starts with every text outside it
+        intercept = np.full(classes, OUTSIDE)  # a new class starts with every text outside it
         intercept[places] = old
         return replace(self, table=table.relabel(places), intercept=intercept)
 
     @property
     def late(self) -> np.ndarray:
         """Marks the classes that came after the first training: updates move no intercept."""
-        return self.intercept == _OUTSIDE
+        return self.intercept == OUTSIDE
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,8 +94,15 @@ class Compressed:
     """An earlier model's pruned weights. More can be learned on top of them."""
 
     weights: tuple[Weights, ...]  # several, newest first, if learning came between compressions
-    rows: np.ndarray
-    common: Sparse  # the counts of its commonest features, which hold them when more is learned
+    counts: Counts  # its rows, and its commonest features, which hold still when more is learned
+
+    @property
+    def rows(self) -> np.ndarray:
+        return self.counts.rows
+
+    @property
+    def common(self) -> Sparse:
+        return self.counts.table
 
     def slopes(self, sources: Mapping[str, Source], classes: int) -> dict[str, float]:
         return {"compressed": 1.0}
@@ -100,12 +114,17 @@ class Compressed:
         return replace(
             self,
             weights=tuple(layer.relabel(places, classes) for layer in self.weights),
-            rows=np.bincount(places, self.rows, classes).astype(np.int64),
-            common=self.common.relabel(places),
+            counts=self.counts.relabel(places, classes),
         )
 
 
-def usual_head(sources: Mapping[str, Source], classes: int, curve: Curve = STRAIGHT) -> Head:
+def usual_head(sources: Mapping[str, Source], classes: int, multi_label: bool = False) -> Head:
     """The head before calibration. Counts alone know nothing of how common each class is."""
     slopes = {k: v for each in sources.values() for k, v in each.slopes(sources, classes).items()}
-    return Head(slopes, np.zeros(classes), 0.25 * (list(sources) == ["counts"]), curve)
+    alone = list(sources) == ["counts"]
+    if not multi_label:
+        return Head(slopes, np.zeros(classes), 0.25 * alone)
+    # An SVM that has each label's ratios already gains nothing from their sums.
+    own = {"margins": 4.0, **dict.fromkeys(RUNS, 1.2 * alone)}
+    slopes = {name: own.get(name, slope) for name, slope in slopes.items()}
+    return LabelHead.usual(slopes, classes, 1.0 * alone)

@@ -108,10 +108,6 @@ class Sparse:
             sums += np.bincount(part.classes, part.values, classes)
         return sums
 
-    def to_entries(self, per_feature: np.ndarray) -> np.ndarray:
-        """Repeat one value for each feature over that feature's entries."""
-        return np.repeat(per_feature, np.diff(self.starts))
-
     def select(self, keys: np.ndarray) -> "Sparse":
         """The rows of some sorted keys, in time that does not grow with the table."""
         first, lengths = np.zeros((2, len(keys)), np.int64)

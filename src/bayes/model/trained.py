@@ -1,6 +1,6 @@
 """Everything that a trained model is. It never changes: each update makes a new one."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, cast
@@ -13,6 +13,7 @@ from bayes.model.classes import Label
 from bayes.model.counts import Counts
 from bayes.model.head import FEWEST_ROWS, Head
 from bayes.model.held_out import CHANGED, NOT_MEASURED, TOO_FEW, Estimate, HeldOut
+from bayes.model.label_ratios import LabelRatios
 from bayes.model.policy import Caps
 from bayes.model.ratios import Ratios
 from bayes.model.recipe import Recipe
@@ -44,6 +45,10 @@ class Model:
         return self.heads[self.recipe.method]
 
     @property
+    def multi_label(self) -> bool:
+        return self.counts.overall is not None
+
+    @property
     def svm(self) -> Svm | None:
         return cast(Svm | None, self.sources.get("svm"))
 
@@ -55,11 +60,19 @@ class Model:
     def exact(self) -> bool:
         return self.counts.exact and not self.compressed
 
+    def _learned(self, rows_of: Callable[[Counts], np.ndarray]) -> np.ndarray:
+        own = np.ceil(rows_of(self.counts) / self.row_weight)
+        return (own + (rows_of(self.compressed.counts) if self.compressed else 0)).astype(np.int64)
+
     @property
     def rows(self) -> np.ndarray:
         """The rows learned of each class, by their weights."""
-        own = np.ceil(self.counts.rows / self.row_weight).astype(np.int64)
-        return own + self.compressed.rows if self.compressed else own
+        return self._learned(lambda counts: counts.rows)
+
+    @property
+    def rows_once(self) -> np.ndarray:
+        """The same with each row in one class: see `Counts.once`."""
+        return self._learned(lambda counts: counts.once.rows)
 
     @cached_property
     def classes(self) -> np.ndarray:
@@ -71,7 +84,12 @@ class Model:
 
     def features(self, vocabulary: Vocabulary, without: Encoded | None = None) -> Ratios:
         """The log-ratios and scales of a vocabulary, as they would be without some counted rows."""
-        ratios = Ratios.of(vocabulary, self.counts, self.recipe, without)
+        given, older = (vocabulary, self.counts, self.recipe, without), self.compressed
+        ratios = (
+            LabelRatios.of(*given, older.counts if older else None)
+            if self.multi_label
+            else Ratios.of(*given)
+        )
         return ratios.on(self.compressed.weights[-1], self.recipe) if self.compressed else ratios
 
     @cached_property

@@ -1,8 +1,9 @@
 """The features that carry weight, and texts encoded as positions among them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +11,9 @@ from bayes.columns import LEAST_WEIGHT
 from bayes.kernels import descent, index, neighbours, passes, sparse
 from bayes.kernels.walk import PAIR, TRIPLE, WORD
 from bayes.model.counts import Counts
+from bayes.model.label_matrix import LabelMatrix, joined
 from bayes.model.rows import Rows
-from bayes.model.table import Sparse, kinds_of
+from bayes.model.table import MOST_CLASSES, Sparse, kinds_of
 from bayes.text.buffers import offsets_of
 from bayes.text.walker import Walker
 
@@ -43,6 +45,7 @@ class Encoded:
     digests: np.ndarray
     sizes: np.ndarray  # each row's distinct features, whether they have a cell or not
     weights: np.ndarray
+    labels: LabelMatrix | None = None
 
     @property
     def _columns(self) -> tuple[np.ndarray, ...]:
@@ -55,35 +58,46 @@ class Encoded:
         splits = self.splits[chosen] - starts + offsets[:-1]
         cells = np.empty(offsets[-1], np.uint32)
         sparse.gather(self.cells, self.offsets, np.ascontiguousarray(chosen), cells)
-        return Encoded(cells, offsets, splits, *(column[chosen] for column in self._columns))
+        rows = Encoded(cells, offsets, splits, *(column[chosen] for column in self._columns))
+        return rows if self.labels is None else replace(rows, labels=self.labels[chosen])
+
+    def for_each_label(self) -> "Encoded":
+        """Each multi-label row once for each of its labels, with that as its class."""
+        assert self.labels is not None
+        return replace(
+            replace(self, labels=None).take(self.labels.rows), classes=self.labels.classes
+        )
 
     @staticmethod
     def join(parts: Sequence["Encoded"]) -> "Encoded":
         offsets = offsets_of(np.concatenate([np.diff(part.offsets) for part in parts]))
         splits = np.concatenate([part.splits - part.offsets[:-1] for part in parts]) + offsets[:-1]
-        columns = map(np.concatenate, zip(*(part._columns for part in parts), strict=True))
-        return Encoded(np.concatenate([part.cells for part in parts]), offsets, splits, *columns)
+        columns: Any = map(np.concatenate, zip(*(part._columns for part in parts), strict=True))
+        rows = Encoded(np.concatenate([part.cells for part in parts]), offsets, splits, *columns)
+        return replace(rows, labels=joined([part.labels for part in parts]))
 
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    table: Sparse  # these features' counts
+    table: Sparse  # these features' counts, with each row counted once
     least: np.ndarray  # [kinds]: the rows that a feature needs
     partial: bool = False  # some of the model's features are left out
+    by_label: Sparse | None = None  # their counts for each label, if a row may have several
 
     @staticmethod
     def of(counts: Counts, keys: np.ndarray | None = None) -> "Vocabulary":
         """All the features that matter, or just `keys`."""
-        table, least = counts.table, np.full(8, LEAST_WEIGHT)
-        if len(table) > _LARGE:
+        table, least = counts.once.table, np.full(8, LEAST_WEIGHT)
+        if large := len(counts.table) > _LARGE:
             least[:], least[WORD], least[[PAIR, TRIPLE]] = 2, LEAST_WEIGHT, 3
         if keys is not None:
-            return Vocabulary(table.select(keys), least, partial=True)
-        if len(table) > _LARGE:
+            table = table.select(keys)
+        elif large:
             entries, values = np.empty_like(table.entries), np.empty_like(table.values)
             size = sparse.drop_rare(table.entries, table.values, least, entries, values)
             table = Sparse(entries[:size], values[:size])
-        return Vocabulary(table, least)
+        by_label = counts.table.select(table.keys) if counts.overall else None
+        return Vocabulary(table, least, keys is not None, by_label)
 
     @cached_property
     def keys(self) -> np.ndarray:
@@ -103,6 +117,30 @@ class Vocabulary:
         return self.table.by_feature()
 
     @cached_property
+    def label_starts(self) -> np.ndarray:
+        """Where each feature's entries begin in `by_label`, which lacks some, and their end."""
+        assert self.by_label is not None
+        starts = np.searchsorted(self.by_label.entries, self.keys)
+        return np.append(starts, len(self.by_label)).astype(np.int32)
+
+    @cached_property
+    def label_owners(self) -> np.ndarray:
+        """The feature of each entry of `by_label`."""
+        return np.repeat(np.arange(len(self.keys), dtype=np.int32), np.diff(self.label_starts))
+
+    @cached_property
+    def _by_class(self) -> tuple[np.ndarray, np.ndarray]:
+        assert self.by_label is not None
+        classes = self.by_label.classes
+        counted = np.bincount(classes, minlength=MOST_CLASSES)
+        return np.argsort(classes, kind="stable").astype(np.int32), offsets_of(counted)
+
+    def entries_of(self, labels: range) -> np.ndarray:
+        """Where some labels' entries are in `by_label`."""
+        order, starts = self._by_class
+        return order[starts[labels.start] : starts[labels.stop]]
+
+    @cached_property
     def index(self) -> np.ndarray:
         return build_index(self.keys)
 
@@ -120,7 +158,7 @@ class Vocabulary:
         splits = ends[1:].copy()
         if self.shared is not None:
             descent.set_aside(cells, ends, self.shared, splits)
-        columns = rows.classes, rows.digests, rows.sizes, rows.weights
+        columns = rows.classes, rows.digests, rows.sizes, rows.weights, rows.labels
         return Encoded(cells[: ends[-1]], ends, splits, *columns)
 
     def traits(self, rows: Encoded, row_weight: int = 1) -> tuple[np.ndarray, np.ndarray]:

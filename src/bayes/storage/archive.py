@@ -3,13 +3,15 @@
 import io
 import zipfile
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from bayes.columns import LEAST_WEIGHT
 from bayes.kernels.walk import LOW, LOW_BITS
-from bayes.model.counts import MOST_ROWS
+from bayes.model.counts import MOST_ROWS, Counts
+from bayes.model.label_weights import LabelWeights
 from bayes.model.table import Sparse
 from bayes.model.vocabulary import MOST_FEATURES
 from bayes.model.weights import Weights
@@ -41,6 +43,14 @@ def table_arrays(name: str, table: Sparse) -> Arrays:
     )
 
 
+def counts_parts(name: str, counts: Counts) -> tuple[Header, Arrays]:
+    header, arrays = {"rows": counts.rows}, table_arrays(name, counts.table)
+    if counts.overall:
+        header["overall_rows"] = counts.overall.rows
+        arrays |= table_arrays(f"{name}.overall", counts.overall.table)
+    return header, arrays
+
+
 def layer_arrays(name: str, weights: Weights) -> Arrays:
     """Keys as gaps, a byte plane at a time, and values as a palette: both deflate well."""
     gaps = np.diff(weights.keys >> LOW_BITS, prepend=np.uint64(0)).astype("<u8")
@@ -64,7 +74,7 @@ def numbers(values: Any, name: str, dtype: type = float, low: float = -_LARGEST)
 
 class Reader:
     def __init__(self, archive: zipfile.ZipFile) -> None:
-        self._archive, self.classes = archive, 0
+        self._archive, self.classes, self.multi_label = archive, 0, False
         self.members: Mapping[str, str] = {n.removesuffix(".npy"): n for n in archive.namelist()}
 
     def array(self, name: str, kinds: str, dimensions: int = 1) -> np.ndarray:
@@ -82,10 +92,11 @@ class Reader:
 
     def _placed(self, name: str, keys: np.ndarray, values: np.ndarray) -> Sparse:
         lengths, classes = self.array(f"{name}.lengths", "u"), self.array(f"{name}.classes", "u")
+        classes_at_most = 2 if name.endswith(".overall") else self.classes
         require(len(keys) == len(lengths) <= MOST_FEATURES and not (keys & LOW).any(), name)
-        require((keys[1:] > keys[:-1]).all() and lengths.max(initial=0) <= self.classes, name)
+        require((keys[1:] > keys[:-1]).all() and lengths.max(initial=0) <= classes_at_most, name)
         require(lengths.sum() == len(classes) == len(values) < 2**29, name)
-        require(classes.max(initial=0) < self.classes, name)
+        require(classes.max(initial=0) < classes_at_most, name)
         entries = np.repeat(keys, lengths.astype(np.intp))
         entries |= classes
         require((entries[1:] > entries[:-1]).all(), name)
@@ -99,6 +110,22 @@ class Reader:
         keys = self.array(f"{name}.keys", "u").astype(np.uint64, copy=False)
         return self._placed(name, keys, values)
 
+    def counts(self, name: str, header: Header, exact: bool) -> Counts:
+        """A compressed model may have rows without a table."""
+
+        def read(name: str, rows: np.ndarray) -> Counts:
+            listed = f"{name}.keys" in self.members
+            table = self.table(name, True) if listed else Sparse.empty(np.int32)
+            return Counts(table, rows, table.by_class(len(rows)), exact)
+
+        counts = read(name, self.per_class(header["rows"], "rows", low=0))
+        if not self.multi_label:
+            return counts
+        require(np.shape(header["overall_rows"]) == (2,), "rows")
+        overall = read(f"{name}.overall", numbers(header["overall_rows"], "rows", low=0))
+        require(np.isin(counts.table.keys, overall.table.keys).all(), name)
+        return replace(counts, overall=overall)
+
     def layer(self, name: str, header: Header) -> Weights:
         planes = self.array(f"{name}.gaps", "u", 2)
         gaps = np.zeros((planes.shape[1], 8), np.uint8)
@@ -111,4 +138,5 @@ class Reader:
         floor, coverage = numbers([header["floor"], header["coverage"]], name, low=0).tolist()
         require(len(scale) == len(keys) and floor > 0, name)
         bias = self.per_class(header["bias"], "bias")
-        return Weights(keys, scale, self._placed(name, keys, values), bias, floor, coverage)
+        kind = LabelWeights if self.multi_label else Weights
+        return kind(keys, scale, self._placed(name, keys, values), bias, floor, coverage)

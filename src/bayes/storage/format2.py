@@ -7,9 +7,11 @@ import numpy as np
 from bayes.labels import label_key
 from bayes.model.class_phrases import Phrases
 from bayes.model.classes import plain_label
-from bayes.model.counts import MOST_ROWS, Counts
+from bayes.model.counts import MOST_ROWS
 from bayes.model.head import Curve, Head
 from bayes.model.held_out import Estimate, HeldOut
+from bayes.model.held_out_labels import HeldOutLabels
+from bayes.model.label_head import SCORES, LabelHead
 from bayes.model.policy import Caps
 from bayes.model.recipe import METHODS, Recipe
 from bayes.model.sources import usual_head
@@ -43,22 +45,31 @@ def _head(header: Header, reader: Reader, like: Head) -> Head:
     slopes = numbers(list(header["slopes"].values()), "head", low=0).tolist()
     prior, *curve = numbers([header["prior"], *header["curve"]], "head", low=0).tolist()
     bias = reader.per_class(header["bias"], "head")
-    return Head(dict(zip(header["slopes"], slopes, strict=True)), bias, prior, Curve(*curve))
+    line = dict(zip(header["slopes"], slopes, strict=True)), bias, prior
+    if not reader.multi_label:
+        return Head(*line, Curve(*curve))
+    link = numbers(header["link"], "head")
+    require(link.shape == SCORES.shape and (np.diff(link) > 0).all(), "head")
+    lifts, cuts = (reader.per_class(header[name], "head") for name in ("lifts", "cuts"))
+    return LabelHead(*line, link=link, lifts=lifts, cuts=cuts)
 
 
 def _held_out(reader: Reader) -> HeldOut:
     def column(name: str, dtype: type) -> np.ndarray:
         return numbers(reader.array(f"held_out.{name}", "uf"), name, dtype, 0)
 
-    held = HeldOut(
-        column("classes", np.int32),
+    several = reader.multi_label
+    held = (HeldOutLabels if several else HeldOut)(
+        reader.array("held_out.classes", "u", 2) > 0 if several else column("classes", np.int32),
         numbers(reader.array("held_out.scores", "f", 2), "scores", np.float16),
         column("familiarity", np.float16),
         column("words", np.int32),
         column("weights", np.float32),
     )
     require({len(each) for each in vars(held).values()} == {len(held)} != {0}, "held-out rows")
-    require(held.scores.shape[1] == reader.classes > max(held.classes.max(), 1), "held-out rows")
+    require(held.scores.shape[1] == reader.classes, "held-out rows")
+    fits = held.classes.shape == held.scores.shape
+    require(fits if several else reader.classes > max(held.classes.max(), 1), "held-out rows")
     require(np.isfinite(held.scores).all() and held.weights.all(), "held-out rows")
     return held
 
@@ -79,6 +90,7 @@ def _estimate(header: Header) -> Estimate:
 def read_model(header: Header, reader: Reader) -> Model:
     labels, text, recipe = tuple(header["labels"]), header["text"], _recipe(header["recipe"])
     reader.classes = classes = len(labels)
+    reader.multi_label = "overall_rows" in header
     require(labels == tuple(map(plain_label, labels)), "labels")
     require(None not in labels and 0 < classes <= MOST_CLASSES, "labels")
     require(len(set(map(label_key, labels))) == len(set(labels)) == classes, "labels")
@@ -86,11 +98,11 @@ def read_model(header: Header, reader: Reader) -> Model:
     require(walker.tokenizer in MODES, "tokenizer")
     require(all(word.encode() for word in walker.stopwords + walker.dictionary), "word list")
 
-    table, rows = reader.table("counts", True), reader.per_class(header["rows"], "rows", low=0)
-    require((table.values <= rows[table.classes]).all(), "counts")
-    counts = Counts(table, rows, table.by_class(classes), bool(header["exact"]))
+    counts = reader.counts("counts", header, bool(header["exact"]))
+    for each in {counts, counts.once}:
+        require((each.table.values <= each.rows[each.table.classes]).all(), "counts")
     sources = {name: CODECS[name].read(own, reader) for name, own in header["sources"].items()}
-    require(("counts" in sources) == rows.any() == counts.totals.any(), "counts")
+    require(("counts" in sources) == counts.once.rows.any() == counts.once.totals.any(), "counts")
     if list(sources) != ["compressed"]:
         require("counts" in sources and ("svm" in sources) == (recipe.method == "nbsvm"), "sources")
     kinds = {} if "compressed" in sources else {"nb": {"counts": sources["counts"]}}

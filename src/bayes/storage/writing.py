@@ -10,7 +10,7 @@ import numpy as np
 
 from bayes.model.policy import Policy
 from bayes.model.trained import Model
-from bayes.storage.archive import narrow, table_arrays
+from bayes.storage.archive import counts_parts, narrow
 from bayes.storage.codecs import CODECS
 
 FORMAT, VERSION = "bayes-model", 2
@@ -19,13 +19,14 @@ MOST_INFLATION = 50  # unpacked size over file size, past which a file is refuse
 
 def write(file: BinaryIO, model: Model, policy: Policy) -> None:
     sources = {name: CODECS[name].write(source) for name, source in model.sources.items()}
+    rows, counts = counts_parts("counts", model.counts)
     header = {
         "format": FORMAT,
         "version": VERSION,
         "recipe": asdict(model.recipe),
         "text": asdict(model.walker),
         "labels": model.labels,
-        "rows": model.counts.rows,
+        **rows,
         "exact": model.counts.exact,
         "row_weight": model.row_weight,
         "sources": {name: own for name, (own, _) in sources.items()},
@@ -40,7 +41,7 @@ def write(file: BinaryIO, model: Model, policy: Policy) -> None:
     arrays: dict[str, Any] = {
         "header": np.frombuffer(text.encode(), np.uint8),
         "fillers": np.array(model.fillers, np.uint64),
-        **table_arrays("counts", model.counts.table),
+        **counts,
         **{name: array for _, own in sources.values() for name, array in own.items()},
     }
     if model.held_out:

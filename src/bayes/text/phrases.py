@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -65,16 +65,17 @@ def _spell(words: tuple[str, ...]) -> str:
 
 
 def telling_phrases(
-    texts: Sequence[Sequence[str]], classes: Sequence[int], most: int
+    texts: Sequence[Sequence[str]], classes: Sequence[int | list[int]], most: int
 ) -> list[Phrase]:
     """Up to `most` phrases a class from texts cut by `words_of`, by their log-odds' z-score."""
     common = Counter(chain.from_iterable(map(set, texts)))
     usable = {word for word, rows in common.items() if rows >= FEWEST_ROWS and _is_word(word)}
-    found: dict[int, Counter[tuple[str, ...]]] = {number: Counter() for number in set(classes)}
+    found: dict[int, Counter[tuple[str, ...]]] = defaultdict(Counter)
     overall: Counter[tuple[str, ...]] = Counter()
-    for words, number in zip(texts, classes, strict=True):
+    for words, labels in zip(texts, classes, strict=True):
         runs = set(_runs(words, usable))
-        found[number].update(runs)
+        for number in labels if isinstance(labels, list) else [labels]:
+            found[number].update(runs)
         overall.update(runs)
     total, phrases = overall.total(), []
     for number, counts in found.items():

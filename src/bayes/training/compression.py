@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -58,28 +59,34 @@ class _Pruner:
         seen = self.expected[self.words] + 1e-12
         coverage = weights.coverage * float(seen[kept[self.words]].sum() / max(seen.sum(), 1e-12))
         table = Sparse(self.table.entries[chosen], _snap(self.table.values[chosen], 63))
-        return Weights(
-            weights.keys[kept], _snap(weights.scale[kept] * stretch, 31), table, weights.bias,
-            weights.floor, coverage,
-        )  # fmt: skip
+        keys, scale = weights.keys[kept], _snap(weights.scale[kept] * stretch, 31)
+        return type(weights)(keys, scale, table, weights.bias, weights.floor, coverage)
 
 
-def _commonest(model: Model, room: int) -> Sparse:
-    """The counts of as many of the commonest features as fit in about `room` bytes."""
-    table = Sparse(
-        model.counts.table.entries, (model.counts.table.values // model.row_weight).astype(np.int32)
-    )
-    if model.compressed:
-        table = (
-            table + model.compressed.common
-            if len(model.compressed.common)
-            else model.compressed.common
-        )
-    table = table[table.values > 0]
-    frequency = table.by_feature()
+def _commonest(model: Model, room: int) -> Counts:
+    """The model's rows, and the counts of as many of the commonest features as fit in `room`."""
+
+    def whole(of: Callable[[Counts], Sparse]) -> Sparse:
+        table = Sparse(of(model.counts).entries, of(model.counts).values // model.row_weight)
+        table = Sparse(table.entries, table.values.astype(np.int32))
+        if model.compressed:  # new rows alone would pass for the counts of all
+            older = of(model.compressed.counts)
+            table = table + older if len(model.compressed.counts.once.table) else older
+        return table[table.values > 0]
+
+    def counts(table: Sparse, rows: np.ndarray) -> Counts:
+        table = table.select(keys)
+        return Counts(table, rows.astype(float), table.by_class(len(rows)), exact=False)
+
+    table, once = whole(lambda each: each.table), whole(lambda each: each.once.table)
+    frequency, sizes = once.by_feature(), 7 + 2 * np.diff(once.starts)
+    if model.multi_label:
+        sizes = sizes + 7 + 2 * Sparse(table.entries, np.ones(len(table))).by_key(once.keys)
     order = np.argsort(-frequency, kind="stable")
-    fitting = order[np.cumsum(7 + 2 * np.diff(table.starts)[order]) <= room]
-    return table.select(table.keys[np.sort(fitting[frequency[fitting] > 2])])
+    fitting = order[np.cumsum(sizes[order]) <= room]
+    keys = once.keys[np.sort(fitting[frequency[fitting] > 2])]
+    overall = counts(once, model.rows_once) if model.multi_label else None
+    return replace(counts(table, model.rows), overall=overall)
 
 
 def compress(model: Model, size: int, policy: Policy) -> Model:
@@ -87,18 +94,18 @@ def compress(model: Model, size: int, policy: Policy) -> Model:
     # A layer that is already compressed has no counts, so its weights rank by size alone.
     frequencies = [np.full(len(layer.keys), 2.0) for layer in model.layers]
     if "counts" in model.sources:
-        frequencies[0] = model.counts.table.select(model.layers[0].keys).by_feature()
+        frequencies[0] = model.counts.once.table.select(model.layers[0].keys).by_feature()
     pruners = list(map(_Pruner, model.layers, frequencies))
     bare, classes = (
-        model.changed(counts=Counts.none(len(model.labels)), row_weight=1),
+        model.changed(counts=Counts.none(len(model.labels), model.multi_label), row_weight=1),
         len(model.labels),
     )
     common = _commonest(model, int(size * model.recipe.common_share))
     share, best, smallest_failure = 1.0, None, 1.0
     for _ in range(12):
         layers = tuple(pruner.keep(share) for pruner in pruners)
-        sources = {"compressed": Compressed(layers, model.rows, common)}
-        head = usual_head(sources, classes, model.head.curve)
+        sources = {"compressed": Compressed(layers, common)}
+        head = model.head.over(usual_head(sources, classes))
         smaller = replace(bare, sources=sources, heads={model.recipe.method: head})
         taken = len(writing.as_bytes(smaller, policy))
         if taken <= size and any(len(layer.table) for layer in layers):

@@ -1,14 +1,19 @@
 """Counting the features of rows."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from bayes.kernels import passes
 from bayes.model.counts import Counts
-from bayes.model.rows import Rows
+from bayes.model.label_matrix import LabelMatrix
+from bayes.model.rows import LABELLED, UNLABELLED, Rows
 from bayes.model.table import Sparse
+from bayes.model.vocabulary import MOST_FEATURES
 from bayes.text.buffers import Texts
 from bayes.text.walker import Walker
 
+_ENTRIES_AT_ONCE = 1 << 22
 PRUNED_NOTE = "The vocabulary passed max_features, so the rarest features were dropped."
 
 
@@ -39,6 +44,24 @@ def counts_of(rows: Rows, table: Sparse, classes: int) -> Counts:
     return Counts(table, counted, totals)
 
 
+def count_labels(
+    walker: Walker, texts: Texts, labels: LabelMatrix, weights: np.ndarray
+) -> tuple[Rows, Counts]:
+    """Count multi-label rows once each, and once more for each of their labels."""
+    classes = np.where(labels.lengths, LABELLED, UNLABELLED).astype(np.int32)
+    rows, table = count(walker, texts, classes, weights)
+    rows = replace(rows, labels=labels).take(np.flatnonzero(rows.sizes))
+    assert rows.labels is not None
+    owners, by_label = rows.labels.rows, Accumulator(MOST_FEATURES)
+    parts = rows.sizes[owners].sum() // _ENTRIES_AT_ONCE + 1
+    for part in np.array_split(np.arange(len(owners)), parts):
+        some, classes = owners[part], rows.labels.classes[part]
+        by_label.add(
+            counts_of(*count(walker, rows.texts.take(some), classes, rows.weights[some]), 0)
+        )
+    return rows, replace(by_label.total(), overall=counts_of(rows, table, 2))
+
+
 class Accumulator:
     """Adds up many pieces' counts, merging those of like size so that the work stays n log n."""
 
@@ -58,8 +81,8 @@ class Accumulator:
         stack.append(counts)
         while len(stack) > 1 and len(stack[-2].table) < 1.5 * len(stack[-1].table):
             self._merge_top()
-        if sum(len(each.table) for each in stack) > self._next_check:
-            self._next_check = len(self.total(slack=0.25).table) + self._budget // 2
+        if sum(len(each.once.table) for each in stack) > self._next_check:
+            self._next_check = len(self.total(slack=0.25).once.table) + self._budget // 2
 
     def total(self, slack: float = 0.0) -> Counts:
         while len(self._stack) > 1:

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from bayes.errors import BayesError
 from bayes.model.batch import Feed
-from bayes.model.classes import check_classes
+from bayes.model.classes import check_classes, check_labels
 from bayes.model.policy import class_shifts
 from bayes.model.recipe import Recipe
 from bayes.model.trained import Model
@@ -31,7 +32,14 @@ def fit(
         kept = store if recipe.method == "nbsvm" or unlabelled is not None else None
         sample = Sample(400_000, 4e7) if max_false_positive else None
         corpus = Intake(walker, recipe, (), kept, sample, fresh=True).corpus(feed, threads)
-        check_classes(corpus.labels, corpus.size)
+        if not corpus.multi_label:
+            check_classes(corpus.labels, corpus.size)
+        elif unlabelled is None:
+            check_labels(corpus.counts.rows)
+        else:
+            raise BayesError(
+                "Unlabelled texts cannot help where a text has several labels. Leave them out."
+            )
         caps = check_caps(max_false_positive or {}, corpus.labels)
         shifts = class_shifts(corpus.labels, corpus.counts.rows, class_weight)
         start, every_row = corpus.untrained(recipe), bool(caps)

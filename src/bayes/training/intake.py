@@ -16,7 +16,7 @@ from bayes.model.trained import Model
 from bayes.parallel import in_threads
 from bayes.text.buffers import refuse_cells
 from bayes.text.walker import Walker
-from bayes.training.counting import PRUNED_NOTE, Accumulator, count, counts_of
+from bayes.training.counting import PRUNED_NOTE, Accumulator, count, count_labels, counts_of
 from bayes.training.spill import RowStore, Sample
 
 _PIECE, _LOOK_AHEAD = 1 << 20, 8 << 20
@@ -35,8 +35,14 @@ class Corpus:
     notes: list[str]
     size: int  # rows, whatever their weights
 
+    @property
+    def multi_label(self) -> bool:
+        return self.counts.overall is not None
+
     def untrained(self, recipe: Recipe) -> Model:
-        return Model(recipe, self.walker, self.labels, Counts.none(len(self.labels)))
+        recipe = recipe.for_several_labels() if self.multi_label else recipe
+        counts = Counts.none(len(self.labels), self.multi_label)
+        return Model(recipe, self.walker, self.labels, counts)
 
 
 class Intake:
@@ -50,12 +56,15 @@ class Intake:
         store: RowStore | None = None,
         sample: Sample | None = None,
         fresh: bool = False,  # no model yet, so the texts decide between strings and tokens
+        multi_label: bool | None = None,  # if None, the first label decides
     ) -> None:
         self.walker, self.store = walker, store
         self.book, self.sample = LabelBook(known), sample or Sample()
         self.counts = Accumulator(recipe.max_features)
         self.size = self.blank_labels = self.blank_texts = 0
         self._known = len(self.book)
+        self.multi_label = multi_label
+        self.book.keeps_order = bool(multi_label)  # a model's columns stay where they are
         self._kind_is_open = fresh and walker.tokenizer == "auto"
 
     def corpus(self, feed: Feed, threads: int | None) -> Corpus:
@@ -74,16 +83,24 @@ class Intake:
         self._kind_is_open &= not size
         return read
 
+    def _note_labels(self, batch: Batch) -> Batch:
+        if self.multi_label is None and batch.labels.labelled.any():
+            self.multi_label = batch.labels.multi_label
+        return batch
+
     def _count(self, given: Batch) -> tuple[Rows, Counts, int, int]:
-        batch = given.take(np.flatnonzero(given.labels.first >= 0))
+        batch = given.take(np.flatnonzero(given.labels.labelled))
         texts = self.walker.prepare(batch.texts)
+        if self.multi_label:
+            counted = count_labels(self.walker, texts, batch.labels, batch.weights)
+            return *counted, len(given.texts), len(texts)
         rows, table = count(self.walker, texts, batch.labels.first, batch.weights)
         if not rows.sizes.all():
             rows = rows.take(np.flatnonzero(rows.sizes))
         return rows, counts_of(rows, table, 0), len(given.texts), len(texts)
 
     def read(self, feed: Feed, threads: int | None) -> "Intake":
-        batches = feed.batches(self.book, _PIECE)
+        batches: Iterator[Batch] = map(self._note_labels, feed.batches(self.book, _PIECE))
         batches = chain(self._settle_kind(batches), batches)
         for rows, counts, given, labelled in in_threads(self._count, batches, threads):
             self.size += len(rows)
@@ -106,7 +123,9 @@ class Intake:
             other.walker.check_kind(
                 self.walker.tokenizer == "tokens" if self.sample.parts else None
             )
-            self.walker = other.walker
+            if self.sample.parts and self.multi_label != other.multi_label:
+                raise BayesError("Some parts of the data have lists of labels, and some do not.")
+            self.walker, self.multi_label = other.walker, other.multi_label
             self.counts.add(other.counts.total().relabel(numbers, len(self.book)))
             for part in other.sample.parts:
                 self.sample.add(part.relabel(numbers))
@@ -124,7 +143,7 @@ class Intake:
                 f"Skipped {self.blank_labels:,} of the rows for a blank label. To learn from "
                 "unlabelled texts too, use --unlabelled FILE (in Python, unlabelled=)."
             )
-        if not counts.rows.sum():
+        if not counts.once.rows.sum():
             raise BayesError(" ".join(["There are no rows with a text and a label.", *notes]))
         if not counts.exact:
             notes.append(PRUNED_NOTE)

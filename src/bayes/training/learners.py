@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
 from bayes.model.head import Scores
-from bayes.model.ratios import Ratios
+from bayes.model.ratios import RUNS, Ratios
 from bayes.model.rows import Rows
 from bayes.model.sources import NaiveBayes, Source, Svm
 from bayes.model.table import Sparse
@@ -37,6 +38,8 @@ Learner = Callable[[Task], tuple[Source, Sequence[Scores]]]
 
 
 def _naive_bayes(task: Task) -> tuple[Source, Sequence[Scores]]:
+    if not any(head.slopes[RUNS[0]] for head in task.model.heads.values()):
+        return NaiveBayes(), [{} for _ in task.folds]
     return NaiveBayes(), [features.run_sums(fold.encoded) for fold, features in task.folds]
 
 
@@ -69,14 +72,14 @@ def _svm(task: Task) -> tuple[Source, Sequence[Scores]]:
         margins[number][:, block] = descent.margins(fold.encoded)
         return None
 
-    jobs = [(number, block) for number in [None, *range(len(margins))] for block in blocks(classes)]
+    jobs = list(product([None, *range(len(margins))], blocks(classes, model.multi_label)))
     parts = list(filter(None, tracked(in_threads(run, jobs, task.threads), jobs, task.progress)))
     table = Sparse.total([part.table for part in parts])
     if model.svm:  # the earlier weights stay for all other features
         table = model.svm.table + (table + model.svm.table.select(vocabulary.keys) * -1)
-    for each in margins if classes == 2 else ():
+    for each in margins if classes == 2 and not model.multi_label else ():
         each[:, 0] = -each[:, 1]
-    svm = Svm(table, np.sum([part.intercept for part in parts], axis=0))
+    svm = Svm(table, np.sum([part.intercept for part in parts], axis=0), model.multi_label)
     return svm, [{"margins": each} for each in margins]
 
 
@@ -87,5 +90,7 @@ def unfitted_sources(model: Model) -> dict[str, Source]:
     """The sources that the model's method calls for, empty where it has none yet."""
     sources: dict[str, Source] = {"counts": NaiveBayes()}
     if model.recipe.method == "nbsvm":
-        sources["svm"] = Svm(Sparse.empty(np.float32), np.zeros(len(model.labels)))
+        sources["svm"] = Svm(
+            Sparse.empty(np.float32), np.zeros(len(model.labels)), model.multi_label
+        )
     return sources | dict(model.sources)

@@ -44,8 +44,8 @@ class Sample:
     def rows(self) -> Rows:
         rows = Rows.join(self.parts)
         order = rows.order()
-        digests, classes = rows.digests[order], rows.classes[order]
-        first = _run_starts(digests, classes)
+        digests, answers = rows.digests[order], rows.answers[order]
+        first = _run_starts(digests, answers)
         weights, copies = (np.add.reduceat(c[order], first) for c in (rows.weights, rows.copies))
         fitting = int(np.searchsorted(np.cumsum(rows.sizes[order[first]]), self.most_features))
         if (last := min(fitting, self.most_rows)) < len(first):
@@ -122,7 +122,7 @@ class RowStore:
         rows = self._take_waiting()
         # A repeated row is kept once: all its repeats fall in one part, which must fit in memory.
         order = rows.order()
-        first = _run_starts(rows.digests[order], rows.classes[order], rows.weights[order])
+        first = _run_starts(rows.digests[order], rows.answers[order], rows.weights[order])
         order, repeats = order[first], np.diff(first, append=len(rows))
         edges = np.searchsorted(rows.digests[order] // (2**64 // _PARTS), np.arange(_PARTS + 1))
         for part, (start, stop) in enumerate(pairwise(edges)):

@@ -9,9 +9,10 @@ import numpy as np
 
 from bayes.kernels import descent
 from bayes.kernels.walk import LOW
+from bayes.model.counts import Counts
 from bayes.model.ratios import Ratios
 from bayes.model.recipe import Recipe
-from bayes.model.sources import Svm
+from bayes.model.sources import OUTSIDE, Svm
 from bayes.model.table import Sparse
 from bayes.model.vocabulary import Encoded, aligned_zeros
 
@@ -31,9 +32,9 @@ class Matrix:
             self.pieces += 1
 
 
-def blocks(classes: int) -> list[range]:
+def blocks(classes: int, multi_label: bool = False) -> list[range]:
     """The classes that are trained together."""
-    if classes == 2:
+    if classes == 2 and not multi_label:
         return [range(1, 2)]
     return [range(first, min(first + _WIDEST, classes)) for first in range(0, classes, _WIDEST)]
 
@@ -47,6 +48,7 @@ class Earlier:
     rows: np.ndarray  # [classes]
     implied: np.ndarray  # [features]: the rows that hold each, among those that a batch left out
     implied_rows: float
+    once: Counts | None = None  # the same rows counted once each, if they may have several labels
 
 
 class _Anchor:
@@ -61,7 +63,7 @@ class _Anchor:
         weights: np.ndarray,
     ) -> None:
         self._row = sums * (inverse / np.maximum(rows, 1)).astype(np.float32)
-        self._step = self._row * pace[:, None]
+        self._step = self._row * pace[:, : weights.shape[1]]
         self._ridge = 1 / (rows + 1e-9)
         self._rate = 1 / (self._dot(self._step) + self._ridge)
         self._margins, self._duals = self._dot(weights), np.zeros(weights.shape[1])
@@ -84,9 +86,13 @@ class Descent:
         self.ratios, self.block, self.earlier = ratios, block, earlier
         self.recipe, self.cost = recipe, recipe.update_cost if earlier else recipe.cost
         classes = len(ratios.rows)
-        self._lanes = (0,) * (1 if classes == 2 else 4 if classes <= 4 else _WIDEST)
+        self._multi_label = ratios.vocabulary.by_label is not None
+        self._contrast = classes == 2 and not self._multi_label
+        self._lanes = (0,) * (1 if self._contrast else 4 if classes <= 4 else _WIDEST)
         self._weights = aligned_zeros(len(ratios.scale) * len(self._lanes), np.float32)
         self._bias = np.zeros(len(self._lanes), np.float32)
+        if self._multi_label and not earlier:  # most rows lack most labels
+            self._bias[:] = OUTSIDE
         if earlier and earlier.svm:
             table = earlier.svm.table.select(ratios.vocabulary.keys)
             self.weights[:] = self._dense(table) * ratios.scale[:, None]
@@ -106,36 +112,39 @@ class Descent:
     def weights(self) -> np.ndarray:
         return self._weights.reshape(-1, len(self._lanes))[:, : len(self.block)]
 
-    def _measures(self, rows: Encoded, pace: np.ndarray) -> np.ndarray:
-        measures = np.empty((len(rows.classes), 3), np.float32)
-        descent.measure(
-            rows.cells,
-            rows.offsets,
-            rows.splits,
-            self.ratios.scale,
-            self.ratios.floor,
-            pace,
-            measures,
-        )
-        return measures
+    def _inverse_lengths(self, rows: Encoded) -> np.ndarray:
+        inverses = np.empty(len(rows.classes), np.float32)
+        descent.measure(rows.cells, rows.offsets, self.ratios.scale, self.ratios.floor, inverses)
+        return inverses
+
+    def _targets(self, rows: Encoded) -> np.ndarray:
+        """For each row, a bit for each of the block's classes that it has."""
+        lanes = (rows.classes if rows.labels is None else rows.labels.classes) - self.block.start
+        bits = ((lanes >= 0) & (lanes < _WIDEST)).astype(np.int32) << (lanes % _WIDEST)
+        if rows.labels is None:
+            return bits
+        return np.bincount(rows.labels.rows, bits, len(rows.classes)).astype(np.int32)
 
     def run(self, matrix: Matrix, used: Callable[[np.ndarray], np.ndarray] | None) -> None:
         """Train on all rows, or on those whose digests `used` marks, to score the others."""
-        pace, earlier = self.ratios.scale**2, self.earlier
+        pace, earlier = self.ratios.pace(self.block, len(self._lanes)), self.earlier
         if not earlier:
             for epoch in range(self.recipe.epochs):
                 self._pass(epoch, matrix, used, pace, self.recipe.bias_pace)
             return
         # The old rows are gone, but their counts say how firmly they held each weight (a Laplace
         # approximation), and what their mean row was, in and out of each class.
-        inverse = np.median(self._measures(matrix.spill["piece", 0][0], pace)[:, 0])
-        frequency = earlier.counts.by_key(self.ratios.vocabulary.keys)
-        held = 1 + self.recipe.firmness * (frequency + earlier.implied) * pace * inverse**2
+        inverse = np.median(self._inverse_lengths(matrix.spill["piece", 0][0]))
+        table, total = earlier.counts, earlier.rows.sum()
+        if earlier.once:
+            table, total = earlier.once.table, earlier.once.rows.sum()
+        frequency = table.by_key(self.ratios.vocabulary.keys)
+        held = 1 + self.recipe.firmness * (frequency + earlier.implied)[:, None] * pace * inverse**2
         pace = (pace / held).astype(np.float32)
         inside, rows = self._dense(earlier.counts), earlier.rows[self.block]
         groups = [
             (inside, rows),
-            (frequency[:, None].astype(np.float32) - inside, earlier.rows.sum() - rows),
+            (frequency[:, None].astype(np.float32) - inside, total - rows),
             (earlier.implied[:, None].astype(np.float32), np.array([earlier.implied_rows])),
         ]
         anchors = [_Anchor(sums, rows, inverse, pace, self.weights) for sums, rows in groups]
@@ -153,13 +162,19 @@ class Descent:
         bias_pace: float,
     ) -> None:
         last = epoch == self.recipe.epochs - 1 and not used
+        paced = pace.reshape(-1), (0,) * pace.shape[1]
         for number in range(matrix.pieces):
             piece, given = matrix.spill["piece", number]
             key = "duals", number, threading.get_ident()
             if epoch:
                 measures, costs, duals = matrix.spill[key]
             else:
-                measures = self._measures(piece, pace)
+                inverses = self._inverse_lengths(piece)
+                curves = np.empty((len(inverses), 2, pace.shape[1]), np.float32)
+                descent.curvatures(
+                    piece.cells, piece.offsets, piece.splits, inverses, *paced, curves
+                )
+                measures = inverses, curves, self._targets(piece)
                 costs = (self.cost * piece.weights).astype(np.float32)
                 costs *= used(piece.digests) if used else 1
                 duals = np.zeros((len(costs), len(self._lanes)), np.float32)
@@ -167,27 +182,25 @@ class Descent:
             if given is not None:
                 starts[:, : len(self.block)] = given[:, self.block]
             descent.descend(
-                piece.cells, piece.offsets, piece.splits, measures,
-                piece.classes - self.block.start, starts, costs, pace, bias_pace,
-                self._lanes, self._weights, self._bias, duals, last,
+                piece.cells, piece.offsets, piece.splits, *measures, starts, costs, *paced,
+                bias_pace, self._lanes, self._weights, self._bias, duals, last,
             )  # fmt: skip
             matrix.spill[key] = measures, costs, duals
 
     def margins(self, rows: Encoded) -> np.ndarray:
         """[rows, classes in the block]"""
-        measures = self._measures(rows, self.ratios.scale)
         sums = np.empty((len(rows.classes), len(self._lanes)), np.float32)
         descent.dot_rows(rows.cells, rows.offsets, self._lanes, self._weights, sums)
-        return (sums * measures[:, :1] + self._bias)[:, : len(self.block)]
+        return (sums * self._inverse_lengths(rows)[:, None] + self._bias)[:, : len(self.block)]
 
     def result(self) -> Svm:
         """Keep the weights that move scores most, about twice as many as there are counts."""
         ratios, weights = self.ratios, self.weights
         vocabulary, classes = ratios.vocabulary, len(ratios.rows)
-        budget = max(2 * len(vocabulary.table), 2_000_000) * len(self.block) // classes
+        budget = max(2 * len(ratios.table), 2_000_000) * len(self.block) // classes
         reach = np.sqrt(np.maximum(ratios.frequency, 1))
         cutoff = np.float32(0)
-        if classes > 2 and weights.size > budget:
+        if not self._contrast and weights.size > budget:
             step = len(weights) // 20_000 + 1
             cutoff = np.quantile(
                 np.abs(weights[::step]) * reach[::step, None], 1 - budget / weights.size
@@ -201,4 +214,4 @@ class Descent:
         intercept = np.zeros(classes)
         intercept[self.block] = self._bias[: len(self.block)]
         values = values[:size].astype(np.float16).astype(np.float32)  # halves their file size
-        return Svm(Sparse(entries[:size], values), intercept)
+        return Svm(Sparse(entries[:size], values), intercept, self._multi_label)

@@ -8,13 +8,15 @@ from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from bayes.model.head import FEWEST_ROWS, Head, Scores
 from bayes.model.held_out import NOT_A_SAMPLE, NOT_MEASURED, SEEN, TOO_ALIKE, TOO_FEW, HeldOut
+from bayes.model.held_out_labels import HeldOutLabels
 from bayes.model.recipe import Method
-from bayes.model.rows import Rows
+from bayes.model.rows import UNLABELLED, Rows
 from bayes.model.sources import usual_head
 from bayes.model.trained import Model
 from bayes.model.vocabulary import Vocabulary
@@ -22,6 +24,7 @@ from bayes.parallel import Progress, in_threads, unwatched
 from bayes.training.calibration import Targets, fit_head
 from bayes.training.holdout import FOLDS, MOST_FOLDS, Fold, hold_out
 from bayes.training.intake import Corpus
+from bayes.training.label_calibration import fit_label_head
 from bayes.training.learners import LEARNERS, Task, unfitted_sources
 from bayes.training.previous import Previous
 
@@ -35,9 +38,10 @@ def _starting_heads(model: Model, modest: bool) -> Mapping[str, Head]:
     sources, classes, method = unfitted_sources(model), len(model.labels), model.recipe.method
     if model.compressed:
         (old,) = model.heads.values()
-        return {method: usual_head(sources, classes, old.curve)}
+        return {method: old.over(usual_head(sources, classes, model.multi_label))}
     both = {"nb": {"counts": sources["counts"]}, method: sources}
-    return {m: usual_head(both[m], classes) * (_MODESTY if modest else 1) for m in both}
+    factor = _MODESTY if modest else 1
+    return {m: usual_head(both[m], classes, model.multi_label) * factor for m in both}
 
 
 def _calibrate(
@@ -45,12 +49,16 @@ def _calibrate(
 ) -> tuple[Mapping[str, Head], HeldOut | None]:
     """The heads, and those held-out rows that can stand for the texts to come."""
     model, previous, rows = task.model, task.previous, task.model.counts.rows
-    if not task.folds or not rows.all() or len(rows) < 2:
+    if not task.folds or not (model.multi_label or (rows.all() and len(rows) > 1)):
         return model.heads, None
     scores = {name: np.concatenate([each[name] for each in by_fold]) for name in by_fold[0]}
     held = Rows.join([fold.scored for fold, _ in task.folds])
     traits = [task.features.vocabulary.traits(fold.encoded) for fold, _ in task.folds]
     familiarity, words = map(np.concatenate, zip(*traits, strict=True))
+    if held.labels is not None:
+        truth = held.labels.dense(len(rows))
+        found = HeldOutLabels(truth, truth, familiarity, words, held.relative_weights)
+        return _calibrate_labels(task, scores, held, found, familiarity < SEEN if leaky else True)
     # A row whose whole class was held out with it says nothing about the head.
     usable = np.concatenate([ratios.rows[fold.scored.classes] > 0 for fold, ratios in task.folds])
     usable &= familiarity < SEEN if leaky else True
@@ -70,10 +78,23 @@ def _calibrate(
         return head.toward(fitted, trust), trust * logits + (1 - trust) * head.logits(scores, rows)
 
     fits = dict(zip(model.heads, in_threads(fit, model.heads, task.threads), strict=True))
-    found = HeldOut(
+    measured = HeldOut(
         held.classes, fits[model.recipe.method][1], familiarity, words, held.relative_weights
     )
-    return {method: head for method, (head, _) in fits.items()}, found[fair]
+    return {method: head for method, (head, _) in fits.items()}, measured[fair]
+
+
+def _calibrate_labels(
+    task: Task, scores: Scores, held: Rows, found: HeldOut, usable: Any
+) -> tuple[Mapping[str, Head], HeldOut | None]:
+    model, rows = task.model, task.model.counts.rows
+    aim = found.classes, found.weights * usable, not model.rows_once[UNLABELLED]
+
+    def fit(head: Any) -> Head:
+        return fit_label_head(head, head.logits(scores, rows), *aim)
+
+    heads = dict(zip(model.heads, in_threads(fit, model.heads.values(), task.threads), strict=True))
+    return heads, replace(found, scores=model.head.logits(scores, rows))
 
 
 def train(
@@ -94,18 +115,19 @@ def train(
     threads = threads if len(corpus.counts.table) > 20_000 else 1  # or they cost more
     recipe, counted = (
         replace(start.recipe, method=method or start.recipe.method),
-        start.counts.rows.any(),
+        start.counts.once.rows.any(),
     )
     counts = (start.counts + corpus.counts).within(recipe.max_features)
     # New rows can move only their own features, so an update never touches the rest.
-    vocabulary = Vocabulary.of(counts, corpus.counts.table.keys if counted else None)
+    vocabulary = Vocabulary.of(counts, corpus.counts.once.table.keys if counted else None)
     vocabulary.index  # noqa: B018  # built once, before the threads need it
     previous = Previous(start, corpus, vocabulary.keys) if start.sources else None
     folds: list[Fold] = []
-    lack = None if counts.rows.sum() >= FEWEST_ROWS else TOO_FEW
+    total = counts.once.rows.sum()
+    lack = None if total >= FEWEST_ROWS else TOO_FEW
     if calibrated:
         most = FOLDS if previous else MOST_FOLDS
-        folds, lack = hold_out(corpus, vocabulary, counts.rows.sum(), every_row, threads, most)
+        folds, lack = hold_out(corpus, vocabulary, total, every_row, threads, most)
     model = start.changed(
         recipe=recipe,
         counts=counts,

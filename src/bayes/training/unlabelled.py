@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bayes.answers.decision import estimate_of
+from bayes.answers.estimate import estimate_of
 from bayes.errors import BayesError
 from bayes.kernels.linear import EXTRA
 from bayes.model.counts import Counts
