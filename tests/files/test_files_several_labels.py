@@ -51,7 +51,7 @@ def test_cases(path):
     assert all(isinstance(label, str) for label in read(path, split="none").labels)
 
 
-WRITERS = [mark.join for mark in [*"|,;、，；#/+& \n", ", ", " | ", "||"]] + [
+WRITERS = [mark.join for mark in [*"|,;、，；#/+& \n┋", "::", ", ", " | ", "||"]] + [
     str,
     json.dumps,
     lambda row: str(tuple(row)),
@@ -61,6 +61,10 @@ WRITERS = [mark.join for mark in [*"|,;、，；#/+& \n", ", ", " | ", "||"]] + 
     lambda row: f"[{', '.join(row)}]",
     lambda row: json.dumps({"choices": row}) if row[1:] else row[0],
     lambda row: " ".join(f"__label__{name}" for name in row),
+    lambda row: "".join(f"{name};" for name in row),
+    lambda row: " ".join(f"#{name}" for name in row),
+    lambda row: "".join(f"【{name}】" for name in row),
+    lambda row: json.dumps(row if row[1:] else row[0]),
     lambda row: ",，、"[len(row[0]) % 3].join(row),
 ]
 
@@ -220,4 +224,20 @@ def test_cells_of_label_columns(make):
 
 def test_flags_beside_a_label_column_are_no_labels(make):
     path = make("a.csv", "text,label,paid,new\n很好用,1,0,1\n太贵了,0,1,0\n")
-    assert read(path).labels == ["1", "0"]
+    data = read(path)
+    assert data.labels == ["1", "0"]
+    assert '--label "label,paid,new"' in data.notes[-1]
+
+
+def test_a_label_word_may_name_a_column_of_ticks(make, pairs):
+    assert pairs(make("a.csv", "text,spam\nWin a prize now,1\nSee you at six,0\n")) == [
+        ("1", "Win a prize now"),
+        ("0", "See you at six"),
+    ]
+
+
+def test_labels_joined_by_the_separator_without_quotes(make):
+    rows, texts = random_rows(2)
+    lines = (f'"{text}",{",".join(row)}\n' for text, row in zip(texts, rows, strict=True))
+    data = read(make("a.csv", "text,labels\n" + "".join(lines)))
+    assert (data.labels, data.texts) == (rows, texts)

@@ -83,7 +83,8 @@ def choose_columns(part: Part, options: ReadOptions, classes: Collection[object]
     if not (sure and len(label) == 1) and not each:
         known = [name for name in two_way if label_key(name) in keys]
         label, each = (known, True) if known[1:] else (label, False)
-    indicators = label if each else two_way if label[1:] and {*label} <= {*two_way} else []
+    among = label and {*label} <= {*two_way} and (label[1:] or ticked[1:])
+    indicators = label if each else two_way if among else []
     indicators = [name for name in indicators if each or said[name]]
     scores = [name for name in label if _unmapped_scores(shapes[name], options.map)]
     label = [name for name in label if name not in scores]

@@ -1,11 +1,12 @@
 """Find the header among a table's first rows, below any title."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from statistics import mode
 
+from bayes.files.detect.indicators import BLANK, NO, YES, answers
 from bayes.files.detect.shapes import Shape, column_shapes, is_name, is_number, is_word
 from bayes.files.names import LABEL_WORDS, MISSING, USUAL_NAMES, name_key, role
 from bayes.labels import label_key
@@ -177,11 +178,16 @@ def _could_head(rows: Rows) -> bool:
     """Whether no cell of the first row is a value: a number, a label or a repeat from below."""
     below = [row for row in rows if row != rows[0]]
     for at, cell in enumerate(map(str.strip, rows[0])):
-        repeated = any(row[at].strip() == cell for row in below if at < len(row))
-        key = label_key(cell)
-        if cell and (repeated or is_number(cell) or key in LABEL_WORDS or key in MISSING):
+        column, key = {row[at].strip() for row in below if at < len(row)}, label_key(cell)
+        # "spam" over 0s and 1s is their name.
+        label = key in LABEL_WORDS and not (_ticks(column) and not _ticks([cell]))
+        if cell and (cell in column or is_number(cell) or label or key in MISSING):
             return False
     return True
+
+
+def _ticks(cells: Iterable[str]) -> bool:
+    return max(answers(cells), default=BLANK) in (NO, YES)
 
 
 def _usual_width(rows: Rows) -> int:

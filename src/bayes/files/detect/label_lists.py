@@ -12,15 +12,15 @@ from bayes.files.detect.shapes import is_number
 from bayes.files.names import FASTTEXT_MARK
 from bayes.labels import label_key
 
-LIST_MARKS = "|\n\t;、,#"
-NAME_MARKS = "/+& "  # as in Sci/Tech and very good, so it takes more to split at these
+LIST_MARKS = "|┋\n\t;、,#"
+NAME_MARKS = "/\\+&:· "  # as in Sci/Tech and very good, so it takes more to split at these
 _WIDE_FORMS = {"|": "[|｜]", ";": "[;；]", ",": "[,，]", "/": "[/／]", " ": "[ \u3000]"}
 _DECIMAL_COMMA = re.compile(r"\d,[05]|-?0,\d{2,}")
 # As Python, NumPy, R, Spark and PostgreSQL print them. [smile] alone may be a label.
 _LIST = re.compile(
     r"""(?s)\[\s*(|["'\d-].*|[^,]*,.*)\]|(?:c?\(|\{)(["'].*)[)}]|\{(|[^,]*,.*)\}|(?:set)?\(\)"""
 )
-_BRACKETED = re.compile(r"\[(.*)\]|\{(.*)\}")
+_BRACKETED = re.compile(r"[\[{【]([^\[\]{}【】]*)[\]}】]\s*")
 _ITEM = re.compile(r""""([^"]*)"|'([^']*)'|([\d.]+(?=[\d. ]*$)|[^\s,][^,]*)""")
 _NESTED = re.compile(r"""\[\s*[\[{(]|\{\s*(["']).*?\1\s*:""")
 
@@ -34,11 +34,15 @@ def typed_list(cell: str) -> list[str] | None:
     """The labels in a cell that is written as a list, or None for any other cell."""
     if cell.startswith(FASTTEXT_MARK):
         items = [label.strip(" ,") for label in cell.split(FASTTEXT_MARK)]
-    elif not cell.endswith(("]", "}", ")")):
+    elif not cell.endswith(("]", "}", ")", "】", '"')):
         return None
+    elif not _BRACKETED.sub("", cell) and _BRACKETED.findall(cell)[1:]:
+        items = _BRACKETED.findall(cell)
     else:
         value = from_json(cell)
-        if isinstance(value, dict):
+        if cell.startswith('"') and value != cell:  # a lone string among JSON's lists
+            value = [value]
+        elif isinstance(value, dict):
             value = value.get("choices")  # in Label Studio's CSV
         if isinstance(value, list) and not any(isinstance(x, list | dict) for x in value):
             items = [cell_text(item) or "" for item in value]
@@ -68,7 +72,7 @@ class Joining:
         if (listed := typed_list(cell)) is not None:
             return listed
         if self.lists and (match := _BRACKETED.fullmatch(cell)):
-            return cut_at((), "".join(match.groups("")))
+            return cut_at((), match[1])
         return cut_at(self.marks, cell)
 
 
@@ -85,15 +89,17 @@ def find_joining(
     marks: list[str] = []
     examples, doubts, kept = listed[:1], [], []
     for mark in LIST_MARKS + NAME_MARKS:
-        joined = {cell: parts for cell in plain if (parts := cut_at([mark], cell))[1:]}
-        if not joined:
+        cut = {cell: cut_at([mark], cell) for cell in plain}
+        if not (joined := {cell: parts for cell, parts in cut.items() if parts[1:]}):
             continue
+        alone.update(label_key(parts[0]) for parts in cut.values() if len(parts) == 1)  # as in "a;"
         keys = [list(map(label_key, parts)) for parts in joined.values()]
         numbers = not several and all(map(is_number, chain(*joined.values())))
         # Beside lists or another mark, the cells are names unless they plainly are not.
         if mark in NAME_MARKS or (not several and (marks or listed)):
             known = _most(alone.issuperset(row) for row in keys)
             splits, doubtful = known and not numbers, not numbers and _most(_reversed(keys))
+            kept += [(mark, next(iter(joined)))] * known
         elif several:
             unused = not any(cut_at([mark], name)[1:] for name in classes)
             splits, doubtful = unused or _most(alone.issuperset(row) for row in keys), False

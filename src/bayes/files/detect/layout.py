@@ -112,6 +112,8 @@ def _table(text: str, separator: str, wanted: Sequence[str]) -> Layout | None:
         deliberate = separator not in (*_IN_PROSE, "|", "｜") or bool(wanted or quoted)
         may_spill = not _is_wide(body, width, deliberate)
     if may_spill and (spill := _spill(body)) is not None:
+        if header.names and _are_labels(body, spill):
+            spill = 1 - spill
         width, dialect.spill = 2, spill
         dialect.quotes &= overflow <= 5 * quoted
 
@@ -185,6 +187,13 @@ def _spill(body: Rows) -> int | None:
     if first.wordiness <= last.wordiness:
         return 1 if first.could_be_labels else None
     return 0 if last.could_be_labels else None
+
+
+def _are_labels(body: Rows, text: int) -> bool:
+    """Whether the surplus cells of two columns are more labels, and not more of the text."""
+    labels = {row[text - 1].strip() for row in body}
+    surplus = [cell.strip() for row in body for cell in filled(row[1:-1])]
+    return 2 * sum(cell in labels for cell in surplus) > len(surplus)
 
 
 def _proof(table: Layout) -> int:

@@ -50,8 +50,9 @@ def make_plans(
     for choice in missing:
         if choice.scores and choice.sure and labelled is None:
             choice.part.file.note("scores", f"took no labels: {_scores(choice)}")
-        elif choice.indicators and labelled is None:
-            choice.part.file.note("indicators", f"took no labels: {_indicators(choice)}")
+    for choice in choices if labelled is not False and not options.label and not any(fixed) else ():
+        if choice.indicators and not choice.each:
+            choice.part.file.note("indicators", _indicators(choice))
 
     plans: list[Plan] = []
     spellings: dict[str, str] = {}
