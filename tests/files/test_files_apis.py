@@ -48,3 +48,17 @@ def test_a_delta_table_is_refused_by_name(make):
     make("d/_delta_log/0.json", '{"commitInfo": {"operation": "WRITE"}}')
     with pytest.raises(BayesError, match="Delta table"):
         read(make("d/label=a/part-0.csv", "text\n很好\n").parents[1])
+
+
+@pytest.mark.parametrize("form", ["reply", "lines", "flat"])
+def test_google_plays_replies_are_no_rows(make, form):
+    pairs = rows(lambda a, b: [{"userComment": {"text": a}}, {"developerComment": {"text": b}}])
+    reviews = [{"reviewId": f"gp{at}", "comments": pair} for at, pair in enumerate(pairs)]
+    content = {
+        "reply": json.dumps({"reviews": reviews}),
+        "lines": "\n".join(map(json.dumps, reviews)),
+        "flat": json.dumps([item for pair in pairs for item in pair]),
+    }
+    data = read(make("a.json", content[form]))
+    assert data.texts == SAID
+    assert "only a reply" in data.notes[-1]

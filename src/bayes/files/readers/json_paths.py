@@ -148,10 +148,13 @@ def _is_inside(inner: Keys, outer: Keys) -> bool:
     return inner != outer and inner[: len(outer)] == outer
 
 
-def rows_at(record: Record, keys: Keys, inherit: bool) -> Iterator[Record]:
+def rows_at(file: Input, record: Record, keys: Keys, inherit: bool) -> Iterator[Record]:
     """The rows inside a record. They may `inherit` its short fields, such as a product's name."""
     if not keys:
-        yield _with_answers(record) if _is_task(record) else record
+        if _only_reply(record):
+            file.note("replies", "skipped the rows that hold only a reply by the business.")
+        else:
+            yield _with_answers(record) if _is_task(record) else record
         return
     inner = record.get(keys[0])
     shared = {
@@ -161,8 +164,15 @@ def rows_at(record: Record, keys: Keys, inherit: bool) -> Iterator[Record]:
     }
     is_list = isinstance(inner, list)
     for item in inner if isinstance(inner, list) else [inner] * isinstance(inner, dict):
-        for row in rows_at(as_record(item), keys[1:], is_list):
+        for row in rows_at(file, as_record(item), keys[1:], is_list):
             yield row | {key: value for key, value in shared.items() if key not in row}
+
+
+def _only_reply(record: Record) -> bool:
+    """Google Play lists each developerComment as an object of its own, after the userComment."""
+    objects = {type(value) for value in record.values()} - {type(None)} == {dict}
+    names = (name for name, value in record.items() if value is not None)
+    return objects and all(BUSINESS_REPLY.search(name_key(name)) for name in names)
 
 
 def _is_task(record: Record) -> bool:

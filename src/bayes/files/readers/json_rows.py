@@ -56,7 +56,7 @@ def open_json(file: Input, head: str, options: ReadOptions, alone: bool) -> Part
         else:
             records = _document(file)
             keys = find_rows(file, records, options)
-            rows = [row for x in records for row in rows_at(x, keys, len(records) > 1)]
+            rows = [row for x in records for row in rows_at(file, x, keys, len(records) > 1)]
             part = in_memory(file, _table(file, rows), 1)
     except RecursionError as error:
         depth = limits.JSON_DEPTH
@@ -126,7 +126,7 @@ def _line_tables(file: Input, keys: Keys) -> Tables:
         if table is None or len(table) != len(used):
             values = texts.to_pylist()
             records = (as_record(_loads(file, values[at], line + at)) for at in used.tolist())
-            rows = [list(rows_at(record, keys, inherit=True)) for record in records]
+            rows = [list(rows_at(file, record, keys, inherit=True)) for record in records]
             table = _table(file, [row for each in rows for row in each])
             used = used.repeat(np.fromiter(map(len, rows), int))
         if len(table):
