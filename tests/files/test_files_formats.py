@@ -246,24 +246,28 @@ def test_parquet_streams_and_keeps_its_types(tmp_path, small_batches):
     assert data.table.schema == table.schema
 
 
-def test_a_cell_in_the_far_corner_is_refused_but_a_format_is_not(tmp_path):
-    path = workbook(tmp_path / "a.xlsx", a=[["text"], ["好"]])
+@pytest.mark.parametrize("far", ["C1048576", "AE1000000", "XFD100000", "XFD1048576"])
+def test_a_far_cell_makes_no_large_grid(tmp_path, monkeypatch, far):
+    monkeypatch.setattr(limits, "SHEET_CELLS", 1000)
+    rows = [["text", "label"], ["很好", "甲"], ["不错", None], [], [], ["很差", "乙"]]
+    path = workbook(tmp_path / "a.xlsx", a=rows)
     book = openpyxl.load_workbook(path)
-    book["a"]["XFD100000"].number_format = "0.00"
+    book["a"].merge_cells("B2:B3")
+    book["a"]["A90000"], book["a"][far] = "还行", 7
+    book["a"]["D50000"].number_format = "0.00"
     book.save(path)
-    assert read(path).texts == ["好"]
-    book["a"]["XFD100000"] = 1
-    book.save(path)
-    with pytest.raises(BayesError, match="spans over"):
-        read(path)
+    (batch,) = Source([path], labelled=True).batches()
+    assert batch.texts.to_pylist() == ["很好", "不错", "很差", "还行", None]
+    assert batch.labels.to_pylist() == ["甲", "甲", "乙", None, None]
+    assert batch.rows.tolist() == [2, 3, 6, 90000, book["a"][far].row]
+    assert batch.table.columns[-1][-1].as_py() == "7"
 
 
-@pytest.mark.parametrize("cells", [["A1", "XFD1048576"], ["A1048576", "XFD1048576"]])
 @pytest.mark.parametrize("dimension", [b"", b'<dimension ref="A1:B2"/>'])
-def test_the_cell_limit_does_not_trust_the_stated_size(tmp_path, cells, dimension):
+def test_the_cell_limit_does_not_trust_the_stated_size(tmp_path, dimension):
     book = openpyxl.Workbook()
-    for cell in cells:
-        book.active[cell] = "text"
+    for at in range(1, 11_000):
+        book.active.cell(at, at, "text")
     book.save(tmp_path / "a.xlsx")
     with ZipFile(tmp_path / "a.xlsx") as old, ZipFile(tmp_path / "b.xlsx", "w") as new:
         for name in old.namelist():

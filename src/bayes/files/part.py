@@ -40,14 +40,15 @@ def batch_rows(rows: int, size: int) -> int:
     return max(1, rows * limits.BATCH_BYTES // max(size, 1))
 
 
-def in_memory(file: Input, table: pa.Table, first: int, named: bool = True) -> Part:
-    """A file that had to be loaded whole."""
+def in_memory(file: Input, table: pa.Table, rows: int | np.ndarray, named: bool = True) -> Part:
+    """A file that had to be loaded whole. `rows` are its rows' numbers, or the first of them."""
+    numbers = numbered(table, rows)[1] if isinstance(rows, int) else rows[: len(table)]
 
     def tables() -> Tables:
         step = batch_rows(len(table), table.nbytes)
         for start in range(0, len(table), step):
             file.fraction_read = min((start + step) / len(table), 1.0)
-            yield numbered(table.slice(start, step), first + start)
+            yield table.slice(start, step), numbers[start : start + step]
 
     return Part(file, table.schema, tables, named)
 

@@ -22,7 +22,7 @@ from bayes.files.readers.sheets import Sheet, open_sheets
 from bayes.files.readers.zips import zip_entries
 
 _CELLS_AT_ONCE = 100_000
-_DAMAGED = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError
+_DAMAGED = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError, SyntaxError
 
 
 def open_excel(file: Input, options: ReadOptions) -> Part:
@@ -33,10 +33,17 @@ def _load(file: Input, sheet: str | None) -> dict[str, Sheet]:
     """The sheet that was asked for, or else all visible ones."""
     import python_calamine as calamine
 
+    from bayes.files.readers.far_cells import closed_up
+
     try:
         with file.open() as stream:  # by content: extensions often lie
             data = io.BytesIO(stream.read())
-        _check_size(file, sum(entry.file_size for entry in zip_entries(file, data) or ()))
+        numbers: dict[str, np.ndarray] = {}
+        if entries := zip_entries(file, data):
+            _check_size(file, sum(entry.file_size for entry in entries))
+            with zipfile.ZipFile(data) as archive:
+                smaller, numbers = closed_up(archive)
+            data = smaller or data
         data.seek(0)
         book = calamine.CalamineWorkbook.from_filelike(data)
         names = book.sheet_names
@@ -57,7 +64,7 @@ def _load(file: Input, sheet: str | None) -> dict[str, Sheet]:
                     raise _too_many_cells(file)
                 left = loaded.start[1]
                 spans = [(column - left, first, last) for (first, column), (last, _) in merges]
-                sheets[name] = Sheet(_as_table(loaded), spans)
+                sheets[name] = Sheet(_as_table(loaded), spans, numbers.get(name))
         return sheets
     except BayesError:
         raise

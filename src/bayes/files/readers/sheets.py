@@ -22,6 +22,7 @@ from bayes.files.part import Part, in_memory
 class Sheet:
     table: pa.Table  # of text, from the sheet's first row
     merges: Sequence[tuple[int, int, int]]  # a merged cell's column, first row and last row
+    rows: np.ndarray | None = None  # their numbers, if blank ones were left out
 
 
 def open_sheets(file: Input, sheets: Mapping[str, Sheet], wanted: Sequence[str], kind: str) -> Part:
@@ -31,7 +32,7 @@ def open_sheets(file: Input, sheets: Mapping[str, Sheet], wanted: Sequence[str],
     name = _choose(file, tables, wanted, kind)
     if len(tables) > 1:
         file.note("sheet", f"read {kind} {name!r} of {listing(tables)}. --sheet chooses another.")
-    table = _unmerged(file, sheets[name])
+    table = _unmerged(file, sheet := sheets[name])
     header = find_header(_first_rows(table), wanted)
     start = header.start if header.names else int(blank_rows(table).argmin())
     table, names = table.slice(start), header.names or [""] * table.num_columns
@@ -42,7 +43,8 @@ def open_sheets(file: Input, sheets: Mapping[str, Sheet], wanted: Sequence[str],
     if header.names:
         rows = [[row[at] for at in used] for row in (names, *header.rows)]
         header = replace(header, names=rows[0], rows=rows[1:])
-    return under_header(in_memory(file, table, start + 1, named=bool(header.names)), header)
+    numbers = np.arange(1, start + len(table) + 1) if sheet.rows is None else sheet.rows
+    return under_header(in_memory(file, table, numbers[start:], named=bool(header.names)), header)
 
 
 def _choose(file: Input, tables: dict[str, pa.Table], wanted: Sequence[str], kind: str) -> str:
