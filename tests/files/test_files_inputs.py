@@ -3,10 +3,11 @@
 import gzip
 import io
 import sys
+import warnings
 
 import pytest
 
-from bayes.errors import BayesError
+from bayes.errors import BayesError, BayesWarning
 from bayes.files import Source, limits, read, read_lines
 
 
@@ -100,7 +101,7 @@ def test_standard_input_can_be_read_twice(monkeypatch):
         ("cp1250", "Świetny produkt i szybka wysyłka więc polecam każdemu"),
         ("cp1250", "Zboží přišlo včas a funguje výborně"),
         ("iso8859-2", "Jakość jest świetna i są już efekty"),
-        *[("cp1252", text) for text in ("café", "naïve", "£5", "so “…” it is")],
+        *[("cp1252", text) for text in ("café", "It cost £5", "so “…” it is")],
         ("cp1252", "We went to the café and paid £5"),
         ("cp1252", "The café’s crème brûlée is “great”"),
     ],
@@ -109,7 +110,8 @@ def test_encodings(make, small_batches, encoding, text):
     assert (
         read(make("a.csv", "label,text\r\n" + f"a,{text}\r\n" * 99, encoding)).texts == [text] * 99
     )
-    assert read_lines(make("a.txt", f" {text} \r\rb", encoding)) == [text, "b"]
+    with warnings.catch_warnings(action="ignore", category=BayesWarning):
+        assert read_lines(make("a.txt", f" {text} \r\rb", encoding)) == [text, "b"]
 
 
 @pytest.mark.parametrize("shift", range(4))
@@ -231,3 +233,52 @@ def test_lines_split_over_files_keep_their_own_labels(make, pairs):
 def test_an_encoding_in_doubt_is_a_question(make, content):
     with pytest.raises(BayesError, match="--encoding"):
         read(make("a.txt", content))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"),
+    [
+        *[("gbk", word) for word in ("一", "小", "没", "快", "卖", "疙瘩", "isn’t", "什么味没")],
+        *[("big5", word) for word in ("選單", "一下", "不好")],
+        *[("cp1252", word) for word in ("à", "São", "½", "naïve", "£5")],
+        *[(name, "są źródła") for name in ("cp1250", "iso8859-2")],
+    ],
+)
+def test_a_lone_word_is_right_or_the_option_is_named(make, encoding, word):
+    texts = ["I am very happy with this kettle", f"It was {word} and I sent it back"]
+    path = make("a.txt", "\n".join(texts), encoding)
+    try:
+        data = read(path)
+        told = "" if data.texts == texts else data.notes[-1]
+    except BayesError as error:
+        told = str(error)
+    assert not told or ("a word reads" in told and "--encoding" in told)
+    assert read(path, encoding=encoding).texts == texts
+
+
+def test_only_a_doubtful_encoding_gets_a_note(make):
+    text = "这个手机很好用，电池耐用，我们都觉得质量不错，就是价格有点贵\n"
+    assert len(read(make("a.txt", text, "gbk")).notes) == len(read(make("b.txt", text)).notes) == 1
+    assert len(read(make("b.txt", "A café by the sea")).notes) == 1
+    path = make("c.txt", "just 一 more", "gbk")
+    assert "'一' in gb18030" in read(path).notes[-1]
+    with pytest.warns(BayesWarning, match="'一' in gb18030"):
+        read_lines(path)
+
+
+@pytest.mark.parametrize("place", [0, 5, 300])
+@pytest.mark.parametrize(
+    ("encoding", "text", "other"),
+    [("gbk", "这个手机很好用，电池耐用", "质量很好"), ("cp1252", "Très bon téléphone", "Un café")],
+)
+def test_a_row_in_utf8_among_others_is_refused(make, small_batches, place, encoding, text, other):
+    rows = [text.encode(encoding)] * 300
+    rows.insert(place, other.encode())
+    with pytest.raises(BayesError, match=f"{other}' is in UTF-8"):
+        read(make("a.txt", b"\n".join(rows)))
+
+
+def test_a_note_on_many_files_is_not_repeated(make, tmp_path):
+    for number in range(9):
+        make(f"d/{number}.csv", "Reviews\ntext,label\n很好,a\n很差,b\n")
+    assert read(tmp_path / "d").notes[4:] == ["Likewise for 6 more files."]

@@ -37,6 +37,7 @@ class Input:
     path: Path
     name: str  # as messages show it
     encoding: str | None = None
+    guessed: bool = False  # the user did not name the encoding
     label: str | None = None  # from LABEL=FILE
     folder: str | None = None  # the folder that it was found in, if a folder was given
     spooled: bool = False

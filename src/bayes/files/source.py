@@ -110,7 +110,11 @@ class Source:
     @property
     def notes(self) -> list[str]:
         """What the user should know about the reading. Complete after a full pass."""
-        of_files = [note for file in self._files for note in file.notes.values()]
+        kinds: dict[str, list[str]] = {}
+        for file in self._files:
+            for kind, note in file.notes.items():
+                kinds.setdefault(kind, []).append(note)
+        of_files = [note for notes in kinds.values() for note in _few(notes)]
         return self._notes + of_files + self._labeller.notes()
 
     @property
@@ -212,6 +216,11 @@ class Source:
         file = plan.part.file
         weights = _weights(table[plan.weight], labels, rows, file) if plan.weight else None
         return Block(arrays.conform(table, self.schema), texts, labels, rows, file.name, weights)
+
+
+def _few(notes: list[str]) -> list[str]:
+    """A folder may hold thousands of files that all have the same kind of note."""
+    return [*notes[:3], f"Likewise for {len(notes) - 3:,} more files."] if notes[4:] else notes
 
 
 def _pieces(part: Part) -> Sequence[tuple[int, Callable[[], Tables]]]:

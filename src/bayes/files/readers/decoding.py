@@ -11,20 +11,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bayes.errors import BayesError
+from bayes.errors import BayesError, warn
 from bayes.files import limits
 from bayes.files.arrays import cut
+from bayes.files.detect.encoding import guess_encoding
 from bayes.files.inputs import Input, PathLike, open_input
 
-_WIDE = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be gb18030 big5hkscs cp949 cp932 euc_jis_2004"
-_CODE_PAGES = """cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 cp874 koi8-r
-    iso8859-2 iso8859-6 iso8859-7"""
-# The confidence that each needs. Almost any bytes are valid in a code page, so it needs more.
-_ENCODINGS = dict.fromkeys(_WIDE.split(), 0.005) | dict.fromkeys(_CODE_PAGES.split(), 0.025)
-# A run of the bytes that letters are made of in any of these, with one or more past ASCII.
-_WORD = re.compile(rb"(?<![0-9@-\xff])[0-9@-\x7f]*+[\x80-\xff][0-9@-\xff]*")
-_HIGH_PAIR = re.compile(rb"(?![\x80-\xa0]{2})[\x80-\xff]{2}")  # but not Western punctuation
-_SAMPLE_WORDS = 3000
+_NEXT = r"[\x80-\xbf]"
+_UTF8 = rf"^([\x00-\x7f]|[\xc2-\xdf]{_NEXT}|[\xe0-\xef]{_NEXT}{{2}}|[\xf0-\xf4]{_NEXT}{{3}})*$"
 _CUT = "If a character is cut there, delete it."
 _FIX = "name the encoding with --encoding (such as gb18030 or big5), or save the file as UTF-8."
 
@@ -33,7 +27,9 @@ def read_lines(path: PathLike, encoding: str | None = None) -> list[str]:
     """The lines of a small text file, without outer spaces or blank lines."""
     file = open_input(Path(path).expanduser())
     file.encoding = encoding
-    found = (line.strip() for _, chunk in chunks(file) for line in lines(chunk).to_pylist())
+    found = [line.strip() for _, chunk in chunks(file) for line in lines(chunk).to_pylist()]
+    for note in file.notes.values():
+        warn(note)
     return [line for line in found if line]
 
 
@@ -93,16 +89,14 @@ def utf8_blocks(file: Input) -> Iterator[bytes]:
     try:
         for number, block in enumerate(file.blocks(limits.BATCH_BYTES)):
             if not decoder and (not block.isascii() or b"\0" in block):  # ASCII tells nothing yet
-                file.encoding = detect_encoding(block + _start_of_block(file, number + 1))
-                if not file.encoding:
-                    raise _unknown(file, block)
-                decoder = _decoder(file.encoding)
+                decoder = _decoder(_guess(file, block + _start_of_block(file, number + 1)))
             if decoder and file.encoding in ("utf-8", "utf-8-sig"):
                 # Arrow checks whole lines faster; the decoder follows a character across blocks.
                 first, last = block.find(b"\n") + 1, block.rfind(b"\n") + 1
                 cut(block, np.array([first, last]))[1:].validate(full=True)
                 decoder.decode(block[:first] + block[last:])
             elif decoder:
+                _refuse_utf8_lines(file, block, number)
                 block = decoder.decode(block).encode()
             yield block if number else block.removeprefix(codecs.BOM_UTF8)
         if decoder:
@@ -112,12 +106,39 @@ def utf8_blocks(file: Input) -> Iterator[bytes]:
         raise file.error(f"{cause} {_CUT} Else {_FIX}", line) from error
 
 
-def _unknown(file: Input, block: bytes) -> BayesError:
-    """One cut character rules the true encoding out, so the message points to such a line."""
-    nearest = min("utf-8", "gb18030", key=lambda x: block.decode(x, "replace").count("\ufffd"))
-    line = _first_bad_line(file, nearest)
-    advice = f". {_CUT} Else {_FIX}" if line else f": {_FIX}"
-    return file.error(f"it is not text in one known encoding{advice}", line)
+def _guess(file: Input, block: bytes) -> str:
+    guess = guess_encoding(block)
+    if not guess.encoding:
+        # One cut character rules the true encoding out, so the message points to such a line.
+        nearest = min("utf-8", "gb18030", key=lambda x: block.decode(x, "replace").count("\ufffd"))
+        line = _first_bad_line(file, nearest)
+        advice = f"{_CUT} Else {_FIX}" if line else _FIX.replace("name", "Name")
+        doubt = f": {guess.doubt}" if guess.doubt else ""
+        raise file.error(f"it is not text in one known encoding{doubt}. {advice}", line)
+    if guess.doubt:
+        note = f"read it as {guess.encoding}, but {guess.doubt}. If that is wrong, give --encoding."
+        file.note("encoding", note)
+    file.encoding, file.guessed = guess.encoding, True
+    return guess.encoding
+
+
+def _refuse_utf8_lines(file: Input, block: bytes, number: int) -> None:
+    """A row in UTF-8 is often valid in the encoding of the others too, and would be garbled."""
+    if not file.guessed or not file.encoding or file.encoding.startswith("utf"):
+        return
+    ends = line_ends(block)
+    ends = ends if len(block) == limits.BATCH_BYTES else np.append(ends, len(block))
+    rows = cut(block, ends).view(pa.binary())[min(number, 1) :]  # the whole lines
+    # Where a character has two bytes, it takes two Chinese ones to rule out chance.
+    double = "中".encode(file.encoding, "ignore")
+    sign = rf"([\xe3-\xef]{_NEXT}{{2}}){{2}}" if double else r"[\xc2-\xf4]"
+    rows = rows.filter(pc.match_substring_regex(rows, _UTF8))
+    if found := rows.filter(pc.match_substring_regex(rows, sign))[:1].to_pylist():
+        row = found[0].decode(errors="replace").strip()
+        raise file.error(
+            f"it is in {file.encoding}, but the row {row!r:.60} is in UTF-8. "
+            f"Give such rows as a file of their own. If it is not, give --encoding {file.encoding}."
+        )
 
 
 def _start_of_block(file: Input, number: int) -> bytes:
@@ -154,32 +175,6 @@ def head(file: Input) -> str:
             del data[end or len(data) :]
             break
     return _without_marks(bytes(data)).decode(errors="ignore")
-
-
-def detect_encoding(block: bytes) -> str | None:
-    """The encoding that chardet names, or None if it has too little confidence in any."""
-    import chardet
-
-    sample = _sample(block)
-    found = chardet.detect(
-        sample, include_encodings=_ENCODINGS, no_match_encoding=None, compat_names=False
-    )
-    if found["encoding"] and found["confidence"] < _ENCODINGS[found["encoding"]]:
-        # A lone é or £ is too little to judge by, and is most often Western.
-        return None if _HIGH_PAIR.search(sample) else "cp1252"
-    return found["encoding"]
-
-
-def _sample(block: bytes) -> bytes:
-    """The bytes that show the encoding best: mostly the words past ASCII, which English swamps."""
-    if b"\0" in block or block.startswith((codecs.BOM_UTF8, b"\xff\xfe", b"\xfe\xff")):
-        return block
-    found = list(islice(_WORD.finditer(block), _SAMPLE_WORDS))
-    words = list(dict.fromkeys(match[0] for match in found))
-    if found and 2 * sum(bool(_HIGH_PAIR.search(word)) for word in words) < len(words):
-        return block[max(found[0].start() - 1000, 0) :]  # accents need their sentences
-    # A block may end inside a character, which chardet allows only at the very end.
-    return b"\n".join(words if found and found[-1].end() == len(block) else [*words, b""])
 
 
 def _decoder(encoding: str) -> codecs.IncrementalDecoder:

@@ -9,8 +9,8 @@ from typing import IO, Any
 
 from bayes.errors import listing
 from bayes.files import limits
+from bayes.files.detect.encoding import guess_encoding
 from bayes.files.inputs import Input, folder_files, is_clutter
-from bayes.files.readers.decoding import detect_encoding
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _INDEX_BYTES_A_FILE = 250
@@ -141,5 +141,5 @@ def _names(entries: list[zipfile.ZipInfo]) -> list[str]:
     """Windows writes names in the local encoding, and does not say which."""
     raw = {x: x.orig_filename.encode("cp437") for x in entries if not x.flag_bits & _UTF8_NAME}
     joined = b"\n".join(raw.values())
-    encoding = (not joined.isascii() and detect_encoding(joined)) or "cp437"
+    encoding = (not joined.isascii() and guess_encoding(joined).encoding) or "cp437"
     return [raw[x].decode(encoding, "replace") if x in raw else x.filename for x in entries]
