@@ -187,6 +187,8 @@ def test_a_named_encoding(make):
         ("a.xls", b"MIME-Version: 1.0\nContent-Type: multipart/related;\n", "web archive"),
         ("a.mhtml", b"From: <Saved by Blink>\nContent-Type: multipart/related;\n", "web archive"),
         ("a.tgz", gzip.compress(b"a.csv".ljust(257, b"\0") + b"ustar\0"), "archive"),
+        ("a.txt", b"INSERT INTO t VALUES ('good','a');\n" * 2, "SQL dump"),
+        ("a.txt", b"{'text': 'good', 'label': 'a'}\n" * 2, "not JSON"),
         ("a.pdf", b"%PDF-1.4\n", "PDF"),
         ("a.txt", "# 话题\n价格=价格,便宜\n物流=快递,发货\n包装=包装\n".encode(), "topics file"),
         ("a.txt", b"battery = battery, charge\nscreen = screen, display\n", "topics file"),

@@ -275,3 +275,10 @@ def test_unclear_labels_are_asked_for(make):
 def test_names_are_made_distinct(make):
     table = read(make("a.csv", ",text,x,x\n0,好,1,2\n")).table
     assert table.column_names == ["column_1", "text", "x", "x_4"]
+
+
+@pytest.mark.parametrize("form", ["| {} | {} |", "{},{}"])
+def test_a_rule_under_the_header_is_no_row(make, form):
+    rows = [("text", "label"), ("----", ":---:"), ("很好用", "a"), ("太差了", "b")]
+    data = read(make("a.txt", "\n".join(form.format(*row) for row in rows)))
+    assert (list(map(str.strip, data.texts)), data.labels) == (["很好用", "太差了"], ["a", "b"])

@@ -86,7 +86,10 @@ def test_fasttext_marks(make, gap, line):
     assert (data.labels, data.texts) == (rows, texts)
 
 
-@pytest.mark.parametrize("rows", [[["a", "b"], [], None, ["c, d"]], [[1, 20], [], None, [3]]])
+@pytest.mark.parametrize(
+    "rows",
+    [[["a", "b"], [], None, ["c, d"]], [[1, 20], [], None, [3]], [[1.5, 2.0], [], None, [3.0]]],
+)
 @pytest.mark.parametrize("suffix", ["jsonl", "parquet"])
 def test_typed_lists_are_read_and_written(make, tmp_path, rows, suffix):
     table = pa.table({"text": ["很好用", "太贵了", "还没看", "发货慢"], "labels": rows})
@@ -225,8 +228,10 @@ def test_cells_of_label_columns(make):
 def test_flags_beside_a_label_column_are_no_labels(make):
     path = make("a.csv", "text,label,paid,new\n很好用,1,0,1\n太贵了,0,1,0\n")
     data = read(path)
+    assert (data.labels, data.notes[1:]) == (["1", "0"], [])
+    data = read(make("b.csv", path.read_text("utf-8").replace("label", "target")))
     assert data.labels == ["1", "0"]
-    assert '--label "label,paid,new"' in data.notes[-1]
+    assert '--label "target,paid,new"' in data.notes[-1]
 
 
 def test_a_label_word_may_name_a_column_of_ticks(make, pairs):

@@ -47,12 +47,12 @@ _PARTY += "staff|admin|official|dev(?!i)|客服|官方|酒店|店铺|商户|老�
 _ANSWER = "respon[sd]|answer|回应|回應|回答|解释"
 _REPLY = "repl(?:y|ies)|回复|回覆|回復|答复|答覆|回评"
 # The name keys of a reply by the business, of any reply, and of what may be one or a survey's text.
-BUSINESS_REPLY = re.compile(
+_BUSINESS_REPLY = re.compile(
     f"(?:{_PARTY}).*(?:{_REPLY}|{_ANSWER})|(?:{_REPLY}|{_ANSWER}).*(?:{_PARTY})"
     f"|(?:{_SELLER})(?:'?s)?[.]?(?:comment|note|message|text|留言|备注|说明)"
 )
-REPLY = re.compile(f"{BUSINESS_REPLY.pattern}|{_REPLY}")
-MAYBE_REPLY = re.compile(f"{_PARTY}|{_ANSWER}")
+_ANY_REPLY = re.compile(f"{_BUSINESS_REPLY.pattern}|{_REPLY}")
+_MAYBE_REPLY = re.compile(f"{_PARTY}|{_ANSWER}")
 # Columns that often hold sentences beside the text, and are no rival to it.
 _ASIDES = tuple(
     """title headline subject summary name product address remark remarks note notes
@@ -91,6 +91,14 @@ def name_rank(name: str, tiers: Sequence[tuple[str, ...]]) -> tuple[int, ...] | 
     return min(fits, default=None)
 
 
+def is_reply(name: str, by_business: bool = False) -> bool:
+    return bool((_BUSINESS_REPLY if by_business else _ANY_REPLY).search(name_key(name)))
+
+
+def may_be_reply(name: str) -> bool:
+    return bool(_MAYBE_REPLY.search(name_key(name)))
+
+
 def is_aside(name: str) -> bool:
     return name_key(name).endswith(_ASIDES)
 
@@ -99,6 +107,10 @@ def role(name: str) -> str:
     """ "text" or "label" for a usual name of one, else the name's key."""
     key = name_key(name)
     return _ROLES.get(key, key)
+
+
+def counted(count: int, noun: str = "row") -> str:
+    return f"{count:,} {noun}{'s' * (count > 1)}"
 
 
 def free_name(name: str, taken: Iterable[str]) -> str:
@@ -134,6 +146,12 @@ def look_up(wanted: str, names: Sequence[str], option: str, where: str) -> int:
     error = NoSuchName(f"{where}: {option} {wanted!r} is not one of {listing(names, 30)}.")
     error.option = option
     raise error
+
+
+def chosen_sheet(sheets: Iterable[str], options: ReadOptions, where: str) -> list[str]:
+    """The one that --sheet names, or none."""
+    names = list(sheets)
+    return [] if options.sheet is None else [names[look_up(options.sheet, names, "--sheet", where)]]
 
 
 def listed(names: str) -> list[str]:

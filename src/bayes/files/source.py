@@ -79,9 +79,8 @@ class Source:
         self.paths = [file.path for file in found if not file.spooled]
         self.columns: list[str] = self.schema.names
         self.text_columns = self._plans[0].text
-        self.label_column = next(
-            filter(None, (x.label or ",".join(x.indicators) for x in self._plans)), None
-        )
+        shown = (",".join(x.indicators.names) if x.indicators else x.label for x in self._plans)
+        self.label_column = next(filter(None, shown), None)
         self.has_labels = self.label_column is not None
         self.fraction_read = 0.0
         firsts = {_describe(plan, {}): plan for plan in reversed(self._plans)}  # of each kind
@@ -204,7 +203,7 @@ class Source:
         labels = None
         if self.has_labels:
             if plan.indicators:
-                column = as_lists(table, plan.indicators, plan.says_no, rows, plan.part.file)
+                column = as_lists(table, plan.indicators, rows, plan.part.file)
             else:
                 column = arrays.whole(table[plan.label]) if plan.label else pa.nulls(len(table))
                 column = arrays.convert(column, self._label_type)
@@ -271,7 +270,7 @@ def _describe(plan: Plan, examples: dict[str, str]) -> str:
     if plan.fixed_label:
         label = "" if plan.part.file.label else " and the label from each file's name or folder"
     elif plan.indicators:
-        label = f" and a label from each of the columns {listing(plan.indicators)}"
+        label = f" and a label from each of the columns {listing(plan.indicators.names)}"
     else:
         label = f" and the label from {show([plan.label])}" if plan.label else ""
     weight = f", weighted by {show([plan.weight])}" if plan.weight else ""

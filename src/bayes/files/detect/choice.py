@@ -8,7 +8,7 @@ from functools import partial
 from bayes.errors import listing
 from bayes.files import limits, names
 from bayes.files.arrays import as_text, empty_table
-from bayes.files.detect.indicators import NO, OTHER, YES, answers
+from bayes.files.detect.indicators import Indicators, are_ticks, says_both, says_no
 from bayes.files.detect.mapping import LabelMap
 from bayes.files.detect.nested import cell_text, is_nested, nested_values, read_field
 from bayes.files.detect.shapes import Shape
@@ -33,9 +33,8 @@ class Choice:
     examples: dict[str, str]  # a value of each column
     scores: str | None  # the column that would be the label, if it did not hold scores
     weight: str | None
-    indicators: list[str]  # the columns that say yes or no, and may each stand for a label
-    says_no: bool  # they do so in words, and not by a blank
-    each: bool  # they are known to be the labels
+    indicators: Indicators | None  # in place of a label column
+    ticks: list[str]  # yes-or-no columns that the user may have meant as such
 
 
 def choose_columns(part: Part, options: ReadOptions, classes: Collection[object] = ()) -> Choice:
@@ -54,7 +53,7 @@ def choose_columns(part: Part, options: ReadOptions, classes: Collection[object]
         shown = ", ".join([f"{at} ({first})" for at, first in enumerate(firsts, 1)][:30])
 
     text, label, weight = _asked(part, list(shapes), options)
-    each = len(label) > 1
+    each = label if label[1:] else []
     label = label or [name for name in part.labels if name not in text]
     # An object stands aside for its fields.
     objects = {field.name for field in part.schema if is_nested(field.type)} - set(nested)
@@ -70,38 +69,33 @@ def choose_columns(part: Part, options: ReadOptions, classes: Collection[object]
         )
 
     free = _without(free, text)
-    said = {name: set(answers(shape.counts)) for name, shape in shapes.items()}
-    two_way = [name for name in free if OTHER not in said[name]]
-    # Some rows say yes, and some do not.
-    ticked = [
-        n
-        for n in two_way
-        if YES in said[n] and (NO in said[n] or len(free[n].values) < len(sample))
-    ]
-    label, sure = (label, True) if label else _label(free, len(sample), ticked)
-    keys = set(map(label_key, classes))
-    if not (sure and len(label) == 1) and not each:
-        known = [name for name in two_way if label_key(name) in keys]
-        label, each = (known, True) if known[1:] else (label, False)
-    among = label and {*label} <= {*two_way} and (label[1:] or ticked[1:])
-    indicators = label if each else two_way if among else []
-    indicators = [name for name in indicators if each or said[name]]
+    ticks = [name for name, shape in free.items() if are_ticks(shape.counts)]
+    both = [name for name in ticks if says_both(free[name], len(sample))]
+    label, sure = (label, True) if label else _label(free, len(sample), both)
+    if not options.label and not (sure and {*label} - {*ticks}):
+        keys = set(map(label_key, classes))
+        known = [x for x in free if label_key(x) in keys and (x in ticks or not free[x].values)]
+        each = known if known[1:] else []
+    plain = len(label) == 1 and (not both[1:] or name_key(label[0]) in LABEL_NAMES[0])
+    ticks = ticks if label and {*label} <= {*ticks} and not plain and not each else []
+    indicators = Indicators(each, any(says_no(shapes[name].counts) for name in each))
+
     scores = [name for name in label if _unmapped_scores(shapes[name], options.map)]
-    label = [name for name in label if name not in scores]
-    refused = scores[0] if scores and not label else None
-    used = [
-        name
-        for name in (*text, *(label if each else label[: len(label) == 1]), *weight)
-        if name in inner
-    ]
-    part = extended(part, {name: partial(read_field, inner[name]) for name in used})
-    sure = sure or not part.named
+    label = each or [name for name in label if name not in scores]
+    used = [*text, *(each or label[: len(label) == 1]), *weight]
+    part = extended(part, {x: partial(read_field, inner[x]) for x in used if x in inner})
     return Choice(
-        *(part, text, label, sure, not len(sample), shown, examples, refused),
-        weight=next(iter(weight), None),
-        indicators=indicators,
-        says_no=any(NO in said[name] for name in indicators),
-        each=each,
+        part,
+        text,
+        label,
+        sure or bool(each) or not part.named,
+        not len(sample),
+        shown,
+        examples,
+        scores[0] if scores and not label else None,
+        next(iter(weight), None),
+        indicators if each else None,
+        ticks,
     )
 
 
@@ -138,20 +132,20 @@ def _without(shapes: Shapes, columns: Iterable[str]) -> Shapes:
 def _text(shapes: Shapes, word_lists: Shapes) -> list[str]:
     """The text column, or the candidates for it: by name, else by wording."""
     labels = [name for name in _by_name(LABEL_NAMES, shapes) if not shapes[name].prose]
-    replies = [name for name in shapes if names.REPLY.search(name_key(name))]
+    replies = [name for name in shapes if names.is_reply(name)]
     own = _without(shapes, labels + replies)
     weights = {name: shape.wordiness for name, shape in own.items()}
     most = max(weights.values(), default=0)
 
     # "comments" may be a count, "Content" Video or Blog, and "host comment" a reply.
     thin = [name for name in own if 5 * weights[name] < most and own[name].coded]
-    unsure = [name for name in own if names.MAYBE_REPLY.search(name_key(name))]
+    unsure = [name for name in own if names.may_be_reply(name)]
     named = _by_name(TEXT_NAMES, _without(own, thin + unsure)) or _by_name(TEXT_NAMES, word_lists)
     if named:
         return named
 
     if replies and not most:  # posts in a forum, unless the name says that they are the business's
-        return [name for name in replies if not names.BUSINESS_REPLY.search(name_key(name))]
+        return [name for name in replies if not names.is_reply(name, by_business=True)]
     wordiest = [name for name in own if 2 * weights[name] > most]
     sentences = [name for name in own if own[name].sentences and name not in thin]
     rivals = [name for name in sentences if not names.is_aside(name)]

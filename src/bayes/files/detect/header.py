@@ -1,12 +1,12 @@
 """Find the header among a table's first rows, below any title."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from statistics import mode
 
-from bayes.files.detect.indicators import BLANK, NO, YES, answers
+from bayes.files.detect.indicators import are_ticks
 from bayes.files.detect.shapes import Shape, column_shapes, is_name, is_number, is_word
 from bayes.files.names import LABEL_WORDS, MISSING, USUAL_NAMES, name_key, role
 from bayes.labels import label_key
@@ -133,6 +133,8 @@ def _continues(header: list[str], rows: Rows) -> bool:
     row = rows[0]
     if len(filled(header)) < 2 or sorted(map(name_key, row)) == sorted(map(name_key, header)):
         return False
+    if all(re.fullmatch(r":?-{3,}:?", cell) for cell in filled(row) or [""]):  # as in Markdown
+        return True
     pairs = zip(map(role, header), map(role, row), strict=False)
     renames = sum(lower in ("text", "label") and upper in (lower, "") for upper, lower in pairs)
     if renames > 1:  # as label,text below 标签,评论
@@ -180,14 +182,10 @@ def _could_head(rows: Rows) -> bool:
     for at, cell in enumerate(map(str.strip, rows[0])):
         column, key = {row[at].strip() for row in below if at < len(row)}, label_key(cell)
         # "spam" over 0s and 1s is their name.
-        label = key in LABEL_WORDS and not (_ticks(column) and not _ticks([cell]))
+        label = key in LABEL_WORDS and not (are_ticks(column) and not are_ticks([cell]))
         if cell and (cell in column or is_number(cell) or label or key in MISSING):
             return False
     return True
-
-
-def _ticks(cells: Iterable[str]) -> bool:
-    return max(answers(cells), default=BLANK) in (NO, YES)
 
 
 def _usual_width(rows: Rows) -> int:

@@ -1,44 +1,65 @@
 """Labels that have a column each, in which a row says yes or no."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from bayes.files.arrays import as_text, from_numpy, nullify, scalar, strings, to_json
+from bayes.files.detect.shapes import Shape
 from bayes.files.inputs import Input
 from bayes.files.names import MISSING
 from bayes.labels import label_key
 
-BLANK, NO, YES, OTHER = range(4)
+_BLANK, _NO, _YES, _OTHER = range(4)
 _ANSWERS = (
-    dict.fromkeys([None, *MISSING], BLANK)
-    | dict.fromkeys("0 false f no n 否 无 無 - ×".split(), NO)
-    | dict.fromkeys("1 true t yes y 是 有 x √ ✓ ✔ ✅".split(), YES)
+    dict.fromkeys([None, *MISSING], _BLANK)
+    | dict.fromkeys("0 false f no n 否 无 無 - ×".split(), _NO)
+    | dict.fromkeys("1 true t yes y 是 有 x √ ✓ ✔ ✅".split(), _YES)
 )
 
 
-def answers(cells: Iterable[str | None]) -> list[int]:
-    return [_ANSWERS.get(label_key(cell), OTHER) for cell in cells]
+def _answers(cells: Iterable[str | None]) -> list[int]:
+    return [_ANSWERS.get(label_key(cell), _OTHER) for cell in cells]
 
 
-def as_lists(
-    table: pa.Table, names: Sequence[str], says_no: bool, rows: np.ndarray, file: Input
-) -> pa.Array:
-    """Each row's labels as a JSON list. If the file `says_no`, an all-blank row has none: null."""
-    pieces, answered = [], np.full(len(table), not says_no)
-    for name in names:
+def are_ticks(cells: Iterable[str]) -> bool:
+    """Whether some cells say yes or no, and the rest are blank."""
+    return max(_answers(cells), default=_BLANK) in (_NO, _YES)
+
+
+def says_no(cells: Iterable[str]) -> bool:
+    return _NO in _answers(cells)
+
+
+def says_both(shape: Shape, rows: int) -> bool:
+    """Whether some of so many rows say yes, and the others say no or are blank."""
+    said = _answers(shape.counts)
+    return max(said, default=_BLANK) == _YES and (_NO in said or len(shape.values) < rows)
+
+
+@dataclass(frozen=True)
+class Indicators:
+    names: Sequence[str]
+    says_no: bool  # so that a row of blanks is not labelled yet
+
+
+def as_lists(table: pa.Table, columns: Indicators, rows: np.ndarray, file: Input) -> pa.Array:
+    """Each row's labels as a JSON list, or null."""
+    pieces, answered = [], np.full(len(table), not columns.says_no)
+    for name in columns.names:
         encoded = pc.dictionary_encode(as_text(table[name]), null_encoding="encode")
-        said = np.array(answers(encoded.dictionary.to_pylist()), np.int8)
+        said = np.array(_answers(encoded.dictionary.to_pylist()), np.int8)
         said = said[np.from_dlpack(encoded.indices).astype(np.intp)]
-        if len(bad := np.flatnonzero(said == OTHER)):
+        if len(bad := np.flatnonzero(said == _OTHER)):
             raise file.error(
                 f"row {rows[bad[0]]} has {encoded[int(bad[0])].as_py()!r:.40} in column {name!r}. "
                 "With several columns in --label, each says yes or no, as 1 and 0 do."
             )
-        answered |= said != BLANK
-        pieces.append(strings(["", f"{to_json(name)},"]).take(from_numpy((said == YES) * 1)))
+        answered |= said != _BLANK
+        pieces.append(strings(["", f"{to_json(name)},"]).take(from_numpy((said == _YES) * 1)))
     items = pc.ascii_rtrim(pc.binary_join_element_wise(*pieces, scalar("")), ",")
     lists = pc.binary_join_element_wise(scalar("["), items, scalar("]"), scalar(""))
     return nullify(lists, ~answered)

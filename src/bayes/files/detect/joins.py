@@ -12,7 +12,7 @@ from bayes.files.arrays import flags, strings, whole
 from bayes.files.detect.header import Header, filled
 from bayes.files.detect.shapes import is_word
 from bayes.files.detect.totals import without_foot
-from bayes.files.names import LABEL_NAMES, TEXT_NAMES, name_key, role
+from bayes.files.names import LABEL_NAMES, TEXT_NAMES, counted, name_key, role
 from bayes.files.part import Part, Tables
 
 
@@ -23,8 +23,7 @@ def under_header(part: Part, header: Header, movable: bool = True) -> Part:
     """
     file, unmoved = part.file, list(range(len(part.schema)))
     if header.titles:
-        rows = f"{header.titles} row{'s' * (header.titles > 1)}"
-        file.note("titles", f"skipped {rows} above the header.")
+        file.note("titles", f"skipped {counted(header.titles)} above the header.")
     if len(header.rows) > 1:
         file.note("stacked", f"took {len(header.rows)} rows as the header.")
     own = filled([*chain(*header.rows)])

@@ -1,6 +1,5 @@
 """From a label column to labels: cells are split, missing ones become null, and --map applies."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from copy import copy
@@ -12,15 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bayes.errors import BayesError, listing
-from bayes.files.arrays import as_text, from_numpy, is_blank, nullify, strings
+from bayes.files.arrays import as_text, from_json, from_numpy, is_blank, nullify, strings
 from bayes.files.detect.label_lists import Joining, find_joining, is_structure, typed_list
 from bayes.files.detect.mapping import NO_LABEL, LabelMap
 from bayes.files.inputs import Input
-from bayes.files.names import MISSING
+from bayes.files.names import MISSING, counted
 from bayes.labels import label_key
 
 _MARK_NAMES = {"space": " ", "tab": "\t", "newline": "\n"}
-_WHOLE_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,17})")
 
 
 class Labeller:
@@ -34,7 +32,7 @@ class Labeller:
         self._rules, self._split = rules, split
         self._classes = {label_key(name) or "" for name in classes}
         self._several = several  # known without a look at the cells
-        self._joining, self._sample, self._numbers = Joining(), dict[str, None](), False
+        self._joining, self._sample, self._type = Joining(), dict[str, None](), pa.string()
         self.multi_label = several
         self._start()
 
@@ -61,9 +59,13 @@ class Labeller:
                 self._joining = Joining((mark,), self._joining.lists, example)
             self.multi_label |= bool(self._joining.marks or self._joining.lists)
         if typed and self.multi_label and not self._rules:
-            parts = chain(*map(self._parts, self._sample))
-            unquoted = not any('"' in cell for cell in self._sample)
-            self._numbers = unquoted and {*map(bool, map(_WHOLE_NUMBER.fullmatch, parts))} == {True}
+            values = (
+                value if isinstance(value, list) else [value]
+                for value in map(from_json, self._sample)
+            )
+            kinds = set(map(type, chain(*values))) - {type(None)}
+            if kinds and kinds <= {int, float}:
+                self._type = pa.float64() if float in kinds else pa.int64()
 
     def check(self, name: str) -> None:
         """Refuse cells that would each train a combination of labels as a class."""
@@ -135,19 +137,19 @@ class Labeller:
             )
         if total := missing.pop("", 0):
             notes.append(
-                f"Took a blank as not labelled yet, in {_rows(total)}. If a blank means that no "
+                f"Took a blank as not labelled yet, in {counted(total)}. If a blank means that no "
                 f'label applies, give --map "={NO_LABEL}".'
             )
         if missing:
             example = next(iter(missing))
             notes.append(
-                f"Took {listing(missing)} as no label, in {_rows(missing.total())}. "
+                f"Took {listing(missing)} as no label, in {counted(missing.total())}. "
                 f"To keep a class of that name, give --map '{example}={example}'."
             )
         if total := self._left_out.total():
             names = listing(self._left_out)
-            what = f"{names} in {_rows(total)}, and the rows with no other label"
-            what = what if self.multi_label else f"{_rows(total)} labelled {names}"
+            what = f"{names} in {counted(total)}, and the rows with no other label"
+            what = what if self.multi_label else f"{counted(total)} labelled {names}"
             notes.append(f"--map left out {what}.")
         if self._unnamed:
             notes.append(f"--map has no rule for {listing(self._unnamed.values())}: kept as is.")
@@ -197,7 +199,7 @@ class Labeller:
     def _lists(self, found: list[list[str] | None], file: Input) -> pa.Array:
         values = strings([label for labels in found for label in labels or ()])
         try:
-            values = values.cast(pa.int64()) if self._numbers else values
+            values = values.cast(self._type)
         except pa.ArrowInvalid as error:
             raise file.error("its labels mix numbers and words. Write all in quotes.") from error
         ends = np.cumsum([0, *(len(labels or ()) for labels in found)], dtype=np.int32)
@@ -208,7 +210,3 @@ class Labeller:
 def _option(mark: str) -> str:
     names = {value: name for name, value in _MARK_NAMES.items()}
     return f"--split {names[mark]}" if mark in names else f'--split "{mark}"'
-
-
-def _rows(count: int) -> str:
-    return f"{count:,} row{'s' * (count > 1)}"

@@ -54,8 +54,12 @@ def typed_list(cell: str) -> list[str] | None:
 
 
 def cut_at(marks: Sequence[str], cell: str) -> list[str]:
-    pattern = "|".join(_WIDE_FORMS.get(mark) or re.escape(mark) for mark in marks)
+    pattern = "|".join(map(_pattern, marks))
     return list(filter(None, map(str.strip, re.split(pattern, cell) if marks else [cell])))
+
+
+def _pattern(mark: str) -> str:
+    return _WIDE_FORMS.get(mark) or re.escape(mark)
 
 
 @dataclass(frozen=True)
@@ -89,7 +93,8 @@ def find_joining(
     marks: list[str] = []
     examples, doubts, kept = listed[:1], [], []
     for mark in LIST_MARKS + NAME_MARKS:
-        cut = {cell: cut_at([mark], cell) for cell in plain}
+        holds = re.compile(_pattern(mark)).search
+        cut = {cell: cut_at([mark], cell) for cell in filter(holds, plain)}
         if not (joined := {cell: parts for cell, parts in cut.items() if parts[1:]}):
             continue
         alone.update(label_key(parts[0]) for parts in cut.values() if len(parts) == 1)  # as in "a;"

@@ -1,13 +1,14 @@
 """Settle where each file's texts and labels come from, and name its columns to match the rest."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
 from bayes.errors import BayesError
 from bayes.files.detect.choice import Choice, choose_columns
 from bayes.files.detect.grouping import class_folders, class_stems, given_labels
+from bayes.files.detect.indicators import Indicators
 from bayes.files.names import LABEL_WORDS, free_name, name_key, role
 from bayes.files.part import Part, text_schema
 from bayes.files.read_options import ReadOptions
@@ -23,8 +24,7 @@ class Plan:
     fixed_label: str | None  # the label of the whole file
     examples: dict[str, str]  # a value of each column
     weight: str | None
-    indicators: list[str]  # in place of `label`: a yes-or-no column for each label
-    says_no: bool
+    indicators: Indicators | None  # in place of `label`
 
 
 def make_plans(
@@ -42,25 +42,22 @@ def make_plans(
 
     fixed = given_labels([choice.part.file for choice in choices], _classes(choices, labelled))
     columns = [_label_column(choice, labelled) for choice in choices]
-    missing = [
-        choice for at, choice in enumerate(choices) if not (fixed[at] or columns[at] or choice.each)
-    ]
+    missing = [x for at, x in enumerate(choices) if not (fixed[at] or columns[at] or x.indicators)]
     if missing and (labelled or (labelled is None and (options.map or options.label))):
         raise _no_labels(missing[0])
     for choice in missing:
         if choice.scores and choice.sure and labelled is None:
             choice.part.file.note("scores", f"took no labels: {_scores(choice)}")
-    for choice in choices if labelled is not False and not options.label and not any(fixed) else ():
-        if choice.indicators and not choice.each:
-            choice.part.file.note("indicators", _indicators(choice))
 
     plans: list[Plan] = []
     spellings: dict[str, str] = {}
     for choice, column, label in zip(choices, columns, fixed, strict=True):
         label = None if labelled is False else label
+        if choice.ticks and labelled is not False and not label:
+            choice.part.file.note("ticks", _ticks(choice))
         plan = _plan(choice, column, label, plans[0] if plans else None, spellings)
         if labelled is False or len(missing) == len(choices):
-            plan.label, plan.indicators = None, []
+            plan.label, plan.indicators = None, None
         plans.append(plan)
     return plans
 
@@ -89,7 +86,7 @@ def _classes(choices: Sequence[Choice], labelled: bool | None) -> Sequence[str] 
     files = [part.file for part in parts]
     if any(file.spooled or file.label or file.partition != files[0].partition for file in files):
         return None
-    if any(choice.each or (choice.labels and choice.sure) for choice in choices):
+    if any(choice.labels and choice.sure for choice in choices):
         return None
     names = class_folders(files) or class_stems(files) or []
     usual = all(label_key(name) in LABEL_WORDS for name in names)
@@ -106,10 +103,10 @@ def _scores(choice: Choice) -> str:
     )
 
 
-def _indicators(choice: Choice) -> str:
+def _ticks(choice: Choice) -> str:
     return (
         "several columns say yes or no. If each is a label, give "
-        f'--label "{",".join(choice.indicators)}". Else name the one label column with --label.'
+        f'--label "{",".join(choice.ticks)}". Else name the one label column with --label.'
     )
 
 
@@ -117,8 +114,8 @@ def _no_labels(choice: Choice) -> BayesError:
     part = choice.part
     if choice.scores:
         return part.file.error(_scores(choice))
-    if choice.indicators and part.named:
-        return part.file.error(f"{_indicators(choice)} The columns are {choice.shown}.")
+    if choice.ticks and part.named:
+        return part.file.error(f"{_ticks(choice)} The columns are {choice.shown}.")
     if len(part.schema) == 1:
         return part.file.error(
             "it has texts but no labels. Add a column named label, or give a file for each "
@@ -159,5 +156,6 @@ def _plan(
         label = free_name((first and first.label) or "label", schema.names)
         schema = schema.append(text_schema([label])[0])
     text, weight = [names[name] for name in text], choice.weight and names[choice.weight]
-    each = [names[name] for name in choice.indicators if choice.each and not fixed_label]
-    return Plan(part, schema, text, label, fixed_label, examples, weight, each, choice.says_no)
+    each = None if fixed_label else choice.indicators
+    each = each and replace(each, names=[names[name] for name in each.names])
+    return Plan(part, schema, text, label, fixed_label, examples, weight, each)

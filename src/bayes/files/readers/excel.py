@@ -15,7 +15,7 @@ from bayes.errors import BayesError
 from bayes.files import cells, limits
 from bayes.files.arrays import nullify, strings
 from bayes.files.inputs import Input
-from bayes.files.names import asked_names, look_up
+from bayes.files.names import chosen_sheet
 from bayes.files.part import Part
 from bayes.files.read_options import ReadOptions
 from bayes.files.readers.sheets import Sheet, open_sheets
@@ -26,10 +26,10 @@ _DAMAGED = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, Valu
 
 
 def open_excel(file: Input, options: ReadOptions) -> Part:
-    return open_sheets(file, _load(file, options.sheet), asked_names(options), "sheet")
+    return open_sheets(file, _load(file, options), options, "sheet")
 
 
-def _load(file: Input, sheet: str | None) -> dict[str, Sheet]:
+def _load(file: Input, options: ReadOptions) -> dict[str, Sheet]:
     """The sheet that was asked for, or else all visible ones."""
     import python_calamine as calamine
 
@@ -46,14 +46,11 @@ def _load(file: Input, sheet: str | None) -> dict[str, Sheet]:
             data = smaller or data
         data.seek(0)
         book = calamine.CalamineWorkbook.from_filelike(data)
-        names = book.sheet_names
-        if sheet is None:
-            visible = calamine.SheetVisibleEnum.Visible
-            names = [each.name for each in book.sheets_metadata if each.visible == visible]
-        else:
-            names = [names[look_up(sheet, names, "--sheet", file.name)]]
+        visible = [
+            x.name for x in book.sheets_metadata if x.visible == calamine.SheetVisibleEnum.Visible
+        ]
         sheets = {}
-        for name in names:
+        for name in chosen_sheet(book.sheet_names, options, file.name) or visible:
             try:
                 loaded = book.get_sheet_by_name(name, load_merged_cells=True)
                 merges = loaded.merged_cell_ranges

@@ -27,6 +27,10 @@ _NOT_READ = {
         "an archive that is neither zip nor gzip. Unpack it first"
     ),
     rb"%PDF-\d|\{\\rtf\d": "a PDF or RTF document. Export the rows as CSV",
+    rb"(?is)(\xef\xbb\xbf)?(-- (My|Postgre)SQL|INSERT INTO \S+ .*?VALUES ?\()": (
+        "a SQL dump. Export the rows as CSV"
+    ),
+    rb"\[?\{'[^'\n]+': ": "Python's printed form, which is not JSON. Save it with json.dump",
     rb"SQLite format 3\0|ARROW1\0": "a SQLite or Arrow file. Export the rows as CSV or Parquet",
     rb"(?is)bplist00|WARC/\d|(\xef\xbb\xbf)?\s*(From:|MIME-Version:|Content-Type:|Subject:)"
     rb".*multipart/related": "a web archive (MHTML or the like). Save it from Excel as .xlsx",

@@ -10,7 +10,7 @@ from lxml import etree
 from bayes.files import limits
 from bayes.files.arrays import strings
 from bayes.files.inputs import Input
-from bayes.files.names import asked_names, look_up
+from bayes.files.names import chosen_sheet
 from bayes.files.part import Part, text_schema
 from bayes.files.read_options import ReadOptions
 from bayes.files.readers.decoding import measure, utf8_blocks
@@ -34,10 +34,8 @@ def open_html(file: Input, options: ReadOptions) -> Part:
     if not (tables := [table for table in page.tables if table.columns]):
         raise file.error("it is a web page (HTML) with no table of rows. Save the rows as CSV.")
     sheets = {str(number): table.sheet() for number, table in enumerate(tables, 1)}
-    if options.sheet is not None:
-        name = list(sheets)[look_up(options.sheet, list(sheets), "--sheet", file.name)]
-        sheets = {name: sheets[name]}
-    return open_sheets(file, sheets, asked_names(options), "table")
+    names = chosen_sheet(sheets, options, file.name) or sheets
+    return open_sheets(file, {name: sheets[name] for name in names}, options, "table")
 
 
 class _Table:

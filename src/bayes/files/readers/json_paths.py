@@ -10,17 +10,7 @@ from bayes.files.arrays import from_json, to_json
 from bayes.files.detect.nested import Keys, fields
 from bayes.files.detect.shapes import Shape, is_name
 from bayes.files.inputs import Input
-from bayes.files.names import (
-    BUSINESS_REPLY,
-    DISPUTED,
-    REPLY,
-    TEXT_NAMES,
-    listed,
-    look_up,
-    name_key,
-    name_rank,
-    role,
-)
+from bayes.files.names import DISPUTED, TEXT_NAMES, chosen_sheet, is_reply, listed, name_rank, role
 from bayes.files.read_options import ReadOptions
 
 Record = dict[str, Any]
@@ -88,8 +78,8 @@ def find_rows(file: Input, records: list[Record], options: ReadOptions) -> Keys:
     if len(lists) < 2:
         return ()
     names = {".".join(keys): keys for keys in lists if keys}
-    if options.sheet is not None:
-        return list(names.values())[look_up(options.sheet, list(names), "--sheet", file.name)]
+    if chosen := chosen_sheet(names, options, file.name):
+        return names[chosen[0]]
     wording = {keys: sum(Shape(x).wordiness for x in lists[keys].values()) for keys in lists}
     asked = [f".{name}" for given in options.text for name in listed(given)]
 
@@ -98,14 +88,14 @@ def find_rows(file: Input, records: list[Record], options: ReadOptions) -> Keys:
         if asked:
             return [values for name, values in found.items() if name.endswith(tuple(asked))]
         names = ((".".join(own), values) for own, values in lists[keys].items())
-        usual = [x for name, x in names if name_rank(name, TEXT_NAMES) and not _is_reply(name)]
+        usual = [x for name, x in names if name_rank(name, TEXT_NAMES) and not is_reply(name)]
         return [] if answers(keys) else usual
 
     def answers(keys: Keys) -> bool:
         """Whether a list holds replies: the business's, or those to the rows around it."""
         around = (values for x in lists if _is_inside(keys, x) for values in lists[x].values())
         to_rows = any(shape.varies and shape.wordiness for shape in map(Shape, around))
-        return bool((REPLY if to_rows else BUSINESS_REPLY).search(name_key(".".join(keys))))
+        return is_reply(".".join(keys), by_business=not to_rows)
 
     def is_envelope(keys: Keys) -> bool:
         """Its text is always the same, as "message": "ok" is, and there is wording inside it."""
@@ -140,10 +130,6 @@ def _gather(records: list[Any], keys: Keys, lists: dict[Keys, dict[Keys, list[st
                 _gather(value, keys + own, lists)
 
 
-def _is_reply(name: str) -> bool:
-    return bool(REPLY.search(name_key(name)))
-
-
 def _is_inside(inner: Keys, outer: Keys) -> bool:
     return inner != outer and inner[: len(outer)] == outer
 
@@ -172,7 +158,7 @@ def _only_reply(record: Record) -> bool:
     """Google Play lists each developerComment as an object of its own, after the userComment."""
     objects = {type(value) for value in record.values()} - {type(None)} == {dict}
     names = (name for name, value in record.items() if value is not None)
-    return objects and all(BUSINESS_REPLY.search(name_key(name)) for name in names)
+    return objects and all(is_reply(name, by_business=True) for name in names)
 
 
 def _is_task(record: Record) -> bool:

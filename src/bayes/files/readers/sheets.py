@@ -14,8 +14,9 @@ from bayes.files.detect.header import Rows, find_header, named_header
 from bayes.files.detect.joins import under_header
 from bayes.files.detect.totals import foot_start
 from bayes.files.inputs import Input
-from bayes.files.names import column_names
+from bayes.files.names import asked_names, column_names
 from bayes.files.part import Part, in_memory
+from bayes.files.read_options import ReadOptions
 
 
 @dataclass
@@ -25,7 +26,8 @@ class Sheet:
     rows: np.ndarray | None = None  # their numbers, if blank ones were left out
 
 
-def open_sheets(file: Input, sheets: Mapping[str, Sheet], wanted: Sequence[str], kind: str) -> Part:
+def open_sheets(file: Input, sheets: Mapping[str, Sheet], options: ReadOptions, kind: str) -> Part:
+    wanted = asked_names(options)
     tables = {name: x.table for name, x in sheets.items() if not blank_rows(x.table).all()}
     if not tables:
         raise file.error("there are no rows in it.")
