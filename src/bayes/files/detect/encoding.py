@@ -54,7 +54,9 @@ def guess_encoding(block: bytes) -> Guess:
     if encoding == "utf-8" and _FEW_PAIRS.fullmatch(b"".join(words)):
         rivals = ["gb18030"]
     doubt = _readings(words, [encoding, *rivals])
-    return Guess(encoding if confidence >= _LEAST_CONFIDENCE else None, doubt)
+    if confidence < _LEAST_CONFIDENCE:  # with many words, all of the readings are nonsense
+        return Guess(None, "" if words[3:] else doubt)
+    return Guess(encoding, doubt)
 
 
 def _readings(words: list[bytes], encodings: list[str]) -> str:
