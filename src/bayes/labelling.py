@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from bayes.answers.label_predictions import LabelPredictions
 from bayes.answers.predictions import REASONS, Predictions, Tally, check_top
 from bayes.classifier import Classifier
 from bayes.files import Block, Source, TableWriter, arrays, with_columns
@@ -20,30 +22,43 @@ def _rounded(probabilities: np.ndarray, shown: np.ndarray) -> pa.Array:
     return arrays.nullify(arrays.from_numpy(probabilities.round(4).clip(0.0001, 0.9999)), ~shown)
 
 
+def joining_mark(labels: Iterable[object]) -> str:
+    """A mark that the reader splits at, and that no label holds."""
+    used = set("".join(map(str, labels)))
+    return next((mark for mark in "|;,、#" if mark not in used), "\n")
+
+
 class Labeller:
     """Gives `predicted`, `confidence` and `note`, and with `top` the runners-up too.
 
+    Several labels are joined in `predicted`. `label_columns` adds a column of 0 and 1 for each.
     `tally` holds the counts and shares of all texts so far.
     """
 
-    def __init__(self, classifier: Classifier, top: int = 1) -> None:
+    def __init__(self, classifier: Classifier, top: int = 1, label_columns: bool = False) -> None:
         self.classifier = classifier
         self.tally: Tally = classifier.tally()
         labels = self.tally.classes
         self._top = min(check_top(top), len(labels))
+        self._label_columns, self._mark = label_columns, arrays.scalar(joining_mark(labels))
         numeric = classifier.classes_.dtype != object
-        self._labels = (
-            arrays.from_numpy(classifier.classes_)
-            if numeric
-            else arrays.strings(list(map(str, labels)))
-        )
+        self._names = arrays.strings(list(map(str, labels)))
+        self._labels = arrays.from_numpy(classifier.classes_) if numeric else self._names
         self._reasons = arrays.strings([reason or "" for reason in REASONS])
+
+    def _predicted(self, predictions: Predictions, answered: np.ndarray) -> pa.Array:
+        if not isinstance(predictions, LabelPredictions):
+            return _choose(self._labels, predictions.best, answered)
+        offsets, places = predictions.ranked
+        names = self._names.take(arrays.from_numpy(places))
+        lists = pa.ListArray.from_arrays(arrays.from_numpy(offsets.astype(np.int32)), names)
+        return arrays.nullify(pc.binary_join(lists, self._mark), ~answered)
 
     def _table(self, predictions: Predictions) -> pa.Table:
         reasons, best = predictions.reasons, predictions.best
         informative = (reasons == ANSWERED) | (reasons == UNCERTAIN)
         columns = {
-            "predicted": _choose(self._labels, best, reasons == ANSWERED),
+            "predicted": self._predicted(predictions, reasons == ANSWERED),
             "confidence": _rounded(predictions.confidences, informative),
             "note": _choose(self._reasons, reasons, reasons != ANSWERED),
         }
@@ -54,6 +69,11 @@ class Labeller:
                 best = others.argmax(axis=1)
                 columns[f"top{rank}"] = _choose(self._labels, best, informative)
                 columns[f"top{rank}_confidence"] = _rounded(others[rows, best], informative)
+        if self._label_columns:
+            given = np.ascontiguousarray(predictions.given.T, np.int8)
+            for label, flags in zip(predictions.classes, given, strict=True):
+                column = arrays.nullify(arrays.from_numpy(flags), reasons != ANSWERED)
+                columns[f"predicted_{label}"] = column
         return pa.table(columns)
 
     def columns(self, texts: pa.Array) -> dict[str, pa.Array]:

@@ -11,7 +11,8 @@ from scipy import stats
 from sklearn import metrics
 
 import bayes
-from bayes.answers.curves import Confidences, Ranking
+from bayes.answers.curves import THRESHOLDS, Confidences, Ranking
+from bayes.answers.minimums import share
 from bayes.evaluation import paired
 from bayes.evaluation.comparison import compare
 from bayes.evaluation.folds import Labelled
@@ -89,8 +90,8 @@ def test_one_class_alone_has_no_areas(model, cli):
 def test_a_confidence_on_a_threshold_is_kept():
     confidences = Confidences()
     confidences.add(np.array([0.57, np.nextafter(0.57, 0), 1]), np.array([1, 0, 0]), np.ones(3))
-    cutoffs = {each.min_confidence: each for each in confidences.cutoffs(4)}
-    assert [cutoffs[p].coverage for p in (0.56, 0.57, 0.58, 0.999)] == [0.75, 0.5, 0.25, 0.25]
+    left = {least: rows for least, rows, _ in confidences.left()}
+    assert [left[p] for p in (0.56, 0.57, 0.58, 0.999)] == [3, 2, 1, 1]
     bands = [(b.low, b.rows, b.confidence, b.accuracy) for b in confidences.bands()]
     np.testing.assert_allclose(bands, [(0.5, 2, 0.57, 0.5), (0.9, 1, 1, 0)])
 
@@ -110,6 +111,33 @@ def test_each_threshold_of_the_table_gives_the_coverage_shown(cli, generate):
     assert [each["rows"] for each in curves["coverage"][:1]] == [500]
     assert sum(band["rows"] for band in curves["calibration"]) == 500
     assert list(curves["classes"]) == list("0123")
+
+
+def test_a_minimum_for_each_label(cli, generate):
+    texts, labels = generate(400, 3)
+    write("data.csv", texts, labels)
+    cli("train", "data.csv", "-o", "m", "--min-confidence", "0=99%")
+    assert bayes.load("m").min_confidence == {"0": 0.99}
+    write("new.csv", *(new := generate(300, 3, seed=1)))
+    answers = bayes.load("m").classify_many(new[0])
+    for typed, minimums in [
+        ([], [0.99, 0, 0]),
+        (["1=0.9", "2=80%"], [0, 0.9, 0.8]),
+        (["1=0", "0.7"], [0.7, 0, 0.7]),
+    ]:
+        options = [part for each in typed for part in ("--min-confidence", each)]
+        rows = csv.DictReader(cli("predict", "new.csv", "-m", "m", *options).out.splitlines())
+        sure = answers.confidences >= np.array(minimums)[answers.best]
+        assert [row["predicted"] != "" for row in rows] == sure.tolist()
+    folded = cli("evaluate", "data.csv", "--folds", 2, "--min-confidence", "1=1", "--json").out
+    result = json.loads(folded)
+    assert result["coverage"] == 1 - sum(row[1] for row in result["confusion"]) / 400
+    for typed, message in ("3=0.9", "not one of the labels"), ("1=high", "spam=0.9"):
+        assert message in cli("classify", "a", "-m", "m", "--min-confidence", typed, status=2).err
+
+
+def test_a_percentage_is_the_same_threshold_as_its_decimal():
+    assert [share(f"{100 * p:.1f}%") for p in THRESHOLDS] == THRESHOLDS.tolist()
 
 
 def test_tangos_interval_and_mcnemars_test():

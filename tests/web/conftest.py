@@ -1,4 +1,5 @@
 import os
+import random
 import shutil
 from pathlib import Path
 
@@ -64,3 +65,18 @@ def browser():
         (pytest.fail if "CI" in os.environ else pytest.skip)("Chromium is not installed.")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture(scope="session")
+def tagged():
+    """Texts with none, one or both of two labels."""
+    chance = random.Random(0)
+    signs = {"price": "costly", "delivery": "the parcel is late"}
+
+    def row():
+        labels = [label for label in signs if chance.random() < 0.5]
+        words = [f"{chance.choice(['a kettle', 'a lamp'])}", *map(signs.get, labels)]
+        words += ["".join(chance.choices("abcdefg", k=2)) for _ in range(6)]
+        return " ".join(chance.sample(words, len(words))), labels
+
+    return [row() for _ in range(240)]

@@ -44,7 +44,7 @@ def test_explain_info_health_and_openapi(client, phones):
         ("/classify", b'{"texts": ["a", {}]}', 422, "texts.1"),
         ("/explain", b"{}", 422, "text: Field required"),
         ("/classify?model=../phones.bayes", b'{"texts": []}', 404, "no such model"),
-        ("/classify", b'{"texts": [], "min_confidence": 0.9}', 422, "min_confidence: Extra"),
+        ("/classify", b'{"texts": [], "min_confidense": 0.9}', 422, "min_confidense: Extra"),
         ("/explain", b'{"text": "a", "top": 2}', 422, "top: Extra"),
         ("/classify?modle=x", b'{"texts": []}', 422, "modle: Extra"),
         ("/explain?top=2", b'{"text": "a"}', 422, "top: Extra"),

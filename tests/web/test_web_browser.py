@@ -121,3 +121,20 @@ def test_the_report_draws_and_keeps_users_text_inert(page, report, tmp_path):
     assert [bar.bounding_box()["height"] > 50 for bar in chart.locator(".bar rect").all()] == [
         True
     ] * 3
+
+
+def test_several_labels_and_the_evidence_for_each(page, address, tagged):
+    page.goto(address)
+    rows = "".join(f"{text},{'|'.join(labels) or '[]'}\n" for text, labels in tagged)
+    file = {"name": "tags.csv", "mimeType": "text/csv", "buffer": f"text,labels\n{rows}".encode()}
+    page.locator("#train [type=file]").set_input_files(file)
+    expect(page.locator("#accuracy")).to_contain_text("held-out rows")
+    page.locator("#text").fill("a lamp")
+    expect(page.locator("#verdict")).to_have_text("No label applies")
+    page.locator("#text").fill("costly and the parcel is late")
+    expect(page.locator("#verdict .tag")).to_have_count(2)
+    for label, sign in ("price", "costly"), ("delivery", "parcel"):
+        page.get_by_role("button", name=label, exact=True).press("Enter")
+        expect(page.locator("#explained")).to_have_text(f"Evidence for {label}")
+        expect(page.locator("#marks .level2").first).to_contain_text(sign)
+        expect(page.locator("#ranking [aria-pressed=true]")).to_be_focused()

@@ -67,9 +67,9 @@ def test_the_date_column_is_found_by_its_values():
     [(9, "day", "2026-01-01"), (90, "week", "2025-12-29"), (400, "month", "2026-01")],
 )
 def test_periods_suit_the_span_and_lose_no_row(days, unit, first):
-    trend = make_trend({date(2026, 1, 1) + timedelta(n): np.array([9, 3]) for n in range(days)})
+    trend = make_trend({date(2026, 1, 1) + timedelta(n): np.array([9, 12]) for n in range(days)})
     assert (trend.unit, trend.periods[0]) == (unit, first)
-    assert trend.counts.sum(axis=0).tolist() == [9 * days, 3 * days]
+    assert trend.counts.sum(axis=0).tolist() == [9 * days, 12 * days]
 
 
 def test_empty_periods_stay_but_a_stray_date_adds_none():

@@ -81,7 +81,7 @@ def test_labels_add_the_accuracy(report, examples, phones):
     [
         ("text,stars\n很好用,5\n太差了,1\n", "--map '1-2=negative,4-5=positive,3='"),
         ("text,label\n很好用,positive\n一般,neutral\n", "no label 'neutral', so 1 of"),
-        ('text,category\n很好用,"[""a"",""b""]"\n太差了,a\n', "the column category does not give"),
+        ('text,category\n很好用,"[""a"",""b""]"\n太差了,a\n', "the column category has too"),
         (
             "text,date\n很好用,01/02/2026\n太差了,03/04/2026\n",
             "01/02/2026. Say so with --date-order",

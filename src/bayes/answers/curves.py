@@ -1,6 +1,6 @@
 """What a model's probabilities are worth at each threshold, gathered in bounded memory."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from itertools import groupby
 from typing import Any
 
@@ -88,6 +88,17 @@ class Cutoff:
 
 
 @dataclass(frozen=True)
+class LabelCutoff:
+    """The same for several labels a row, with the precision and recall of the labels left."""
+
+    min_confidence: float
+    rows: float
+    coverage: float
+    precision: float
+    recall: float
+
+
+@dataclass(frozen=True)
 class Band:
     """The answers with a confidence from `low` to `high`: its mean, and the share that is right."""
 
@@ -109,12 +120,10 @@ class Confidences:
         for sums, values in zip(self._sums, (1, right, confidences), strict=True):
             sums += np.bincount(steps, weights * values, len(THRESHOLDS))
 
-    def cutoffs(self, total: float) -> list[Cutoff]:
+    def left(self) -> list[tuple[float, float, float]]:
+        """Each threshold, with the weight of the answers that reach it and of the right ones."""
         rows, right = self._sums[:2, ::-1].cumsum(axis=1)[:, ::-1].tolist()
-        return [
-            Cutoff(least, left, left / total, hits / left if left else None)
-            for least, left, hits in zip(THRESHOLDS.tolist(), rows, right, strict=True)
-        ]
+        return list(zip(THRESHOLDS.tolist(), rows, right, strict=True))
 
     def bands(self) -> list[Band]:
         starts = np.searchsorted(THRESHOLDS, np.arange(_BANDS) / _BANDS)
@@ -126,15 +135,15 @@ class Confidences:
         ]
 
 
-def shortlist(cutoffs: list[Cutoff]) -> list[Cutoff]:
-    """The round thresholds that each leave fewer rows than the one before, but some."""
+def shortlist(cutoffs: list[Any]) -> list[Any]:
+    """The round thresholds that each withhold more than the one before, but not all."""
     rounded = (each for each in cutoffs if each.min_confidence in _ROUND and each.rows)
-    return [next(same) for _, same in groupby(rounded, lambda each: each.rows)]
+    return [next(same) for _, same in groupby(rounded, lambda each: astuple(each)[1:])]
 
 
 @dataclass(frozen=True)
 class Curves:
-    coverage: list[Cutoff]
+    coverage: list[Any]  # of Cutoff, or of LabelCutoff
     calibration: list[Band]
     pooled: ClassCurve | None
     classes: dict[Label, ClassCurve]

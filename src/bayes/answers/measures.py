@@ -38,6 +38,14 @@ class Evaluation:
     curves: Curves
     notes: tuple[str, ...] = ()
 
+    multi_label = False
+
+    @property
+    def _counts(self) -> np.ndarray:
+        """For each class: the rows rightly given it, those that have it, and those given it."""
+        matrix = self.confusion
+        return np.array([matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0)])
+
     @property
     def rows(self) -> float:
         return self.confusion.sum().item()
@@ -66,8 +74,7 @@ class Evaluation:
 
     @property
     def classes(self) -> dict[Label, ClassFigures]:
-        right, rows = self.confusion.diagonal().tolist(), self.rows
-        true, called = self.confusion.sum(axis=1).tolist(), self.confusion.sum(axis=0).tolist()
+        (right, true, called), rows = self._counts.tolist(), self.rows
         curves = list(map(self.curves.classes.get, self.labels))
         return {
             label: ClassFigures(
@@ -83,10 +90,16 @@ class Evaluation:
         }
 
     @property
+    def micro_f1(self) -> float:
+        """Over all pairs of a row and a label. With one label a row, it is the accuracy."""
+        right, true, called = self._counts.sum(axis=1).tolist()
+        return 2 * right / (true + called or 1)
+
+    @property
     def macro_f1(self) -> float:
         """Over the classes that occur or are predicted, as in scikit-learn."""
-        seen = self.confusion.sum(axis=0) + self.confusion.sum(axis=1) > 0
-        return float(np.array([figures.f1 for figures in self.classes.values()])[seen].mean())
+        right, true, called = self._counts[:, self._counts.any(axis=0)]
+        return _mean((2 * right / (true + called)).tolist()) or 0.0
 
     @property
     def roc_auc(self) -> float | None:
@@ -106,8 +119,8 @@ class Evaluation:
 
     def to_dict(self) -> dict[str, Any]:
         names = (
-            "rows accuracy interval macro_f1 roc_auc average_precision baseline coverage "
-            "answered_accuracy labels"
+            "multi_label rows accuracy interval micro_f1 macro_f1 roc_auc average_precision "
+            "baseline coverage answered_accuracy labels"
         )
         return {name: getattr(self, name) for name in names.split()} | {
             "classes": {str(label): asdict(figures) for label, figures in self.classes.items()},
@@ -127,6 +140,46 @@ class Evaluation:
 
     def __repr__(self) -> str:
         return f"<Evaluation: accuracy {self.headline}, macro F1 {self.macro_f1:.3f}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class MultiLabelEvaluation(Evaluation):
+    """A row is right if it gets all of its labels and no other, so `accuracy` is exact matches.
+
+    `confusion[k]` is for `labels[k]`, as in scikit-learn: [[neither, given only], [missed, both]].
+    """
+
+    exact: float  # rows
+    commonest: float  # rows with the commonest set of labels
+    multi_label = True
+
+    @property
+    def _counts(self) -> np.ndarray:
+        matrix = self.confusion
+        return np.array([matrix[:, 1, 1], matrix[:, 1].sum(axis=1), matrix[:, :, 1].sum(axis=1)])
+
+    @property
+    def rows(self) -> float:
+        return self.confusion[0].sum().item()
+
+    @property
+    def accuracy(self) -> float:
+        return self.exact / self.rows
+
+    @property
+    def baseline(self) -> float:
+        """The exact matches of always answering with the commonest set of labels."""
+        return self.commonest / self.rows
+
+    def __str__(self) -> str:
+        return (
+            f"micro F1 {self.micro_f1:.3f}, macro F1 {self.macro_f1:.3f}, exact matches "
+            f"{self.headline}, against a baseline of {self.baseline:.1%} for the commonest set of "
+            "labels"
+        )
+
+    def __repr__(self) -> str:
+        return f"<Evaluation: micro F1 {self.micro_f1:.3f}, macro F1 {self.macro_f1:.3f}>"
 
 
 def _mean(values: list[float]) -> float | None:

@@ -38,6 +38,7 @@ def audit(
     from bayes.evaluation.label_audit import TINY_CLASS, inspect
     from bayes.files import TableWriter, with_columns
     from bayes.files.source import WEIGHT_UNUSED
+    from bayes.labelling import joining_mark
 
     if reading.weight:
         raise BayesError(WEIGHT_UNUSED)
@@ -61,9 +62,13 @@ def audit(
     several = len({batch.file for batch in batches}) > 1
     chosen = np.array([suspect.row for suspect in found.suspects], int)
     columns = {"file": pa.array(files[chosen], pa.string())} if several else {}
+    mark = joining_mark(labelled.labels)
+    suggested = [s.suggested if source.multi_label else [s.suggested] for s in found.suspects]
+    doubted = [str(s.doubted) for s in found.suspects if source.multi_label]
     columns |= {
         "row": pa.array(numbers[chosen]),
-        "suggested": pa.array([str(suspect.suggested) for suspect in found.suspects], pa.string()),
+        "suggested": pa.array([mark.join(map(str, each)) for each in suggested], pa.string()),
+        **({"doubted": pa.array(doubted, pa.string())} if source.multi_label else {}),
         "confidence": pa.array(
             [min(round(s.confidence, 4), 0.9999) for s in found.suspects], pa.float64()
         ),
@@ -93,11 +98,13 @@ def audit(
             f"{each.token} ({each.label} in {each.precision:.0%} of {each.rows:,} rows)"
             for each in found.giveaways[:_TOKENS]
         )
+        name, form = ("Micro F1", ".3f") if source.multi_label else ("Accuracy", ".1%")
         more = len(found.giveaways) - _TOKENS
         lines += [
             f"Tokens that give the label away: {named}{f' and {more:,} more' * (more > 0)}",
-            f"Accuracy: {found.accuracy:.1%} with these tokens, and {found.accuracy_without:.1%} "
-            "without them. If the labels came from them, take them out of the texts.",
+            f"{name}: {found.accuracy:{form}} with these tokens, and "
+            f"{found.accuracy_without:{form}} without them. "
+            "If the labels came from them, take them out of the texts.",
         ]
     else:
         lines.append("Tokens that give the label away: none")

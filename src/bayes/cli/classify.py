@@ -2,7 +2,8 @@
 
 from dataclasses import asdict
 
-from bayes.cli.options import Json, MinConfidence, ModelPath, Top, open_model, refuse_files
+from bayes.cli.opening import MinConfidence, open_model
+from bayes.cli.options import Json, ModelPath, Top, refuse_files
 from bayes.cli.output import one_line, print_json
 
 
@@ -31,9 +32,15 @@ def classify(
         ])  # fmt: skip
         return
     for text, answer in answers:
+        # The labels given share a pair of cells. With --top, each runner-up has its own.
+        ranked = [label for label, _ in answer.top(top)]
+        groups = [answer.labels, *([k] for k in ranked if k not in answer.labels and top > 1)]
         cells = [
-            cell
-            for label, p in answer.top(top)
-            for cell in (label, f"{min(max(p, 0.001), 0.999):.3f}")
+            "|".join(parts) or "-"
+            for labels in groups
+            for parts in (
+                map(str, labels),
+                (f"{min(max(answer.probabilities[k], 0.001), 0.999):.3f}" for k in labels),
+            )
         ]
         print(*map(one_line, [*(["?", answer.reason] if answer.reason else cells), text]), sep="\t")

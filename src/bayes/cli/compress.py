@@ -5,6 +5,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from bayes.cli import options
+from bayes.cli.opening import labels_of
 from bayes.cli.options import ORDINARY, ModelOutput, ModelPath, Reading, Test, Threads
 from bayes.cli.output import note
 from bayes.cli.results import measure, save
@@ -26,16 +27,17 @@ def compress(
     size
         The largest size of the file, such as 500KB or 5MB.
     """
-    tested = options.open_data([test], reading) if test else None
-    options.check_model_output(output, [*filter(None, [model]), *(tested.paths if tested else [])])
     whole = options.open_model(model, threads=threads)
+    tested = options.open_data([test], reading, **labels_of(whole)) if test else None
+    options.check_model_output(output, [*filter(None, [model]), *(tested.paths if tested else [])])
     small = whole.compress(size)
     save(small, output)
     if tested:
         before, after = measure(whole, tested), measure(small, tested)
         note(*tested.notes, *after.notes)
-        lost = 100 * (before.accuracy - after.accuracy)
+        lost = 100 * (before.micro_f1 - after.micro_f1)
+        name, form = ("micro F1", ".4f") if after.multi_label else ("accuracy", ".2%")
         print(
-            f"Test accuracy: {before.accuracy:.2%} before, {after.accuracy:.2%} after, "
+            f"Test {name}: {before.micro_f1:{form}} before, {after.micro_f1:{form}} after, "
             f"{lost:.2f} points lost"
         )

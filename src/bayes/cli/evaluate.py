@@ -5,12 +5,12 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from bayes.cli import options
+from bayes.cli.opening import MinConfidence, labels_of, open_model
 from bayes.cli.options import (
     ORDINARY,
     USUAL,
     Data,
     Json,
-    MinConfidence,
     Reading,
     Threads,
     Training,
@@ -41,7 +41,10 @@ def evaluate(
     folds
         Train and test on this many parts in turn, instead of using a saved model.
     """
+    from bayes.answers.minimums import min_confidence_of, parse_minimums
     from bayes.cli.scores import show, show_comparison
+    from bayes.evaluation.comparison import compare
+    from bayes.evaluation.folds import Labelled
 
     paths = model or []
     if folds is not None and paths:
@@ -50,25 +53,23 @@ def evaluate(
         raise BayesError("Training options such as --method apply only with --folds.")
     if len(paths) > 2:
         raise BayesError(f"evaluate compares two models at a time, not {len(paths)}.")
-    source = options.open_data(data, reading)
-    if len(paths) == 2:
-        from bayes.evaluation.comparison import compare
-
-        a, b = (options.open_model(path, min_confidence, threads) for path in paths)
-        with progress_bar("Comparing") as progress:
-            both = compare(a, b, options.feed(source.chunks(progress)))
-        note(*source.notes, *both.notes)
-        return print_json(both.to_dict()) if json else show_comparison(both, *paths)
-    if folds is None:
-        result = measure(
-            options.open_model(next(iter(paths), None), min_confidence, threads), source
-        )
-    else:
-        from bayes.evaluation.folds import Labelled
-
-        template = training.classifier(min_confidence=min_confidence, threads=threads)
+    if folds is not None:
+        source = options.open_data(data, reading)
+        parse_minimums(min_confidence or [])  # a fault shows before the work
+        template = training.classifier(threads=threads)
         with progress_bar("Cross-validating") as progress:
             labelled = Labelled.read(options.feed(source.chunks()))
+            template.min_confidence = min_confidence_of(min_confidence or [], labelled.labels)
             result = labelled.evaluate(template, folds, progress)
+    else:
+        models = [open_model(path, min_confidence, threads) for path in paths]
+        models = models or [open_model(None, min_confidence, threads)]
+        source = options.open_data(data, reading, **labels_of(*models))
+        if len(models) == 2:
+            with progress_bar("Comparing") as progress:
+                both = compare(models[0], models[1], options.feed(source.chunks(progress)))
+            note(*source.notes, *both.notes)
+            return print_json(both.to_dict()) if json else show_comparison(both, *paths)
+        result = measure(models[0], source)
     note(*source.notes, *result.notes)
     return print_json(result.to_dict()) if json else show(result)

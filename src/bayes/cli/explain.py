@@ -1,9 +1,16 @@
 """bayes explain"""
 
 from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
 
-from bayes.cli.options import Json, MinConfidence, ModelPath, open_model, refuse_files
+from cyclopts import Parameter
+
+from bayes.cli.opening import MinConfidence, open_model
+from bayes.cli.options import Json, ModelPath, refuse_files
 from bayes.cli.output import inert, print_json, print_table
+
+if TYPE_CHECKING:
+    from bayes.answers.explanation import Explanation
 
 _MOST_SPANS = 20
 
@@ -13,6 +20,7 @@ def explain(
     /,
     *,
     model: ModelPath = None,
+    label: Annotated[str | None, Parameter(metavar="LABEL")] = None,
     min_confidence: MinConfidence = None,
     json: Json = False,
 ) -> None:
@@ -22,12 +30,23 @@ def explain(
     ----------
     text
         The text, in quotes if it has spaces.
+    label
+        The label to explain. Default: the one that the text gets, or each if it gets several.
     """
     refuse_files([text])
-    why = open_model(model, min_confidence).explain(text)
+    classifier = open_model(model, min_confidence)
+    why = classifier.explain(text, label)
     if json:
         print_json(asdict(why) | {"log_odds": why.log_odds})
         return
+    _show(why)
+    for other in why.prediction.labels if label is None else ():
+        if other != why.label:
+            print()
+            _show(classifier.explain(text, other))
+
+
+def _show(why: "Explanation") -> None:
     from rich.console import Console
     from rich.text import Text
 

@@ -1,6 +1,7 @@
 """bayes forget"""
 
 from bayes.cli import options
+from bayes.cli.opening import labels_of
 from bayes.cli.options import (
     ORDINARY,
     Data,
@@ -25,9 +26,9 @@ def forget(
     reading: Reading = ORDINARY,
 ) -> None:
     """Take rows that a model was trained on out of its counts."""
-    source = options.open_data(data, reading)
-    options.check_model_output(output, source.paths)
     classifier = options.open_model(model, threads=threads)
+    source = options.open_data(data, reading, **labels_of(classifier))
+    options.check_model_output(output, source.paths)
     with progress_bar("Forgetting") as progress:
         classifier.forget(options.feed(source.chunks(progress)), method=method)
     note(*source.notes)

@@ -16,12 +16,14 @@ def info(model: ModelPath = None, *, json: Json = False) -> None:
     if json:
         print_json(facts)
         return
+    several = facts["multi_label"]
     counts = (
         "none (compressed)" if facts["compressed"] else "exact" if facts["exact"] else "not exact"
     )
     lines = {
         "Model": f"{model or 'the ready-made sentiment model'} ({file_size(model or PATH)})",
         "Method": facts["method"],
+        "Labels a text": "several" if several else None,
         "Rows": f"{facts['rows']:,}",
         "Features": f"{facts['features']:,}",
         "Counts": counts,
@@ -30,7 +32,7 @@ def info(model: ModelPath = None, *, json: Json = False) -> None:
         "Dictionary words": f"{len(facts['dictionary']):,}",
         "Class weight": facts["class_weight"],
         "Minimum confidence": facts["min_confidence"],
-        **{f"Threshold for {c['label']}": c["threshold"] for c in facts["classes"]},
+        **{f"Threshold for {c['label']}": c["threshold"] for c in facts["classes"] if not several},
         "Estimated accuracy": classifier.estimate_ or f"unknown, because {facts['no_estimate']}",
     }
     for name, value in lines.items():
@@ -38,6 +40,12 @@ def info(model: ModelPath = None, *, json: Json = False) -> None:
             print(inert(f"{name}: {value}"))
     print(*map(inert, facts["notes"]), "", sep="\n")
     rows = (
-        [c["label"], f"{c['rows']:,}", ", ".join(c["phrases"][:_PHRASES])] for c in facts["classes"]
+        [
+            c["label"],
+            f"{c['rows']:,}",
+            *([f"{c['threshold']:.3f}"] if several else []),
+            ", ".join(c["phrases"][:_PHRASES]),
+        ]
+        for c in facts["classes"]
     )
-    print_table(["class", "rows", "telling phrases"], rows, words=2)
+    print_table(["class", "rows", *["threshold"] * several, "telling phrases"], rows, words=2)

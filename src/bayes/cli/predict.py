@@ -4,19 +4,22 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+from cyclopts import Parameter
+
 from bayes.cli import options
+from bayes.cli.opening import MinConfidence, open_model
 from bayes.cli.options import (
     FILE,
     ORDINARY,
     OUTPUT,
     Cluster,
-    MinConfidence,
     ModelPath,
     Reading,
     Threads,
     Top,
 )
 from bayes.cli.output import note, one_line, progress_bar
+from bayes.errors import BayesError
 
 if TYPE_CHECKING:
     from bayes.answers.predictions import Tally
@@ -32,6 +35,7 @@ def predict(
     output: Annotated[str | None, OUTPUT, FILE] = None,
     min_confidence: MinConfidence = None,
     top: Top = 1,
+    label_columns: Annotated[bool, Parameter(show_default=False)] = False,
     threads: Threads = None,
     cluster: Cluster = None,
     reading: Reading = ORDINARY,
@@ -44,6 +48,8 @@ def predict(
         Files, folders or globs; - is standard input.
     output
         A .csv, .tsv, .jsonl, .parquet or .xlsx file. Default: CSV on standard output.
+    label_columns
+        Also write a column of 0 and 1 for each label.
     cluster
         The address of a Dask scheduler. With -o 'FOLDER/*.parquet', its workers write parts.
     """
@@ -54,11 +60,15 @@ def predict(
     if cluster is not None:
         from bayes.cluster import connection, prediction
 
+        if label_columns:
+            raise BayesError(
+                "--label-columns does not work on a cluster. Leave it or --cluster out."
+            )
         connection.refuse_pipes(files)
     output = None if output == "-" else output
     source = options.open_data(files, reading, labelled=False)
     writer = TableWriter(output, [*source.paths, *filter(None, [model])])
-    labeller = Labeller(options.open_model(model, min_confidence, threads), top)
+    labeller = Labeller(open_model(model, min_confidence, threads), top, label_columns)
     with progress_bar("Labelling", bool(output) or not sys.stdout.isatty()) as progress:
         if cluster is None:
             labeller.write(source, writer, progress)
@@ -71,10 +81,11 @@ def predict(
                     job.write_table(writer, progress)
     if reading.map:
         note("--map had no effect: it renames a file's labels, and predict reads none.")
-    note(*source.notes, *unproven(labeller.classifier.model_), *summary(labeller.tally, output))
+    state = labeller.classifier.model_
+    note(*source.notes, *unproven(state), *summary(labeller.tally, output, state.multi_label))
 
 
-def summary(tally: "Tally", output: str | None) -> list[str]:
+def summary(tally: "Tally", output: str | None, multi_label: bool) -> list[str]:
     into = f" into {output}" if output else ""
     lines = [f"Labelled {tally.rows:,} row{'s' * (tally.rows != 1)}{into}."]
     labelled = tally.rows - tally.unanswered
@@ -86,10 +97,15 @@ def summary(tally: "Tally", output: str | None) -> list[str]:
             for label, rows in ranked[:_MOST_SHOWN]
         ]
         if others := sum(rows for _, rows in ranked[_MOST_SHOWN:]):
-            lines.append(f"  other labels: {others:,} ({others / labelled:.1%})")
+            lines.append(
+                f"  other labels: {others:,}" + f" ({others / labelled:.1%})" * (not multi_label)
+            )
     if tally.unanswered:
         lines.append(f"  no label: {tally.unanswered:,}, in no share; the note column says why")
-    if labelled and tally.shares_corrected:
+    if labelled and multi_label:
+        each = sum(tally.counts.values()) / labelled
+        lines.append(f"These shares are plain counts, with {each:.2f} labels a text on average.")
+    elif labelled and tally.shares_corrected:
         lines.append("The estimated shares are corrected for the model's known mistakes.")
     elif labelled:
         lines.append(f"These shares are plain counts, because {tally.why_counted}.")

@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from bayes.cli import options
+from bayes.cli.opening import MinConfidence, labels_of, open_model
 from bayes.cli.options import (
     FILE,
     ORDINARY,
     OUTPUT,
     Column,
-    MinConfidence,
     ModelPath,
     Reading,
     Threads,
@@ -64,7 +64,8 @@ def report(
 
     if Path(output).suffix.lower() not in (".html", ".htm"):
         raise BayesError(f"The report is a web page, so {output} must end in .html.")
-    source = options.open_data(files, reading, labelled=None)
+    classifier = open_model(model, min_confidence, threads)
+    source = options.open_data(files, reading, labelled=None, **labels_of(classifier))
     workbook = Path(output).with_suffix(".topics.xlsx")
     for path in output, workbook:
         refuse_overwrite(path, [*source.paths, *filter(None, [model, topics])])
@@ -73,7 +74,7 @@ def report(
     with progress_bar("Reading") as progress:
         made = make_report(
             source,
-            options.open_model(model, min_confidence, threads),
+            classifier,
             title=title or ", ".join(names[:3]) + ", …" * (len(names) > 3),
             model_name=model and Path(model).name,
             topics=parse_topics(read_lines(topics), topics) if topics else None,

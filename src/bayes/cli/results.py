@@ -22,10 +22,11 @@ def file_size(path: str | Path) -> str:
 def save(model: "Classifier", output: str) -> None:
     model.save(output)
     state = model.model_
+    kind = "labels, several a text" if state.multi_label else "classes"
     note(
         *model.notes_,
-        f"Saved {output} ({file_size(output)}): {state.recipe.method}, {state.rows.sum():,} rows, "
-        f"{len(state.labels):,} classes ({listing(state.labels)}).",
+        f"Saved {output} ({file_size(output)}): {state.recipe.method}, "
+        f"{state.rows_once.sum():,} rows, {len(state.labels):,} {kind} ({listing(state.labels)}).",
     )
 
 

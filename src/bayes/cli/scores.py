@@ -6,7 +6,7 @@ from bayes.cli.output import one_line, print_table
 from bayes.evaluation.comparison import Comparison
 from bayes.evaluation.paired import Difference
 
-_WIDEST_MATRIX, _MOST_CHANGES, _LONGEST_TEXT = 12, 5, 120
+_WIDEST_MATRIX, _MOST_CHANGES, _LONGEST_TEXT, _MOST_LABELS = 12, 5, 120, 100
 
 
 def _figure(value: float | None, form: str = ".3f") -> str:
@@ -14,34 +14,49 @@ def _figure(value: float | None, form: str = ".3f") -> str:
 
 
 def show(result: Evaluation) -> None:
-    print(f"Accuracy: {result.headline}")
-    print(f"Baseline: {result.baseline:.1%}, by always giving the commonest label")
-    print(f"Macro F1: {result.macro_f1:.3f}")
+    several = result.multi_label
+    if several:
+        print(f"Micro F1: {result.micro_f1:.3f}\nMacro F1: {result.macro_f1:.3f}")
+    print(f"{'Exact matches' if several else 'Accuracy'}: {result.headline}")
+    commonest = "set of labels" if several else "label"
+    print(f"Baseline: {result.baseline:.1%}, by always giving the commonest {commonest}")
+    if not several:
+        print(f"Macro F1: {result.macro_f1:.3f}")
     if result.curves.classes:
         print(f"ROC AUC: {result.roc_auc:.3f}")
         print(f"Average precision: {result.average_precision:.3f}")
-    right = f", with accuracy {result.answered_accuracy:.1%}" if result.answered else ""
+    name = "exact matches" if several else "accuracy"
+    right = f", with {name} {result.answered_accuracy:.1%}" if result.answered else ""
     answered = f"{result.answered:,.0f} of {result.rows:,.0f} rows ({result.coverage:.1%})"
     print(f"Answered: {answered}{right}\n")
     _show_classes(result)
-    _show_confusion(result)
+    if not several:
+        _show_confusion(result)
+    _show_cutoffs(result)
+
+
+def _show_cutoffs(result: Evaluation) -> None:
+    names = ["precision", "recall"] if result.multi_label else ["accuracy"]
     if cutoffs := shortlist(result.curves.coverage):
-        print("\nCoverage against accuracy")
+        print(f"\nCoverage against {' and '.join(names)}")
         print_table(
-            ["--min-confidence", "answered", "coverage", "accuracy"],
+            ["--min-confidence", "answered", "coverage", *names],
             (
                 [
-                    f"{c.min_confidence:g}",
-                    f"{c.rows:,.0f}",
-                    f"{c.coverage:.1%}",
-                    f"{c.accuracy:.1%}",
+                    f"{each.min_confidence:g}",
+                    f"{each.rows:,.0f}",
+                    *(f"{getattr(each, name):.1%}" for name in ["coverage", *names]),
                 ]
-                for c in cutoffs
+                for each in cutoffs
             ),
         )
 
 
 def _show_classes(result: Evaluation) -> None:
+    classes = list(result.classes.items())
+    if result.multi_label and len(classes) > _MOST_LABELS:
+        print(f"The {_MOST_LABELS} commonest labels (--json has all {len(classes):,})")
+        classes = sorted(classes, key=lambda pair: -pair[1].rows)[:_MOST_LABELS]
     print_table(
         ["class", "rows", "precision", "recall", "F1", "false-positive rate", "ROC AUC", "AP"],
         (
@@ -55,7 +70,7 @@ def _show_classes(result: Evaluation) -> None:
                 _figure(c.roc_auc),
                 _figure(c.average_precision),
             ]
-            for label, c in result.classes.items()
+            for label, c in classes
         ),
     )
 
@@ -77,6 +92,10 @@ def _show_confusion(result: Evaluation) -> None:
     )
 
 
+def _names(labels: object) -> str:
+    return ", ".join(map(one_line, labels if isinstance(labels, list) else [labels])) or "(none)"
+
+
 def _verdict(name: str, difference: Difference) -> str:
     low, high = (100 * limit for limit in difference.interval)
     p = "p < 0.001" if difference.p_value < 0.001 else f"p = {difference.p_value:.3f}"
@@ -89,8 +108,10 @@ def _verdict(name: str, difference: Difference) -> str:
 
 def show_comparison(both: Comparison, first: str, second: str) -> None:
     print(f"A: {one_line(first)}\nB: {one_line(second)}\n")
+    right = "exact matches" if both.f1_difference else "accuracy"
     figures = [
-        ("accuracy", "accuracy", ".2%"),
+        (right, "accuracy", ".2%"),
+        *[("micro F1", "micro_f1", ".3f")] * both.a.multi_label,
         ("macro F1", "macro_f1", ".3f"),
         ("ROC AUC", "roc_auc", ".3f"),
         ("average precision", "average_precision", ".3f"),
@@ -103,7 +124,10 @@ def show_comparison(both: Comparison, first: str, second: str) -> None:
             for title, name, form in figures
         ),
     )
-    print(f"\n{_verdict('accuracy', both.difference)}")
+    print()
+    if both.f1_difference:
+        print(_verdict("micro F1", both.f1_difference))
+    print(_verdict(right, both.difference))
     print(f"Rows that only A has right: {both.only_a:,.0f}; only B: {both.only_b:,.0f}")
     changes = list(both.classes.items())
     for title, found in [
@@ -126,4 +150,4 @@ def show_comparison(both: Comparison, first: str, second: str) -> None:
         for each in examples:
             text = one_line(each.text)
             print(f"  {text[:_LONGEST_TEXT]}{'…' * (len(text) > _LONGEST_TEXT)}")
-            print(f"    {one_line(f'true: {each.truth}; A: {each.a}; B: {each.b}')}")
+            print("    true: {}; A: {}; B: {}".format(*map(_names, (each.truth, each.a, each.b))))

@@ -6,13 +6,13 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from bayes.cli import options
+from bayes.cli.opening import MinConfidence, labels_like
 from bayes.cli.options import (
     FILE,
     ORDINARY,
     USUAL,
     Cluster,
     Data,
-    MinConfidence,
     ModelOutput,
     Reading,
     Test,
@@ -25,11 +25,13 @@ from bayes.errors import BayesError
 
 
 def _caps(given: list[str]) -> dict[str, float]:
+    from bayes.answers.minimums import share
+
     caps = {}
     for cap in given:
         label, _, rate = cap.rpartition("=")
         try:
-            caps[label] = options.share(rate)
+            caps[label] = share(rate)
         except ValueError:
             label = ""
         if not label or not 0 < caps[label] < 1:
@@ -64,7 +66,10 @@ def train(
     cluster
         The address of a Dask scheduler whose workers can read the files. The method is then nb.
     """
+    from bayes.answers.minimums import min_confidence_of, parse_minimums
+
     caps = _caps(max_false_positive or [])
+    parse_minimums(min_confidence or [])  # a fault shows before the work
     if cluster is not None:
         from bayes.cluster.connection import connect, refuse_pipes
         from bayes.cluster.map_reduce import check_method, fit_files
@@ -74,13 +79,13 @@ def train(
         refuse_pipes(data)
         training = replace(training, method=check_method(training.method))
     source = options.open_data(data, reading)
-    tested = options.open_beside([test], reading) if test else None
+    tested = options.open_beside([test], reading, **labels_like(source)) if test else None
     more = unlabelled and options.open_beside(
         unlabelled, replace(reading, label=None, weight=None, map=None), False
     )
     inputs = [path for each in (source, tested, more) if each for path in each.paths]
     options.check_model_output(output, [*inputs, *training.files])
-    model = training.classifier(min_confidence=min_confidence, threads=threads)
+    model = training.classifier(threads=threads)
     trial = Trial(tested, threads) if tested else None
     with progress_bar("Training") as progress:
         if cluster is None:
@@ -96,6 +101,8 @@ def train(
         else:
             with connect(cluster) as workers:
                 fit_files(workers, model, source, caps, progress, trial.overlap if trial else None)
+    if min_confidence:
+        model.min_confidence = min_confidence_of(min_confidence, model.model_.labels)
     note(*source.notes, *(aside("--unlabelled", more) if more else []))
     save(model, output)
     print_accuracy(model, trial)

@@ -1,7 +1,7 @@
 """Two models on the same labelled rows."""
 
 from dataclasses import asdict, dataclass, replace
-from itertools import tee
+from itertools import compress, tee
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,9 @@ import numpy as np
 from bayes.answers import metrics
 from bayes.answers.measures import Evaluation
 from bayes.answers.predictions import Predictions
+from bayes.answers.scoreboards import scoreboard
 from bayes.classifier import Classifier
+from bayes.errors import BayesError
 from bayes.evaluation import paired
 from bayes.model.batch import Batch, Feed
 from bayes.model.classes import Label, LabelBook
@@ -22,9 +24,9 @@ class Disagreement:
     """A text that one model has right and the other wrong."""
 
     text: str
-    truth: Label
-    a: Label
-    b: Label
+    truth: Label | list[Label]
+    a: Label | list[Label]
+    b: Label | list[Label]
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Comparison:
     a: Evaluation
     b: Evaluation
     difference: paired.Difference  # in accuracy
+    f1_difference: paired.Difference | None  # in micro F1, where that is not the accuracy
     only_a: float  # rows that A has right and B wrong
     only_b: float
     examples: dict[str, list[Disagreement]]  # of "only_a" and "only_b"
@@ -70,6 +73,7 @@ class Comparison:
             "a": self.a.to_dict(),
             "b": self.b.to_dict(),
             "difference": asdict(self.difference),
+            "f1_difference": self.f1_difference and asdict(self.f1_difference),
             "only_a": self.only_a,
             "only_b": self.only_b,
             "classes": {
@@ -83,13 +87,12 @@ class Comparison:
 class _Examples:
     """The distinct texts on which the two models are surest of their different answers."""
 
-    def __init__(self, book: LabelBook) -> None:
-        self._book = book
+    def __init__(self, book: LabelBook, multi_label: bool) -> None:
+        self._book, self._multi_label = book, multi_label
         self._kept: list[tuple[float, Disagreement]] = []
 
     def offer(self, batch: Batch, where: np.ndarray, a: Predictions, b: Predictions) -> None:
         rows, sureness = np.flatnonzero(where), a.confidences * b.confidences
-        names, truth = self._book.labels, batch.labels.first
         found: dict[str, int] = {}
         for row in rows[np.argsort(-sureness[rows], kind="stable")].tolist():
             start = batch.texts.slice(row, row + 1).bytes[:_LONGEST].tobytes()
@@ -98,8 +101,13 @@ class _Examples:
                 break
         for text, row in found.items():
             if all(text != each.text for each in self.best):
-                answers = (each.classes[each.best[row]] for each in (a, b))
-                self._kept.append((sureness[row], Disagreement(text, names[truth[row]], *answers)))
+                one = slice(row, row + 1)
+                lists = [
+                    [self._book.labels[k] for k in batch.labels[one].classes],
+                    *(list(compress(each.classes, each[one].chosen[0])) for each in (a, b)),
+                ]
+                labels = (each if self._multi_label else each[0] for each in lists)
+                self._kept.append((sureness[row], Disagreement(text, *labels)))
         self._kept = sorted(self._kept, key=lambda pair: -pair[0])[:_EXAMPLES]
 
     @property
@@ -107,18 +115,32 @@ class _Examples:
         return [example for _, example in self._kept]
 
 
+def _f1_terms(batch: Batch, predictions: Predictions) -> np.ndarray:
+    """Each row's part of the numerator of micro F1, and of its denominator."""
+    truth, chosen = batch.labels, predictions.chosen
+    known = truth.classes < chosen.shape[1]
+    rows = truth.rows[known]
+    hits = np.bincount(rows, chosen[rows, truth.classes[known]], len(truth))
+    return np.array([2 * hits, truth.lengths + chosen.sum(axis=1)]) * batch.weights * truth.labelled
+
+
 def compare(a: Classifier, b: Classifier, feed: Feed) -> Comparison:
     """Both models' figures and a paired test, from one pass over the rows."""
-    models = a, b
-    boards = [metrics.Scoreboard(model.model_.labels) for model in models]
+    models, multi_label = (a, b), a.multi_label_
+    if b.multi_label_ != multi_label:
+        raise BayesError(
+            "One of the models gives several labels a text, and the other gives one. "
+            "Evaluate each by itself."
+        )
+    boards = [scoreboard(model.model_.labels, multi_label) for model in models]
     widest = max(len(board.book) for board in boards)
     # Each model numbers the labels in its own way, but the batches hold the same rows.
     streams = [
         metrics.batches(replace(feed, chunks=chunks), board.book, widest)
         for chunks, board in zip(tee(feed.chunks), boards, strict=True)
     ]
-    examples = {"only_a": _Examples(boards[0].book), "only_b": _Examples(boards[0].book)}
-    only, squares = np.zeros(2), 0.0
+    examples = {side: _Examples(boards[0].book, multi_label) for side in ("only_a", "only_b")}
+    only, squares, f1 = np.zeros(2), 0.0, paired.Ratios()
     for pair in zip(*streams, strict=True):
         batch = pair[0]
         answers = [model.classify_many(batch.texts) for model in models]
@@ -131,10 +153,13 @@ def compare(a: Classifier, b: Classifier, feed: Feed) -> Comparison:
             only[side] += batch.weights[alone].sum()
             squares += np.square(batch.weights[alone]).sum()
             kept.offer(batch, alone, *answers)
+        if multi_label:
+            f1.add(np.concatenate(list(map(_f1_terms, pair, answers))))
     first, second = (board.result() for board in boards)
     # With weights, the test counts in units of a typical row on which the two differ.
     unit = float(squares / only.sum()) if squares else first.rows / first.effective_rows
     lost, gained = only.tolist()
     difference = paired.of_rates(gained / unit, lost / unit, first.rows / unit)
     shown = {side: kept.best for side, kept in examples.items()}
-    return Comparison(first, second, difference, lost, gained, shown)
+    in_f1 = f1.difference() if multi_label else None
+    return Comparison(first, second, difference, in_f1, lost, gained, shown)

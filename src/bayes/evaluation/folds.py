@@ -3,32 +3,39 @@
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral
 
 import numpy as np
 
 from bayes.answers.measures import Evaluation
-from bayes.answers.metrics import Scoreboard, slices
+from bayes.answers.metrics import slices
 from bayes.answers.predictions import Predictions
+from bayes.answers.scoreboards import Scoreboard, scoreboard
 from bayes.classifier import Classifier
 from bayes.columns import LabelColumn, TextColumn, WeightColumn
 from bayes.errors import BayesError, BayesWarning
 from bayes.evaluation.overlap import copy_groups, fingerprints
-from bayes.model.batch import Feed, LabelMatrix
+from bayes.model.batch import Feed
 from bayes.model.classes import Label, LabelBook, check_classes
-from bayes.model.policy import class_shifts, plain_policy, without_unknown
+from bayes.model.label_columns import Indicators
+from bayes.model.label_matrix import LabelMatrix
+from bayes.model.policy import class_shifts, least_confidences, plain_policy, without_unknown
+from bayes.model.table import MOST_CLASSES
 from bayes.parallel import Progress, tracked, unwatched
 from bayes.text.buffers import Texts
 from bayes.training.holdout import split
 
+Answers = Iterator[tuple[np.ndarray, np.ndarray, Predictions]]
+
 
 @dataclass(frozen=True)
 class Labelled:
-    """A labelled set in memory. A row without a label has the class -1."""
+    """A labelled set in memory."""
 
     texts: Texts
     labels: tuple[Label, ...]
-    classes: np.ndarray
+    truth: LabelMatrix
     weights: np.ndarray
     fingerprints: np.ndarray
     groups: np.ndarray  # of near copies: a number for each row
@@ -38,27 +45,39 @@ class Labelled:
         book = LabelBook()
         batches = list(feed.batches(book, 1 << 22))
         labels, places = book.arrange(np.ones(len(book)))
-        numbers = np.concatenate([np.empty(0, np.int32), *(each.labels.first for each in batches)])
-        classes = np.append(places, -1)[numbers]
-        check_classes(labels, int((classes >= 0).sum()))
+        nothing = LabelMatrix.of(np.empty(0, np.int32))
+        truth = LabelMatrix.join([nothing, *(each.labels for each in batches)]).relabel(places)
+        if not (truth.multi_label and labels):
+            check_classes(labels, int(truth.labelled.sum()))
         texts = Texts.join([each.texts for each in batches])
         weights = np.concatenate([each.weights for each in batches])
         found = fingerprints(texts)
-        order = np.lexsort((classes, found))  # so that the order of the rows does not matter
+        order = np.lexsort((truth.digests, found))  # so that the order of the rows does not matter
         groups = np.empty(len(order), np.int64)
         groups[order] = copy_groups(texts.take(order), None)
-        return Labelled(texts, labels, classes, weights, found, groups)
+        return Labelled(texts, labels, truth, weights, found, groups)
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        """The rows of each label."""
+        return np.bincount(self.truth.classes, minlength=len(self.labels))
+
+    @cached_property
+    def _strata(self) -> np.ndarray:
+        """Each row's rarest label, which most needs spreading over the folds."""
+        keys = np.full(len(self.truth), np.iinfo(np.int64).max)
+        classes = self.truth.classes
+        np.minimum.at(keys, self.truth.rows, self.sizes[classes] * MOST_CLASSES + classes)
+        return keys % MOST_CLASSES
 
     @property
     def distinct(self) -> int:
-        return len(np.unique(self.groups[self.classes >= 0]))
+        return len(np.unique(self.groups[self.truth.labelled]))
 
-    def out_of_fold(
-        self, template: Classifier, folds: int, progress: Progress
-    ) -> Iterator[tuple[np.ndarray, np.ndarray, Predictions]]:
+    def out_of_fold(self, template: Classifier, folds: int, progress: Progress) -> Answers:
         """Some held-out rows at a time, the class of each column of their answers, and those."""
-        labelled = np.flatnonzero(self.classes >= 0)
-        ordered = labelled[np.lexsort((self.classes[labelled], self.groups[labelled]))]
+        ordered = np.lexsort((self.truth.digests, self._strata, self.groups))
+        ordered = ordered[self.truth.labelled[ordered]]
         if (distinct := self.distinct) < 2:
             raise BayesError("There are no two different texts: all are blank, or the same.")
         if not isinstance(folds, Integral) or not 2 <= folds <= distinct:
@@ -66,32 +85,44 @@ class Labelled:
                 f"The number of folds must be from 2 to {distinct:,} (the distinct texts), "
                 f"not {folds!r}."
             )
-        # A fold may lack a class, so a weight for a misspelt one must be caught here.
-        weights = plain_policy(template.class_weight)["class_weight"]
-        class_shifts(self.labels, np.ones(len(self.labels)), weights)
-        names = np.array(self.labels, object)
+        # A fold may lack a class, so a setting for a misspelt one must be caught here.
+        policy = plain_policy(template.class_weight, template.min_confidence)
+        class_shifts(self.labels, np.ones(len(self.labels)), policy["class_weight"])
+        least_confidences(self.labels, policy["min_confidence"])
         numbers = {label: number for number, label in enumerate(self.labels)}
-        parts = split(self.groups[ordered], self.classes[ordered], folds)
+        parts = split(self.groups[ordered], self._strata[ordered], folds)
         for part in tracked(parts, parts, progress):
-            seen, unseen = np.delete(ordered, part), ordered[part]
-            model = Classifier(**template.get_params())
-            with warnings.catch_warnings(action="ignore", category=BayesWarning):
-                # Unlike fit, this accepts a fold that has lost a tiny class.
-                alone = len(np.unique(self.classes[seen[self.fingerprints[seen] > 0]])) < 2
-                feed = Feed(
-                    [(self.texts.take(seen), names[self.classes[seen]], self.weights[seen])]
-                )
-                model.partial_fit(feed, classes=self.labels if alone else None)
-            model.class_weight = without_unknown(model.class_weight, model.model_.labels)
+            model, unseen = self._trained(template, np.delete(ordered, part)), ordered[part]
             columns = np.array([numbers[label] for label in model.model_.labels])
             for some in slices(len(unseen), len(self.labels)):
                 yield unseen[some], columns, model.classify_many(self.texts.take(unseen[some]))
 
+    def _trained(self, template: Classifier, rows: np.ndarray) -> Classifier:
+        model, truth = Classifier(**template.get_params()), self.truth[rows]
+        texts, weights = self.texts.take(rows), self.weights[rows]
+        with warnings.catch_warnings(action="ignore", category=BayesWarning):
+            if truth.multi_label:
+                columns = Indicators(truth, len(self.labels), list(self.labels))
+                model.fit(Feed([(texts, columns, weights)]))
+            else:  # unlike fit, this accepts a fold that has lost a tiny class
+                alone = len(np.unique(truth.first[self.fingerprints[rows] > 0])) < 2
+                feed = Feed([(texts, np.array(self.labels, object)[truth.first], weights)])
+                model.partial_fit(feed, classes=self.labels if alone else None)
+        model.class_weight = without_unknown(model.class_weight, model.model_.labels)
+        model.min_confidence = without_unknown(model.min_confidence, model.model_.labels)
+        return model
+
+    def marked(self, answers: Answers, board: Scoreboard) -> Answers:
+        """Pass on the answers, adding each to the board."""
+        board.unlabelled = int((~self.truth.labelled).sum())
+        for rows, columns, predictions in answers:
+            board.add(self.truth[rows], predictions, self.weights[rows], columns)
+            yield rows, columns, predictions
+
     def evaluate(self, template: Classifier, folds: int, progress: Progress) -> Evaluation:
-        board = Scoreboard(self.labels)
-        board.unlabelled = int((self.classes < 0).sum())
-        for rows, columns, predictions in self.out_of_fold(template, folds, progress):
-            board.add(LabelMatrix.of(self.classes[rows]), predictions, self.weights[rows], columns)
+        board = scoreboard(self.labels, self.truth.multi_label)
+        for _ in self.marked(self.out_of_fold(template, folds, progress), board):
+            pass
         return board.result()
 
 

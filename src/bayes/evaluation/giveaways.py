@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayes.model.classes import Label
+from bayes.model.label_matrix import LabelMatrix
 from bayes.text.buffers import Texts, pieces
 from bayes.text.folding import as_string, fold_texts
 from bayes.text.words import HAN, segmenter
@@ -43,18 +44,18 @@ def _lines(texts: Texts) -> list[str]:
     return [line for piece in folded for line in piece.split("\n")[:-1]]
 
 
-def suspect_tokens(texts: Texts, classes: np.ndarray) -> dict[str, int]:
+def suspect_tokens(texts: Texts, labels: LabelMatrix) -> dict[str, int]:
     """Tokens, with their class, that occur in that class alone and between them in most of it."""
-    sample = np.flatnonzero(classes >= 0)[:: len(texts.bytes) // _SAMPLE_BYTES + 1]
-    truth, holders = classes[sample], defaultdict(list)
+    sample = np.flatnonzero(labels.labelled)[:: len(texts.bytes) // _SAMPLE_BYTES + 1]
+    truth, holders = labels[sample], defaultdict(list)
     for row, line in enumerate(_lines(texts.take(sample))):
         for token in set(_cut(line)):
             holders[token].append(row)
-    sizes, found = np.bincount(truth), defaultdict(list)
+    sizes, found = np.bincount(truth.classes, minlength=1), defaultdict(list)
     for token, rows in holders.items():
         if len(rows) >= _FEWEST_ROWS and token.strip():
-            number = int((counts := np.bincount(truth[rows])).argmax())
-            inside = counts[number] / sizes[number]
+            counts = np.bincount(truth[np.array(rows)].classes, minlength=1)
+            inside = counts[number := int(counts.argmax())] / max(sizes[number], 1)
             outside = (len(rows) - counts[number]) / max(len(truth) - sizes[number], 1)
             # Pure by its rows too, or a rare class's every word would do.
             purity = min(inside / (inside + outside), counts[number] / len(rows))
@@ -63,29 +64,30 @@ def suspect_tokens(texts: Texts, classes: np.ndarray) -> dict[str, int]:
     suspects: dict[str, int] = {}
     for number, ranked in found.items():
         tokens, commonest = [], np.zeros(len(truth))  # the rows of each row's commonest token
+        members = np.isin(np.arange(len(truth)), truth.rows[truth.classes == number])
         for _, token in sorted(ranked):
             # One that only comes along with far commoner ones is an honest sign of the class.
             own = holders[token]
-            alone = (commonest[own] < 1.25 * len(own)) & (truth[own] == number)
+            alone = (commonest[own] < 1.25 * len(own)) & members[own]
             if alone.sum() >= _LEAST_SHARE * sizes[number]:
                 tokens.append(token)
                 commonest[own] = np.maximum(commonest[own], len(own))
-        if np.mean(commonest[truth == number] > 0) >= _COVERAGE:
+        if np.mean(commonest[members] > 0) >= _COVERAGE:
             suspects |= dict.fromkeys(tokens, number)
     return suspects
 
 
 def take_out(
-    tokens: dict[str, int], texts: Texts, classes: np.ndarray, labels: Sequence[Label]
+    tokens: dict[str, int], texts: Texts, truth: LabelMatrix, labels: Sequence[Label]
 ) -> tuple[list[str], list[Giveaway]]:
     """The texts without the tokens, and each token's figures, the commonest first."""
     bare, held, right = [], Counter[str](), Counter[str]()
-    for line, number in zip(_lines(texts), classes.tolist(), strict=True):
+    for line, numbers, labelled in zip(_lines(texts), truth.lists(), truth.labelled, strict=True):
         words = _cut(line)
         bare.append("".join(word for word in words if word not in tokens))
-        own = sorted(tokens.keys() & words) if number >= 0 else []
+        own = sorted(tokens.keys() & words) if labelled else []
         held.update(own)
-        right.update(token for token in own if tokens[token] == number)
+        right.update(token for token in own if tokens[token] in numbers)
     return bare, [
         Giveaway(token, labels[tokens[token]], rows, right[token] / rows)
         for token, rows in held.most_common()

@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 _Z = 1.959964
 
 
@@ -40,3 +42,23 @@ def of_rates(gained: float, lost: float, rows: float) -> Difference:
 
     value = (gained - lost) / rows
     return Difference(value, (limit(value, -1), limit(value, 1)), _p_value(z(0)))
+
+
+class Ratios:
+    """Two models' ratios of sums over the rows, such as micro F1, compared by the delta method."""
+
+    def __init__(self) -> None:
+        self._sums, self._products = np.zeros(4), np.zeros((4, 4))
+
+    def add(self, terms: np.ndarray) -> None:
+        """terms: [4, rows]. Each row's part of A's numerator and denominator, and then of B's."""
+        self._sums += terms.sum(axis=1)
+        self._products += np.einsum("in,jn->ij", terms, terms)
+
+    def difference(self) -> Difference:
+        tops, bottoms = self._sums[::2], np.where(self._sums[1::2], self._sums[1::2], 1)
+        a, b = (tops / bottoms).tolist()
+        slopes = np.array([-1, a, 1, -b]) / bottoms.repeat(2)
+        error = math.sqrt(max(slopes @ self._products @ slopes, 1e-300))
+        interval = max(b - a - _Z * error, -1), min(b - a + _Z * error, 1)
+        return Difference(b - a, interval, _p_value((b - a) / error))

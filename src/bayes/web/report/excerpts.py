@@ -1,6 +1,7 @@
 """Texts cut down to the part worth reading."""
 
 from bayes.classifier import Classifier
+from bayes.model.classes import Label
 from bayes.text.words import HAN
 from bayes.web.marks import Mark, marks
 
@@ -32,7 +33,7 @@ def quote(text: str, start: int, stop: int) -> list[Mark]:
     return _window([Mark(piece.decode(), level) for piece, level in parts], 1, 140)
 
 
-def evidence(model: Classifier, text: str) -> list[Mark]:
-    """A text around its first strong evidence."""
-    parts = marks(model.explain(text)) if len(text) < _LONGEST_EXPLAINED else [Mark(text, 0)]
+def evidence(model: Classifier, text: str, label: Label) -> list[Mark]:
+    """A text around its first strong evidence for a label."""
+    parts = marks(model.explain(text, label)) if len(text) < _LONGEST_EXPLAINED else [Mark(text, 0)]
     return _window(parts, max(range(len(parts)), key=lambda at: parts[at].level), 280)

@@ -8,17 +8,18 @@ import numpy as np
 import pyarrow as pa
 
 from bayes.answers.measures import Evaluation
-from bayes.answers.metrics import Scoreboard
-from bayes.answers.predictions import REASONS
+from bayes.answers.predictions import REASONS, Predictions
+from bayes.answers.scoreboards import Scoreboard, scoreboard
 from bayes.classifier import Classifier
 from bayes.errors import BayesError, listing
 from bayes.files import Block, Source, arrays
 from bayes.files.names import look_up
 from bayes.kernels.linear import ANSWERED, UNCERTAIN
-from bayes.model.batch import LabelMatrix
 from bayes.model.classes import map_example
+from bayes.model.label_columns import label_matrix
+from bayes.model.label_matrix import LabelMatrix
 from bayes.parallel import Progress, in_threads
-from bayes.text.buffers import pieces
+from bayes.text.buffers import offsets_of, pieces
 from bayes.web.report import dates
 from bayes.web.report.breakdown import MOST_VALUES, Breakdown
 from bayes.web.report.sample import Note
@@ -30,33 +31,41 @@ _PIECE = 1 << 17
 
 
 class _Answers(NamedTuple):
-    """A batch's answers, without the probabilities, which are large for many classes."""
+    """A batch's answers, without the probabilities, which are large for many classes.
 
-    texts: pa.Array
-    best: np.ndarray
-    reasons: np.ndarray
+    There is an entry for each label that `predict` gives, in the order of the texts.
+    """
+
+    rows: np.ndarray
+    classes: np.ndarray
     confidences: np.ndarray
+    given: np.ndarray  # and not withheld
 
-    @property
-    def scored(self) -> np.ndarray:
-        return (self.reasons == ANSWERED) | (self.reasons == UNCERTAIN)
+    @staticmethod
+    def of(predictions: Predictions, first_row: int) -> "_Answers":
+        """Only for the texts that the model can judge."""
+        reasons = predictions.reasons
+        scored = (reasons == ANSWERED) | (reasons == UNCERTAIN)
+        rows, classes = np.nonzero(predictions.chosen & scored[:, None])
+        cells = predictions.probabilities[rows, classes], predictions.given[rows, classes]
+        return _Answers(first_row + rows, classes, *cells)
 
     def offer(
         self,
         top: TopK,
-        where: np.ndarray,
+        texts: pa.Array,
+        where: np.ndarray | slice,
         groups: np.ndarray | int,
         scores: np.ndarray,
         *facts: np.ndarray,
     ) -> None:
-        """Each entry's facts start with its class and its confidence."""
-        rows = np.flatnonzero(where)
-        columns = np.broadcast_arrays(groups, scores, self.best, self.confidences, *facts)
-        top.offer(self.texts, rows, *(column[rows] for column in columns))
+        """Each entry's facts are its class, its confidence and `facts`, which are for `where`."""
+        columns = np.broadcast_arrays(self.rows, groups, scores, self.classes, self.confidences)
+        top.offer(texts, *(column[where] for column in columns), *facts)
 
 
 class Totals:
-    """Counts have a place for each class, and a last one for the texts without a label."""
+    """Counts have a place for each class, one for the texts without a label, and one for all."""
 
     def __init__(
         self,
@@ -72,13 +81,14 @@ class Totals:
         self.source, self.model, self.tally = source, model, model.tally()
         self.by, self.date_column = column(by, "--by"), column(date_column, "--date")
         self._date_order, self._dates_asked = date_order, bool(date_column)
-        self.width = len(self.tally.classes) + 1
+        self.width = len(self.tally.classes) + 2
         self.notes: list[Note] = []
         self.reasons = np.zeros(len(REASONS), np.int64)
+        self.counts = np.zeros(self.width, np.int64)
         self.confidence = np.zeros(BINS, np.int64)
         self.clearest = TopK(self.width, 3)
         self.doubtful, self.mistakes = TopK(1, 6), TopK(1, 8)
-        self._board: Scoreboard | None = Scoreboard(self.tally.classes)
+        self._board: Scoreboard | None = scoreboard(self.tally.classes, model.multi_label_)
         self._days = Breakdown(self.width)
 
     @property
@@ -104,43 +114,69 @@ class Totals:
             self.date_column = dates.find_date_column(others)
         truth = self._truth(batch.labels)
         answers = self._classify(batch.texts, truth)
-        classes = np.where(answers.reasons == ANSWERED, answers.best, self.width - 1)
+        places = self._places(answers, len(batch.texts))
+        self.counts += np.bincount(places.classes, minlength=self.width)
         found, sizes = self._find_topics(batch.texts)
-        rows, cells = found[:, 0], found[:, 1] * self.width + classes[found[:, 0]]
+        mentions = np.bincount(found[:, 0], minlength=len(sizes))
+        under = places[found[:, 0]]  # each mention counts under each of its text's places
+        found = found[under.rows]
+        rows, cells = found[:, 0], found[:, 1] * self.width + under.classes
         self.mentions += np.bincount(cells, minlength=self.mentions.size).reshape(-1, self.width)
-        self._split(batch.table, classes, rows, cells)
+        self._split(batch.table, places, rows, cells)
         if truth is not None:
-            wrong = (truth >= 0) & (truth != answers.best) & (answers.reasons == ANSWERED)
-            answers.offer(self.mistakes, wrong, 0, answers.confidences, truth)
+            self._find_mistakes(batch.texts, answers, truth)
 
         # An example should be sure of its label, and neither a bare word nor a page long.
         awkward = np.maximum(np.abs(np.log((sizes + 1) / 64)) - 0.45, 0)
         sureness = np.log(-np.log1p(-0.998 * answers.confidences))
-        answers.offer(self.clearest, answers.scored, classes, sureness - awkward / 10)
-        answers.offer(self.doubtful, answers.scored, 0, -answers.confidences - awkward / 100)
-        # A text on one topic alone says most about it.
-        merit = (sureness - awkward)[rows] - 0.3 * np.bincount(rows)[rows]
-        self.quotes.offer(batch.texts, rows, cells, merit, *found[:, 2:].T)
+        merit = sureness - awkward[answers.rows] / 10
+        answers.offer(self.clearest, batch.texts, answers.given, answers.classes, merit)
+        doubt = -answers.confidences - awkward[answers.rows] / 100
+        answers.offer(self.doubtful, batch.texts, slice(None), 0, doubt)
+        # A quote should be sure of all its labels. A text on one topic alone says most about it.
+        least = np.full(len(sizes), np.inf)
+        np.minimum.at(least, answers.rows, sureness)
+        merit = (np.nan_to_num(least, posinf=0) - awkward - 0.3 * mentions)[rows]
+        own = under.classes < self.width - 1
+        self.quotes.offer(batch.texts, rows[own], cells[own], merit[own], *found[own, 2:].T)
 
-    def _classify(self, texts: pa.Array, truth: np.ndarray | None) -> _Answers:
-        columns, done = [], 0
+    def _classify(self, texts: pa.Array, truth: LabelMatrix | None) -> _Answers:
+        parts, done = [], 0
         for some in self.model.classify_stream(texts):
             self.tally.add(some)
+            self.reasons += np.bincount(some.reasons, minlength=len(REASONS))
+            parts.append(_Answers.of(some, done))
             own = slice(done, done := done + len(some))
             if self._board and truth is not None:
-                self._board.add(LabelMatrix.of(truth[own]), some, np.ones(len(some)))
-            columns.append((some.best, some.reasons, some.confidences))
-        answers = _Answers(texts, *map(np.concatenate, zip(*columns, strict=True)))
-        self.reasons += np.bincount(answers.reasons, minlength=len(REASONS))
-        bins = np.minimum(answers.confidences[answers.scored] * BINS, BINS - 1).astype(int)
+                self._board.add(truth[own], some, np.ones(len(some)))
+        answers = _Answers(*map(np.concatenate, zip(*parts, strict=True)))
+        bins = np.minimum(answers.confidences * BINS, BINS - 1).astype(int)
         self.confidence += np.bincount(bins, minlength=BINS)
         return answers
 
+    def _places(self, answers: _Answers, texts: int) -> LabelMatrix:
+        """Where each text is counted."""
+        rows = answers.rows[answers.given]
+        sizes = np.bincount(rows, minlength=texts)
+        offsets = offsets_of(np.maximum(sizes, 1) + 1)
+        places = np.full(offsets[-1], self.width - 2)
+        ranks = np.arange(len(rows)) - offsets_of(sizes)[rows]
+        places[offsets[rows] + ranks] = answers.classes[answers.given]
+        places[offsets[1:] - 1] = self.width - 1
+        return LabelMatrix(offsets, places, np.ones(texts, bool))
+
+    def _find_mistakes(self, texts: pa.Array, answers: _Answers, truth: LabelMatrix) -> None:
+        own = truth[answers.rows]
+        hits = np.bincount(own.rows, own.classes == answers.classes[own.rows], len(own))
+        wrong = answers.given & own.labelled & (hits == 0)
+        labels = np.fromiter(own[wrong].lists(), object)
+        answers.offer(self.mistakes, texts, wrong, 0, answers.confidences, labels)
+
     def _split(
-        self, table: pa.Table, classes: np.ndarray, rows: np.ndarray, cells: np.ndarray
+        self, table: pa.Table, places: LabelMatrix, rows: np.ndarray, cells: np.ndarray
     ) -> None:
         """Count by date and by group. `rows` and `cells` are those of the mentions."""
-        every = np.arange(len(table))
+        every, classes = places.rows, places.classes
         if self.date_column:
             self._days.add(dates.without_time(table[self.date_column]), every, classes)
         if self.by:
@@ -152,12 +188,13 @@ class Totals:
                     "Choose a column such as the product or the shop."
                 )
 
-    def _truth(self, labels: pa.Array | None) -> np.ndarray | None:
+    def _truth(self, labels: pa.Array | None) -> LabelMatrix | None:
         if labels is None or not self._board:
             return None
         try:
-            return self._board.book.encode(labels)
-        except BayesError:  # too many labels
+            truth = label_matrix(self._board.book, labels)
+            return truth if self.model.multi_label_ else LabelMatrix.of(truth.first)
+        except BayesError:  # too many labels, in all or in a row
             self._board = None
             self.notes.append(("note_bad_labels", {"column": self.source.label_column}))
             return None
@@ -174,7 +211,7 @@ class Totals:
     def _evaluate(self) -> Evaluation | None:
         if not self._board:
             return None
-        known, foreign = self.tally.classes, self._board.book.labels[self.width - 1 :]
+        known, foreign = self.tally.classes, self._board.book.labels[self.width - 2 :]
         names = {"found": listing(foreign), "known": listing(known)}
         try:
             result = self._board.result()
@@ -184,7 +221,7 @@ class Totals:
                 self.notes.append(("note_other_labels", {**names, "rule": rule}))
             return None
         if foreign:
-            rows = int(result.confusion[len(known) :].sum())
+            rows = int(sum(result.classes[label].rows for label in foreign))
             self.notes.append(("note_some_labels", {**names, "n": rows}))
         return result
 
@@ -204,6 +241,6 @@ class Totals:
         for text, place, count in self._days:
             if text in read:
                 days[read[text]][place] += count
-        if undated := self.rows - int(sum(counts.sum() for counts in days.values())):
+        if undated := self.rows - int(sum(counts[-1] for counts in days.values())):
             self.notes.append(("note_undated", {**facts, "n": undated}))
         return days

@@ -48,7 +48,9 @@ class Sample:
         chinese = sum(1 for text in texts if HAN.search(text))
         self.language: Language = "zh" if 2 * chinese > len(texts) else "en"
         answers = model.classify_many(texts)
-        self._classes, self._reasons = answers.best, answers.reasons
+        numbers = {label: number for number, label in enumerate(answers.classes)}
+        self._classes = [[numbers[label] for label in labels] for labels in answers.label_lists]
+        self._reasons = answers.reasons
         self._words = words_of(from_list(texts), model.model_.walker.dictionary) if texts else []
 
     def frequent_topics(self) -> dict[str, list[str]]:
@@ -56,4 +58,6 @@ class Sample:
 
     def phrases(self, most: int) -> list[Phrase]:
         rows = np.flatnonzero(self._reasons == ANSWERED)
-        return telling_phrases([self._words[at] for at in rows], self._classes[rows].tolist(), most)
+        return telling_phrases(
+            [self._words[at] for at in rows], [self._classes[at] for at in rows], most
+        )

@@ -1,6 +1,6 @@
 """The best few texts of a stream."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +11,7 @@ from bayes.files import arrays
 class Entry(NamedTuple):
     score: float
     text: str
-    facts: list[float]
+    facts: list[Any]
 
 
 class TopK:
@@ -48,7 +48,7 @@ class TopK:
         for at in hopeful[ranks < self._size]:
             kept, text = self._kept.setdefault(int(groups[at]), []), texts[rows[at]].as_py()
             if all(text != entry.text for entry in kept):
-                kept.append(Entry(scores[at], text, [each[at].item() for each in facts]))
+                kept.append(Entry(scores[at], text, [each.item(at) for each in facts]))
                 kept.sort(key=lambda entry: -entry.score)
                 del kept[self._size :]
                 if len(kept) == self._size:

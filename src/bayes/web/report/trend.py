@@ -14,7 +14,7 @@ _MOST_PERIODS, _FEWEST_ROWS = 45, 10
 class Trend:
     unit: str
     periods: list[str]
-    counts: np.ndarray  # [periods, classes + 1]
+    counts: np.ndarray  # [periods, classes + 2], as in `Totals`
 
 
 def _starts(days: np.ndarray, unit: str) -> np.ndarray:
@@ -37,7 +37,7 @@ def make_trend(by_day: Mapping[date, np.ndarray]) -> Trend:
     only_months = all(day.day == 1 for day in by_day)
     choices = {unit: _periods(days, unit) for unit in list(_UNITS)[2 * only_months :]}
     drawable = [unit for unit, periods in choices.items() if 1 < len(periods) <= _MOST_PERIODS]
-    full = [unit for unit in drawable if counts.sum() >= _FEWEST_ROWS * len(choices[unit])]
+    full = [unit for unit in drawable if counts[:, -1].sum() >= _FEWEST_ROWS * len(choices[unit])]
     unit = (full or drawable[::-1] or ["year"])[0]
     summed = np.zeros((len(choices[unit]), counts.shape[1]), np.int64)
     np.add.at(summed, np.searchsorted(choices[unit], _starts(days, unit)), counts)

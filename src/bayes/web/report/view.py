@@ -45,29 +45,31 @@ class View:
     def __init__(self, totals: Totals, sample: Sample, say: Wording) -> None:
         self.totals, self._sample, self.say = totals, sample, say
         labels = totals.tally.classes
-        self.counts = np.array([*totals.tally.counts.values(), totals.tally.unanswered])
+        self.counts, self.multi_label = totals.counts, totals.model.multi_label_
+        self.answered = totals.rows - totals.tally.unanswered
         self.shares = list(totals.tally.shares.values())
         order = sorted(range(len(labels)), key=lambda k: (-self.shares[k], -self.counts[k]))
-        if len(order) <= _FEW:
+        if len(order) <= _FEW and not self.multi_label:
             order.sort(key=lambda k: not is_complaint(labels[k]))
         paints = colours([labels[k] for k in order])
         self.ranked = [Tag(k, say.label(labels[k]), c) for k, c in zip(order, paints, strict=True)]
         self.estimated = [(tag, self.shares[tag.place]) for tag in self.ranked]
         self.leading = [tag for tag in self.ranked[:COLOURS] if self.counts[tag.place]]
-        self.no_label = Tag(len(labels), say("no_label"), _NO_LABEL)
+        self.no_label = Tag(len(labels), say("none" if self.multi_label else "no_label"), _NO_LABEL)
         self.tags = sorted([*self.ranked, self.no_label])
         # Where there is room for one share only, complaints matter most, or else the rarer of two.
-        usual = self.ranked[len(labels) == 2]
+        usual = self.ranked[len(labels) == 2 and not self.multi_label]
         self.focus = next((tag for tag in self.ranked if is_complaint(labels[tag.place])), usual)
 
     def mix(self, counts: np.ndarray) -> list[tuple[Tag, float]]:
         """The shares of one bar: of many classes only the largest."""
-        total, tags = max(counts.sum(), 1), self.ranked
-        if len(tags) > _FEW:
+        total, tags = max(counts[-1], 1), self.ranked
+        if len(tags) > _FEW or self.multi_label:
             tags = sorted(tags, key=lambda tag: -counts[tag.place])[:3]
-        rest = counts[:-1].sum() - sum(counts[tag.place] for tag in tags)
-        parts = [(tag, counts[tag.place]) for tag in tags]
-        parts += [(Tag(-1, self.say("other"), COLOURS), rest), (self.no_label, counts[-1])]
+        parts = [(tag, counts[tag.place]) for tag in [*tags, self.no_label]]
+        if not self.multi_label:
+            rest = counts[-1] - sum(count for _, count in parts)
+            parts.insert(-1, (Tag(-1, self.say("other"), COLOURS), rest))
         return [(tag, count / total) for tag, count in parts if count]
 
     def reasons(self) -> list[str]:
@@ -85,7 +87,7 @@ class View:
         rates = [
             (wilson(topic["counts"][place], total)[0], topic["name"], topic["counts"][place], total)
             for topic in self.topics
-            if (total := topic["counts"].sum()) >= 10
+            if (total := topic["counts"][-1]) >= 10
         ]
         if not is_complaint(labels[place]) or not rates or max(rates)[0] <= overall:
             return None
@@ -104,7 +106,7 @@ class View:
                 "counts": totals.mentions[topic],
                 "quotes": self._quotes(topic),
             }
-            for topic in np.argsort(-totals.mentions.sum(axis=1), kind="stable")
+            for topic in np.argsort(-totals.mentions[:, -1], kind="stable")
         ]
 
     def _quotes(self, topic: int) -> list[Example]:
@@ -115,16 +117,20 @@ class View:
             for tag in self.tags
             for rank, entry in enumerate(self.totals.quotes[topic * len(counts) + tag.place])
         ]
-        chosen = sorted(claims, key=lambda claim: claim[0], reverse=True)[:3]
+        claims.sort(key=lambda claim: claim[0], reverse=True)
+        distinct: dict[str, Any] = {}  # a text with several labels has a claim under each
+        for claim in claims:
+            distinct.setdefault(claim[2].text, claim)
+        chosen = list(distinct.values())[:3]
         chosen.sort(key=lambda claim: [*self.ranked, self.no_label].index(claim[1]))
         return [Example(tag, excerpts.quote(e.text, *map(int, e.facts))) for _, tag, e in chosen]
 
     def groups(self) -> dict[str, Any]:
-        """The largest values of the --by column. Their counts are [1 + topics, classes + 1]."""
+        """The largest values of the --by column. Their counts are [1 + topics, classes + 2]."""
         totals = self.totals
         spellings: dict[str | None, Counter[str]] = defaultdict(Counter)
         for value, cell, count in totals.groups:
-            if cell < totals.width:
+            if cell == totals.width - 1:
                 spellings[label_key(value)][value] += count
         ranked = sorted(spellings.values(), key=lambda each: (-each.total(), min(each)))
         names = [
@@ -143,11 +149,11 @@ class View:
 
     def trend(self) -> dict[str, Any]:
         trend = make_trend(self.totals.days)
-        totals, tags = trend.counts.sum(axis=1), self.leading[:_LINES] or [self.no_label]
+        totals, tags = trend.counts[:, -1], self.leading[:_LINES] or [self.no_label]
         shares = [
             (
                 tag.colour,
-                [row[tag.place] / row.sum() if row.any() else None for row in trend.counts],
+                [row[tag.place] / row[-1] if row.any() else None for row in trend.counts],
             )
             for tag in tags
         ]
@@ -183,9 +189,10 @@ class View:
         shown = []
         for _, text, (place, confidence, *truth) in entries:
             result = self.totals.evaluation
-            true = self.say.label(result.labels[int(truth[0])]) if truth and result else None
-            marks = excerpts.evidence(self.totals.model, text)
-            shown.append(Example(self.tags[int(place)], marks, confidence, true))
+            names = [self.say.label(result.labels[k]) for own in truth if result for k in own]
+            true = self.say("comma").join(names) or self.say("none") if truth else None
+            marks = excerpts.evidence(self.totals.model, text, self.totals.tally.classes[place])
+            shown.append(Example(self.tags[place], marks, confidence, true))
         return shown
 
     def clearest(self) -> list[Example]:

@@ -15,7 +15,7 @@ _MOST_CLASSES = 200
 def topic_workbook(view: View) -> bytes:
     say, topics = view.say, view.topics
     counts = view.totals.mentions[[topic["number"] for topic in topics]]
-    mentions = counts.sum(axis=1)
+    mentions = counts[:, -1].copy()
     columns = [
         (say("topic"), arrays.strings([topic["name"] for topic in topics])),
         (say("words"), arrays.strings([", ".join(topic["words"])[:10_000] for topic in topics])),

@@ -7,11 +7,13 @@ from typing import Annotated, Any, TypeVar
 from fastapi import FastAPI, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StrictFloat, ValidationError
 from pydantic_core import to_json
 
+from bayes.answers.label_predictions import LabelPrediction
 from bayes.answers.predictions import Prediction
-from bayes.classifier import Classifier
+from bayes.classifier import Classifier, from_model
+from bayes.model.classes import Label
 from bayes.web.marks import colours, marks
 from bayes.web.server import request_limits
 from bayes.web.server.model_cache import ModelCache
@@ -31,16 +33,31 @@ class Choice(Strict):
     model: str | None = None
 
 
-class Texts(Strict):
+class Asking(Strict):
+    min_confidence: Annotated[
+        StrictFloat | dict[str, StrictFloat] | None,
+        Field(description="For all labels, or by label. It replaces the model's own."),
+    ] = None
+
+    def of(self, model: Classifier) -> Classifier:
+        """The model as this request wants it. Others share the original, which stays as it is."""
+        if self.min_confidence is None:
+            return model
+        settings = model.get_params() | {"min_confidence": self.min_confidence}
+        return from_model(model.model_).set_params(**settings)
+
+
+class Texts(Asking):
     texts: Annotated[list[str | None], Field(fail_fast=True, examples=[["这手机真不错"]])]
 
 
-class Text(Strict):
+class Text(Asking):
     text: Annotated[str, Field(examples=["屏幕不好"])]
+    label: Annotated[Label | None, Field(description="The label to explain.")] = None
 
 
 class Answers(BaseModel):
-    predictions: list[Prediction]
+    predictions: list[Prediction | LabelPrediction]
 
 
 def _parse(shape: type[Shape], given: bytes | dict[str, str]) -> Shape:
@@ -53,7 +70,8 @@ def _parse(shape: type[Shape], given: bytes | dict[str, str]) -> Shape:
 
 
 def _classify(model: Classifier, body: bytes) -> bytes:
-    texts = _parse(Texts, body).texts
+    asked = _parse(Texts, body)
+    model, texts = asked.of(model), asked.texts
     if len(texts) == 1:
         return to_json({"predictions": [model.classify(texts[0])]})
     most = min(request_limits.TEXTS, request_limits.PROBABILITIES // len(model.model_.labels))
@@ -65,10 +83,10 @@ def _classify(model: Classifier, body: bytes) -> bytes:
 
 
 def _explain(model: Classifier, body: bytes) -> bytes:
-    text, most = _parse(Text, body).text, request_limits.EXPLAINED_CHARACTERS
-    if len(text) > most:
+    asked, most = _parse(Text, body), request_limits.EXPLAINED_CHARACTERS
+    if len(asked.text) > most:
         raise HTTPException(413, f"The text is over the limit of {most:,} characters.")
-    why, labels = model.explain(text), model.model_.labels
+    why, labels = asked.of(model).explain(asked.text, asked.label), model.model_.labels
     return to_json(
         asdict(why)
         | {

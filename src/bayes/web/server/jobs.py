@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from bayes.answers.minimums import min_confidence_of
 from bayes.classifier import Classifier, load
 from bayes.errors import BayesError, BayesWarning
 from bayes.files import ReadOptions, Source, TableWriter
@@ -35,15 +36,20 @@ class Options(BaseModel):
     encoding: str | None = None
     map: str | None = None
     per: Literal["line", "file"] | None = None
+    split: str | None = None
 
 
-class PredictOptions(Options):
+class ModelOptions(Options):
     model: str | None = Field(None, description="A key that /train gave.")
+    min_confidence: list[str] = Field([], description="Such as 0.8, or spam=0.9 for one label.")
+
+
+class PredictOptions(ModelOptions):
+    label_columns: bool = False
     format: Literal["csv", "xlsx"] = "csv"
 
 
-class ReportOptions(Options):
-    model: str | None = Field(None, description="A key that /train gave.")
+class ReportOptions(ModelOptions):
     topics: str | None = Field(None, description="The lines of a topics file.")
     by: str | None = None
     date: str | None = None
@@ -63,10 +69,16 @@ class Job:
     def model(self) -> Path:
         return self.upload.with_name(MODEL)
 
-    def source(self, labelled: bool | None) -> Source:
+    def classifier(self) -> Classifier:
+        model = load(self.model)
+        if typed := self.options.min_confidence:
+            model.min_confidence = min_confidence_of(typed, model.model_.labels)
+        return model
+
+    def source(self, labelled: bool | None, **model: Any) -> Source:
         given = self.options.model_dump(include={field.name for field in fields(ReadOptions)})
         reading = replace(ReadOptions(**given), text=tuple(given["text"]))
-        return Source([self.upload], reading, labelled=labelled)
+        return Source([self.upload], reading, labelled=labelled, **model)
 
     def shown(self, message: object) -> str:
         """A message with the user's name for the file, and none of the server's paths."""
@@ -83,10 +95,11 @@ class Job:
 
 
 def report(job: Job) -> dict[str, Any]:
-    given, source = job.options, job.source(labelled=None)
+    given, model = job.options, job.classifier()
+    source = job.source(None, classes=model.model_.labels, multi_label=model.multi_label_)
     made = make_report(
         source,
-        load(job.model),
+        model,
         title=given.name,
         model_name=job.model_name,
         topics=parse_topics(given.topics.splitlines(), "Topics") if given.topics else None,
@@ -101,7 +114,8 @@ def report(job: Job) -> dict[str, Any]:
 
 
 def predict(job: Job) -> Path:
-    source, labeller = job.source(labelled=False), Labeller(load(job.model))
+    source = job.source(labelled=False)
+    labeller = Labeller(job.classifier(), label_columns=job.options.label_columns)
     output = job.upload.with_name(f"labelled.{job.options.format}")
     labeller.write(source, TableWriter(output))
     return output

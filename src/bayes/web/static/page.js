@@ -104,38 +104,51 @@ window.ondragover = window.ondrop = (event) => {
 
 // Try a text
 
+let asked = null; // the label whose evidence the user wants, until the text or the model changes
 const explain = latest($("#try"), async () => {
   const text = $("#text").value.replace(/\p{Surrogate}/gu, "\ufffd");
   if (!text.trim()) return null;
-  return (await call("explain", { model: $("#model").value }, JSON.stringify({ text }))).json();
-}, ({ prediction, marks, colours }) => {
-  const { label, reason, probabilities } = prediction;
-  const colour = reason ? "c9" : `c${colours[label] ?? 0}`;
+  const body = JSON.stringify({ text, label: asked });
+  return (await call("explain", { model: $("#model").value }, body)).json();
+}, ({ prediction, label: explained, marks, colours }) => {
+  const { label, labels = [label], reason, probabilities } = prediction;
+  const paint = (name) => `c${colours[name] ?? 0}`;
+  const colour = reason ? "c9" : paint(explained);
+  const tags = label === null
+    ? [["c9", say(reason ? "no_label" : "none_applies")]]
+    : labels.map((name) => [paint(name), translate(settings.labels, name)]);
   $("#verdict").replaceChildren(
-    element("span", `big tag ${colour}`, reason ? say("no_label") : translate(settings.labels, label)),
+    ...tags.map(([kind, name]) => element("span", `big tag ${kind}`, name)),
     element("small", "", reason ? translate(settings.reasons, reason) : ""),
   );
   const ranked = reason ? [] : Object.entries(probabilities).sort((a, b) => b[1] - a[1]);
-  $("#ranking").replaceChildren(...ranked.slice(0, 5).flatMap(([name, share]) => {
-    const fill = element("i", `c${colours[name]}`);
+  const shown = ranked.filter(([name], rank) => rank < 5 || labels.map(String).includes(name));
+  const focused = $("#ranking :focus");
+  $("#ranking").replaceChildren(...shown.flatMap(([name, share]) => {
+    const fill = element("i", paint(name));
     fill.style.width = percent(share);
-    const cells = [["span", "", translate(settings.labels, name)], ["div", "bar", fill], ["b", "", chance(share)]];
-    return cells.map((cell) => element(...cell));
+    const choice = element("button", "", translate(settings.labels, name));
+    choice.ariaPressed = name === (asked ?? String(explained));
+    choice.onclick = () => { asked = name; explain(); };
+    return [choice, element("div", "bar", fill), element("b", "", chance(share))];
   }));
+  if (focused) $("#ranking [aria-pressed=true]")?.focus();
+  $("#explained").textContent = say("evidence_for", { label: translate(settings.labels, explained) });
   Object.assign($("#evidence"), { className: colour, hidden: Boolean(reason) });
   $("#marks").replaceChildren(
     ...marks.map(({ text, level }) => (level ? element("mark", `level${level}`, text) : text)),
   );
 });
-$("#text").oninput = $("#model").onchange = explain;
-$("#token")?.addEventListener("change", explain);
+const explainAnew = () => { asked = null; explain(); };
+$("#text").oninput = $("#model").onchange = explainAnew;
+$("#token")?.addEventListener("change", explainAnew);
 
 // Analyse a file
 
 const analyse = $("#analyse");
 const chosen = () => ({ model: $("#model").value, lang: settings.lang });
 onUpload(analyse, "report", chosen, ({ html, rows, columns }, file, query) => {
-  const { name, text, label, sheet, encoding, model } = query;
+  const { name, text, label, sheet, encoding, model, min_confidence } = query;
   const stem = name.replace(/\.\w+(\.gz)?$/, "");
   const format = /\.xls\w?$/i.test(name) ? "xlsx" : "csv";
   setStatus(analyse, say("reported", { name, rows }));
@@ -143,7 +156,8 @@ onUpload(analyse, "report", chosen, ({ html, rows, columns }, file, query) => {
   $("#columns").replaceChildren(...columns.map((column) => new Option(column)));
   onDownload($("#get-report"), analyse, () => [`${stem}.html`, new Blob([html], { type: "text/html" })]);
   onDownload($("#get-labelled"), analyse, async () => {
-    const response = await call("predict", { name, text, label, sheet, encoding, model, format }, file);
+    const options = { name, text, label, sheet, encoding, model, min_confidence, format };
+    const response = await call("predict", options, file);
     return [`${stem}.labelled.${format}`, await response.blob()];
   });
 });
@@ -155,11 +169,13 @@ onUpload(train, "train", () => ({}), ({ model, info: { rows, classes, estimate, 
   setStatus(train, say("trained", { rows, labels: classes.length }));
   const [low, high] = estimate?.interval.map(percent) ?? [];
   const missed = estimate?.missed.slice(0, 8).map(({ label }) => translate(settings.labels, label));
-  const about = estimate
-    ? say("accuracy", { rows: estimate.rows, low, high, baseline: percent(estimate.baseline) })
-    : say(no_estimate.includes("copies") ? "too_alike" : "no_estimate");
+  const [figure, about] = !estimate
+    ? ["", say(no_estimate.includes("copies") ? "too_alike" : "no_estimate")]
+    : "micro_f1" in estimate
+      ? [estimate.micro_f1.toFixed(3), say("micro_f1", { rows: estimate.rows, macro: estimate.macro_f1.toFixed(3), exact: percent(estimate.accuracy) })]
+      : [percent(estimate.accuracy), say("accuracy", { rows: estimate.rows, low, high, baseline: percent(estimate.baseline) })];
   $("#accuracy").replaceChildren(
-    element("span", "big", estimate ? percent(estimate.accuracy) : ""),
+    element("span", "big", figure),
     element("small", "", about),
     element("small", "", missed?.length ? say("missed", { labels: missed.join(", ") }) : ""),
   );
@@ -168,11 +184,11 @@ onUpload(train, "train", () => ({}), ({ model, info: { rows, classes, estimate, 
     element("ul", "chips c8", ...phrases.slice(0, 12).map((phrase) => element("li", "", phrase))),
   ]));
   Object.assign($("#model").options[1], { value: model, hidden: false, disabled: false, selected: true });
-  explain();
+  explainAnew();
   onDownload($("#get-model"), train, async () => ["model.bayes", await (await call("model", { model })).blob()]);
 });
 $("#try-model").onclick = () => {
   $("#model").selectedIndex = 1;
   $("#text").focus();
-  explain();
+  explainAnew();
 };
