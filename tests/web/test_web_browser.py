@@ -128,7 +128,7 @@ def test_several_labels_and_the_evidence_for_each(page, address, tagged):
     rows = "".join(f"{text},{'|'.join(labels) or '[]'}\n" for text, labels in tagged)
     file = {"name": "tags.csv", "mimeType": "text/csv", "buffer": f"text,labels\n{rows}".encode()}
     page.locator("#train [type=file]").set_input_files(file)
-    expect(page.locator("#accuracy")).to_contain_text("held-out rows")
+    expect(page.locator("#accuracy")).to_contain_text("1.000Estimated micro F1")
     page.locator("#text").fill("a lamp")
     expect(page.locator("#verdict")).to_have_text("No label applies")
     page.locator("#text").fill("costly and the parcel is late")

@@ -2,8 +2,7 @@
 
 from dataclasses import asdict
 
-from bayes.cli.opening import MinConfidence, open_model
-from bayes.cli.options import Json, ModelPath, Top, refuse_files
+from bayes.cli.options import Json, MinConfidence, ModelPath, Top, open_model, refuse_files
 from bayes.cli.output import one_line, print_json
 
 

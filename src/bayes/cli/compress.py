@@ -5,7 +5,6 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from bayes.cli import options
-from bayes.cli.opening import labels_of
 from bayes.cli.options import ORDINARY, ModelOutput, ModelPath, Reading, Test, Threads
 from bayes.cli.output import note
 from bayes.cli.results import measure, save
@@ -28,7 +27,7 @@ def compress(
         The largest size of the file, such as 500KB or 5MB.
     """
     whole = options.open_model(model, threads=threads)
-    tested = options.open_data([test], reading, **labels_of(whole)) if test else None
+    tested = options.open_data([test], reading, **options.labels_of(whole)) if test else None
     options.check_model_output(output, [*filter(None, [model]), *(tested.paths if tested else [])])
     small = whole.compress(size)
     save(small, output)

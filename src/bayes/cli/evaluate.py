@@ -5,12 +5,12 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from bayes.cli import options
-from bayes.cli.opening import MinConfidence, labels_of, open_model
 from bayes.cli.options import (
     ORDINARY,
     USUAL,
     Data,
     Json,
+    MinConfidence,
     Reading,
     Threads,
     Training,
@@ -62,9 +62,9 @@ def evaluate(
             template.min_confidence = min_confidence_of(min_confidence or [], labelled.labels)
             result = labelled.evaluate(template, folds, progress)
     else:
-        models = [open_model(path, min_confidence, threads) for path in paths]
-        models = models or [open_model(None, min_confidence, threads)]
-        source = options.open_data(data, reading, **labels_of(*models))
+        models = [options.open_model(path, min_confidence, threads) for path in paths]
+        models = models or [options.open_model(None, min_confidence, threads)]
+        source = options.open_data(data, reading, **options.labels_of(*models))
         if len(models) == 2:
             with progress_bar("Comparing") as progress:
                 both = compare(models[0], models[1], options.feed(source.chunks(progress)))

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from bayes.cli.opening import MinConfidence, open_model
-from bayes.cli.options import Json, ModelPath, refuse_files
+from bayes.cli.options import Json, MinConfidence, ModelPath, open_model, refuse_files
 from bayes.cli.output import inert, print_json, print_table
 
 if TYPE_CHECKING:

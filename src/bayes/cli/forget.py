@@ -1,7 +1,6 @@
 """bayes forget"""
 
 from bayes.cli import options
-from bayes.cli.opening import labels_of
 from bayes.cli.options import (
     ORDINARY,
     Data,
@@ -27,7 +26,7 @@ def forget(
 ) -> None:
     """Take rows that a model was trained on out of its counts."""
     classifier = options.open_model(model, threads=threads)
-    source = options.open_data(data, reading, **labels_of(classifier))
+    source = options.open_data(data, reading, **options.labels_of(classifier))
     options.check_model_output(output, source.paths)
     with progress_bar("Forgetting") as progress:
         classifier.forget(options.feed(source.chunks(progress)), method=method)

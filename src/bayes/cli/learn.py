@@ -5,7 +5,6 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from bayes.cli import options
-from bayes.cli.opening import labels_of
 from bayes.cli.options import ORDINARY, Data, ModelOutput, ModelPath, Reading, Test, Threads
 from bayes.cli.output import note, progress_bar
 from bayes.cli.results import Trial, print_accuracy, save
@@ -30,8 +29,8 @@ def learn(
         Accept labels that have nothing in common with the model's.
     """
     classifier = options.open_model(model, threads=threads)
-    source = options.open_data(data, reading, **labels_of(classifier))
-    tested = options.open_beside([test], reading, **labels_of(classifier)) if test else None
+    source = options.open_data(data, reading, **options.labels_of(classifier))
+    tested = options.open_beside([test], reading, **options.labels_of(classifier)) if test else None
     options.check_model_output(output, [*source.paths, *(tested.paths if tested else [])])
     trial = Trial(tested, threads) if tested else None
     with progress_bar("Learning") as progress:

@@ -23,11 +23,6 @@ FILE = Parameter(metavar="FILE")
 OUTPUT = Parameter(name=["--output", "-o"])
 
 
-def share(text: str) -> float:
-    """0.8, or 80%."""
-    return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-
-
 Data = Annotated[
     list[str],
     Parameter(
@@ -44,11 +39,11 @@ ModelPath = Annotated[
 ]
 ModelOutput = Annotated[str, OUTPUT, Parameter(metavar="MODEL", help="The model file to write.")]
 MinConfidence = Annotated[
-    float | None,
+    list[str] | None,
     Parameter(
-        metavar="P",
-        converter=lambda _, tokens: share(tokens[0].value),
-        help="Give no label below this confidence, such as 0.8 or 80%.",
+        metavar="[LABEL=]P",
+        help="Give no label below this confidence, such as 0.8 or 80%. Repeat it with spam=0.9 "
+        "to set one label's own.",
     ),
 ]
 Top = Annotated[int, Parameter(metavar="K", help="How many ranked labels to give.")]
@@ -122,18 +117,33 @@ USUAL = TrainingOptions()
 
 
 def open_model(
-    path: str | None, min_confidence: float | None = None, threads: int | None = None
+    path: str | None, min_confidence: list[str] | None = None, threads: int | None = None
 ) -> "bayes.Classifier":
+    from bayes.answers.minimums import min_confidence_of
+
     model = bayes.sentiment_model() if path is None else bayes.load(path)
-    if min_confidence is not None:
-        model.min_confidence = min_confidence
+    if min_confidence:
+        model.min_confidence = min_confidence_of(min_confidence, model.model_.labels)
     return model.set_params(threads=threads)
+
+
+def labels_of(*models: "bayes.Classifier") -> dict[str, Any]:
+    """What the reader needs, to read a file's labels as these models' own."""
+    classes = [label for model in models for label in model.model_.labels]
+    return {"classes": classes, "multi_label": models[0].multi_label_}
+
+
+def labels_like(source: "Source") -> dict[str, Any]:
+    """The same for a model that is yet to be trained on `source`, going by its first rows."""
+    labels: Any = next(source.batches(read_ahead=False)).labels
+    classes = (labels.flatten() if source.multi_label else labels).unique().drop_null()
+    return {"classes": classes.to_pylist(), "multi_label": source.multi_label}
 
 
 def open_data(
     paths: Sequence[str], options: ReadOptions, labelled: bool | None = True, **model: Any
 ) -> "Source":
-    """`model` is `Source`'s `classes` and `multi_label`."""
+    """`model` comes from `labels_of` or `labels_like`."""
     from bayes.files import Source
 
     return Source(paths, options, labelled=labelled, **model)

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from bayes.cli import options
-from bayes.cli.opening import MinConfidence, open_model
 from bayes.cli.options import (
     FILE,
     ORDINARY,
     OUTPUT,
     Cluster,
+    MinConfidence,
     ModelPath,
     Reading,
     Threads,
@@ -68,7 +68,7 @@ def predict(
     output = None if output == "-" else output
     source = options.open_data(files, reading, labelled=False)
     writer = TableWriter(output, [*source.paths, *filter(None, [model])])
-    labeller = Labeller(open_model(model, min_confidence, threads), top, label_columns)
+    labeller = Labeller(options.open_model(model, min_confidence, threads), top, label_columns)
     with progress_bar("Labelling", bool(output) or not sys.stdout.isatty()) as progress:
         if cluster is None:
             labeller.write(source, writer, progress)

@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from bayes.cli import options
-from bayes.cli.opening import MinConfidence, labels_of, open_model
 from bayes.cli.options import (
     FILE,
     ORDINARY,
     OUTPUT,
     Column,
+    MinConfidence,
     ModelPath,
     Reading,
     Threads,
@@ -64,8 +64,8 @@ def report(
 
     if Path(output).suffix.lower() not in (".html", ".htm"):
         raise BayesError(f"The report is a web page, so {output} must end in .html.")
-    classifier = open_model(model, min_confidence, threads)
-    source = options.open_data(files, reading, labelled=None, **labels_of(classifier))
+    classifier = options.open_model(model, min_confidence, threads)
+    source = options.open_data(files, reading, labelled=None, **options.labels_of(classifier))
     workbook = Path(output).with_suffix(".topics.xlsx")
     for path in output, workbook:
         refuse_overwrite(path, [*source.paths, *filter(None, [model, topics])])

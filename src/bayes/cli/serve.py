@@ -6,8 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from bayes.cli.opening import MinConfidence, open_model
-from bayes.cli.options import ModelPath, Threads
+from bayes.cli.options import MinConfidence, ModelPath, Threads, open_model
 from bayes.cli.output import note
 from bayes.errors import BayesError
 

@@ -6,13 +6,13 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from bayes.cli import options
-from bayes.cli.opening import MinConfidence, labels_like
 from bayes.cli.options import (
     FILE,
     ORDINARY,
     USUAL,
     Cluster,
     Data,
+    MinConfidence,
     ModelOutput,
     Reading,
     Test,
@@ -79,7 +79,7 @@ def train(
         refuse_pipes(data)
         training = replace(training, method=check_method(training.method))
     source = options.open_data(data, reading)
-    tested = options.open_beside([test], reading, **labels_like(source)) if test else None
+    tested = options.open_beside([test], reading, **options.labels_like(source)) if test else None
     more = unlabelled and options.open_beside(
         unlabelled, replace(reading, label=None, weight=None, map=None), False
     )
