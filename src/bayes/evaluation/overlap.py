@@ -49,7 +49,7 @@ def copy_groups(texts: Texts, threads: int | None, judged_from: int = 0) -> np.n
     parts, tables = zip(*in_threads(_count, pieces(texts, _PIECE), threads), strict=True)
     vocabulary = Vocabulary.of(counts_of(Rows.join(parts), Sparse.total(tables), 1))
     encoded = Encoded.join([vocabulary.encode(_walker(texts), rows) for rows in parts])
-    return near_copies(encoded, vocabulary, len(texts), judged_from)
+    return near_copies(encoded, vocabulary, len(texts), judged_from)[0]
 
 
 def _bare(digests: np.ndarray) -> np.ndarray:

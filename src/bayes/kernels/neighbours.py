@@ -11,6 +11,7 @@ from bayes.kernels.walk import WORD
 
 _CLUES = 24  # a row's rarest features, by which its neighbour is looked for
 MOST_DEPTH = 16
+FAR = 0.3  # the cosine under which a row is no copy, so that the search for more can end
 _LEVELS = 32
 WORK = _LEVELS + 2 * _CLUES * (MOST_DEPTH + 1) + 1
 
@@ -29,12 +30,14 @@ def find_nearest(
     work: ndarray,
     nearest: ndarray,
     cosines: ndarray,
+    repeats: ndarray,
 ) -> None:
-    """Write each row's nearest earlier row and their cosine, where it shares a rare feature.
+    """Write each row's nearest earlier rows and their cosines, where it shares a rare feature.
 
     weights: float32[features], under 32 and higher for rarer features. masses: each row's weight
     outside `cells[offset:split]`; it is left with the whole. depth: how many of each clue's
-    latest holders get its vote.
+    latest holders get its vote. nearest, cosines: [rows, neighbours]. repeats: int[rows] of zeros,
+    for the features that each row is the second to hold.
 
     Scratch: latest, int[features] of -1, for each feature's last cell; links, int[cells, 2], for
     each cell's row and the same feature's cell before it; votes, float32[rows] of zeros; work,
@@ -51,6 +54,7 @@ def find_nearest(
             feature = position(cells[at])
             before = latest[feature]
             links[at, 0], links[at, 1], latest[feature] = row, before, at
+            repeats[row] += (before >= 0) & (links[uint64(max(before, 0)), 1] < 0)
             mass += weights[feature]
             sizes[uint64(weights[feature])] += before >= 0
         masses[row] += mass
@@ -63,25 +67,31 @@ def find_nearest(
             clues[count] = at
             rare = (weights[position(cells[at])] >= least) & (links[at, 1] >= 0)
             count += rare & (count < 2 * _CLUES)
-        best, most, voters = -1, float32(0), 0
+        voters = 0
         for clue in clues[:count]:
             weight, other = weights[position(cells[clue])], links[clue, 1]
             for _ in range(depth):
                 holder, other = links[uint64(other), 0], links[uint64(other), 1]
+                voted[voters] = holder
+                voters += votes[uint64(holder)] == 0
                 votes[uint64(holder)] += weight
-                voted[voters], voters = holder, voters + 1
-                if votes[uint64(holder)] > most:
-                    best, most = holder, votes[uint64(holder)]
                 if other < 0:
                     break
-        for holder in voted[:voters]:
-            votes[uint64(holder)] = 0
-        if best >= 0:
-            shared = float32(0)
+        for rank in range(min(nearest.shape[1], voters)):
+            best, most = 0, float32(0)
+            for holder in voted[:voters]:
+                if votes[uint64(holder)] > most:
+                    best, most = holder, votes[uint64(holder)]
+            votes[uint64(best)], shared = 0, float32(0)
             for at in range(uint64(offsets[best]), uint64(splits[best])):
                 feature = position(cells[at])
                 shared += weights[feature] * (latest[feature] >= offsets[row])
-            nearest[row], cosines[row] = best, shared / math.sqrt(masses[row] * masses[best])
+            nearest[row, rank] = best
+            cosines[row, rank] = shared / math.sqrt(masses[row] * masses[best])
+            if cosines[row, rank] < FAR:
+                break
+        for holder in voted[:voters]:
+            votes[uint64(holder)] = 0
 
 
 @kernel

@@ -94,11 +94,11 @@ def hold_out(
         sample = _first(whole, size)
         encode = partial(vocabulary.encode, corpus.walker)
         encoded = Encoded.join(list(in_threads(encode, sample.split(_PIECE), threads)))
-        groups = near_copies(encoded, vocabulary, total)
+        groups, clear = near_copies(encoded, vocabulary, total)
         leaks = _leaks(sample, groups, corpus.size)
         if leaks <= _FEW_LEAKS or len(sample) == len(whole):
             break
-    lack = TOO_ALIKE if leaks > _MOST_LEAKS else None
+    lack = TOO_ALIKE if leaks > _MOST_LEAKS or not clear else None
     if len(np.unique(groups)) < FEWEST_ROWS:
         lack = TOO_FEW
         if not (every_row and groups.any()):
