@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import bayes
+from bayes.training.drift import expected
 
 pytestmark = pytest.mark.filterwarnings("ignore::bayes.BayesWarning")
 
@@ -120,3 +121,50 @@ def test_corrections_of_one_class_alone_are_learned(setting):
     taught = copy(model).partial_fit(texts[missed], labels[missed])
     assert taught.score(*test) > model.score(*test) - 0.02
     assert taught.score(texts[missed], labels[missed]) >= 0.5
+
+
+def _only(label, classes=2):
+    return [k == label for k in range(classes)]
+
+
+@pytest.mark.parametrize("method", ["nb", "nbsvm"])
+@pytest.mark.parametrize("missed", [False, True])
+def test_a_batch_of_one_class_does_not_pull_a_small_model_along(method, missed, generate):
+    model = bayes.Classifier(method=method).fit(*generate(300, signal=0.3))
+    texts, test = np.array(generate(2000, 2, 1, 0.3, shares=_only(1))[0]), generate(4000, 2, 2, 0.3)
+    texts = (texts[model.predict(texts) != 1] if missed else texts)[:200]
+    taught = copy(model).partial_fit(texts, [1] * len(texts))
+    assert taught.predict(test[0]).mean() == pytest.approx(model.predict(test[0]).mean(), abs=0.08)
+    assert taught.score(*test) > model.score(*test) - 0.02
+    assert taught.score(texts, [1] * len(texts)) >= 0.5
+
+
+def test_more_rows_of_a_rare_class_get_it_found(generate):
+    first, test = generate(1050, shares=[20, 1]), generate(4000, seed=2)
+    more = generate(600, seed=1, shares=_only(1))
+    again = bayes.Classifier().fit(first[0] + more[0], first[1] + more[1])
+    taught = bayes.Classifier().fit(*first).partial_fit(*more)
+    assert taught.score(*test) > again.score(*test) - 0.04
+
+
+def test_expected_counts_are_those_of_another_sample():
+    chance, rates = np.random.default_rng(0), 3000 / np.arange(1, 200_000) ** 1.1
+    counts, others = chance.poisson(rates, (2, len(rates))).astype(float)
+    found = expected(counts, counts, np.zeros(len(counts)))
+    for count in range(3):
+        assert found[counts == count].mean() == pytest.approx(others[counts == count].mean(), 0.15)
+
+
+@pytest.mark.parametrize("classes", [2, 5])
+def test_a_large_new_class_leaves_a_compressed_model_its_old_ones(classes, generate):
+    shares = _only(classes, classes + 1)
+    old = generate(2000 * classes, classes + 1, 0, 0.3, shares=[1] * classes + [0])
+    new, test = (
+        generate(2000, classes + 1, 1, 0.3, shares=shares),
+        generate(4000, classes + 1, 2, 0.3),
+    )
+    small = bayes.Classifier().fit(*old).compress("100KB")
+    taught = copy(small).partial_fit(*new, new_classes=True)
+    again = bayes.Classifier().fit(old[0] + new[0], old[1] + new[1])
+    assert taught.score(*test) > again.score(*test) - 0.06
+    assert taught.model_.recipe.update_cost == small.model_.recipe.update_cost

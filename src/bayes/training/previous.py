@@ -9,17 +9,20 @@ from bayes.kernels.linear import EXTRA, FAMILIARITY, WORDS
 from bayes.model.head import Head
 from bayes.model.held_out import HeldOut
 from bayes.model.rows import Rows
-from bayes.model.table import Sparse
+from bayes.model.sources import Compressed
+from bayes.model.table import Sparse, kinds_of
 from bayes.model.trained import Model
 from bayes.model.weights import add_up
 from bayes.training.calibration import Targets
+from bayes.training.drift import expected
 from bayes.training.intake import Corpus
 from bayes.training.selection import MOST_LOPSIDED, Selection, lopsidedness, missing_classes
 from bayes.training.svm import Earlier
 
 _JUDGED = 2000  # rows of a batch, by which to judge how it was chosen
 _MOST_COMPRESSED_ROWS = 3000
-_IMPLIED_HOLD = 15.0  # of a row that a batch left out, against a counted one
+_FURTHEST_GUESS = 3  # a batch can speak for this many times its rows
+_IMPLIED_HOLD = 20.0  # of a row that a batch left out, against a counted one
 
 
 class Previous:
@@ -35,6 +38,21 @@ class Previous:
         scored = HeldOut(rows.classes, answers[:, :-EXTRA], *traits, rows.relative_weights)
         return Selection(scored, Decision(self.model.head.curve, np.zeros(len(self.model.labels))))
 
+    def _lost_counts(self, compressed: Compressed) -> Sparse:
+        """Its counts of the batch's features: those that it kept, and a guess at the others.
+
+        They are taken to be as frequent as in the batch, but rarer than any that was kept.
+        """
+        keys, added, rows = self.keys, self.batch.counts, compressed.rows
+        kept, counts = compressed.common.select(keys), added.table.select(keys).by_key(keys)
+        times = min(rows.sum() / added.rows.sum(), _FURTHEST_GUESS)
+        guess = times * expected(counts, counts, kinds_of(keys))
+        guess = guess.clip(max=compressed.common.by_feature().min())
+        # Each goes to one class, drawn by its key, which keeps the table sparse.
+        draws = (keys >> np.uint64(48)) / 2**16 * rows.sum()
+        classes = np.searchsorted(rows.cumsum(), draws, "right").astype(np.uint64)
+        return kept + Sparse(keys | classes, guess)[kept.by_key(keys) == 0]
+
     def earlier(self) -> Earlier:
         """What stands in for the old rows: their counts, and the rows that the batch left out."""
         model, keys, sample, added = self.model, self.keys, self.batch.sample, self.batch.counts
@@ -43,14 +61,13 @@ class Previous:
         judged = sample.take(np.flatnonzero(known[sample.classes])[:_JUDGED])
         missing = known * (self._selection(judged).missing if len(judged) else 0.0)
         if model.compressed and len(model.compressed.common):
-            old, rows = old + model.compressed.common.select(keys), rows + model.compressed.rows
+            old, rows = old + self._lost_counts(model.compressed), rows + model.compressed.rows
         elif model.compressed:
             missing += missing_classes(model.rows, added.rows)
-        # A feature in n rows of the batch is taken to be in n - 0.9 of as many others, so that
-        # one row's own features stay free to learn it.
+        # A row's own features will seldom come again, so they stay free to learn it.
         table, times = added.table.select(keys), _IMPLIED_HOLD * missing
-        repeats = 1 - 0.9 * model.row_weight / np.maximum(table.by_key(keys), model.row_weight)
-        implied = Sparse(table.entries, table.values * times[table.classes]).by_key(keys) * repeats
+        amounts = Sparse(table.entries, table.values * times[table.classes]).by_key(keys)
+        implied = expected(table.by_key(keys), amounts, kinds_of(keys))
         return Earlier(model.svm, old, rows, implied, float(times @ added.rows))
 
     def compressed_scores(self, rows: Rows) -> np.ndarray:

@@ -11,17 +11,25 @@ from bayes.model.class_phrases import Phrases
 from bayes.model.classes import WRONG_COLUMN, Label, align, nearly_unique, nothing_in_common
 from bayes.model.head import Head
 from bayes.model.recipe import Method
+from bayes.model.sources import usual_head
 from bayes.model.trained import Model
 from bayes.parallel import Progress
 from bayes.text.buffers import from_list
 from bayes.text.phrases import FEWEST_ROWS
 from bayes.training.caps import prove_again
 from bayes.training.counting import PRUNED_NOTE, count
+from bayes.training.drift import steadied
 from bayes.training.intake import Corpus, Intake
 from bayes.training.selection import MOST_LOPSIDED, lopsidedness
 from bayes.training.spill import RowStore
 from bayes.training.trainer import train
 
+_LARGE = 0.05  # the share of all rows from which a batch moves the head
+# On a compressed model, rows of one class must be learned by their rarest features alone, or they
+# would pull other texts along. So the largest class's share of a batch sets a factor on the cost.
+_EFFORT = (0.7, 1), (1, 3)
+_SETBACK, _HALF_SETBACK = 3.5, 700  # log-odds at most, and the rows that get half of it
+_FEWEST_OF_A_CLASS, _MOST_GROWTH = 25, 3  # rows, and times as many added
 _PRIOR_ALONE = 0.8  # the slope of the classes' shares when it must stand in for fitted biases
 _NO_SVM = (
     "The SVM needs {} from the start, so the model uses method nb. "
@@ -65,6 +73,37 @@ def learn(
         return _add(model, corpus, method, threads, feed.progress)
 
 
+def _set_back(model: Model, rows: np.ndarray) -> Model:
+    """Start a compressed model's new classes the further behind, the more `rows` will pull them.
+
+    It has too few counts to show which of their features the old classes share.
+    """
+    if not model.compressed:
+        return model
+    newest, *older = model.compressed.weights
+    most = _SETBACK if len(model.compressed.common) else _SETBACK / 2  # see `missing_classes`
+    newest = replace(newest, bias=newest.bias - most * rows / (rows + _HALF_SETBACK))
+    compressed = replace(model.compressed, weights=(newest, *older))
+    return replace(model, sources={**model.sources, "compressed": compressed})
+
+
+def _costing(model: Model, cost: float) -> Model:
+    same = cost == model.recipe.update_cost  # then it keeps the tables that were worked out
+    return model if same else replace(model, recipe=replace(model.recipe, update_cost=cost))
+
+
+def _has_sound_biases(model: Model, added: np.ndarray) -> bool:
+    """Whether it had enough rows of each class to draw lines that a batch should leave in place."""
+    rows = model.counts.rows / model.row_weight
+    if model.compressed or model.multi_label or rows.min() < _FEWEST_OF_A_CLASS:
+        return False
+    if model.svm:
+        return not model.svm.late.any()
+    # Counts alone have the classes' shares to fall back on, and stay with those once they have.
+    fitted = model.head.prior <= usual_head(model.sources, len(rows)).prior
+    return fitted and bool((added <= _MOST_GROWTH * rows).all())
+
+
 def _add(
     model: Model, corpus: Corpus, method: Method, threads: int | None, progress: Progress
 ) -> tuple[Model, list[str]]:
@@ -76,6 +115,7 @@ def _add(
     if new := [label for label in corpus.labels if label not in known]:
         notes.append(f"New classes: {listing(new)}.")
         model = model.relabel(corpus.labels, align(corpus.labels, model.labels)[1][1])
+        model = _set_back(model, corpus.counts.rows / weight * (model.rows == 0))
     old, added = model.counts.rows, corpus.counts.rows
     share = added.sum() / (old + added).sum()
     if method == "nbsvm" and not model.sources and np.count_nonzero(added) < max(len(added), 2):
@@ -85,8 +125,10 @@ def _add(
     if (late * (old + added)).sum() > (old + added).sum() / 2:
         notes.append(_NO_SVM.format("the classes that most rows have"))
         model, method = model.as_nb(), "nb"
-    head = model.heads.get("nb") if old.any() else None
-    if head and lopsidedness(old / weight, added / weight) * share > MOST_LOPSIDED:
+    before, head = model, model.heads.get("nb")
+    off = lopsidedness(old / weight, added / weight) if old.any() else 0.0
+    steady = share >= _LARGE and off > MOST_LOPSIDED and _has_sound_biases(model, added / weight)
+    if head and off * share > MOST_LOPSIDED and not (steady and method == "nb"):
         unbiased = replace(
             head, bias=0 * head.bias, prior=_PRIOR_ALONE
         )  # its mix of classes is gone
@@ -94,11 +136,15 @@ def _add(
             model, heads={**model.heads, "nb": head.toward(unbiased, min(4 * share, 1))}
         )
     # Too few rows would teach the head nothing, but may still prove a cap.
-    capped = bool(model.caps)
+    capped, cost = bool(model.caps), model.recipe.update_cost
+    effort = float(np.interp(added.max() / added.sum(), *_EFFORT)) if model.compressed else 1
     learned, held_out = train(
-        corpus, model, threads, progress,
-        method=method, calibrated=share >= 0.05 or capped, every_row=capped,
+        corpus, _costing(model, cost * effort), threads, progress,
+        method=method, calibrated=share >= _LARGE or capped, every_row=capped,
     )  # fmt: skip
+    learned = _costing(learned, cost)
+    if steady and not held_out:
+        learned = steadied(before, learned)
     learned = prove_again(learned, held_out)
     if model.counts.exact and corpus.counts.exact and not learned.counts.exact:
         notes.append(PRUNED_NOTE)
