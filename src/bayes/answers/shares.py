@@ -75,13 +75,13 @@ class Reference:
             np.average(self._probabilities, 0, self.held_out.weights),
         )
         mix = likeliest_mix(probabilities, priors)
-        if self.distance(answers, mix) > _MOST_UNLIKE:
+        if (distance := self.distance(answers, mix)) > _MOST_UNLIKE:
             return None
-        # A correction is cut by as much as could be noise, and so never made for noise alone.
+        # A correction is cut by as much as could be noise, or could come from the distance left.
         posteriors = probabilities * (mix / priors)
         posteriors /= posteriors.sum(axis=1, keepdims=True)
         spread = (mix * (1 - mix)).sum()
         unexplained = spread * max(spread / (posteriors.var(axis=0).sum() + 1e-9) - 1, 0)
         noise = unexplained * (1 / len(answers) + 1 / effective_rows(self.held_out.weights))
         size = np.square(mix - counted).sum() + 1e-12
-        return counted + (mix - counted) * max(1 - 2 * noise / size, 0)
+        return counted + (mix - counted) * max(1 - 2 * (noise + distance**2) / size, 0)
