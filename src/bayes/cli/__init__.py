@@ -94,6 +94,10 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
+    # OpenBLAS hangs or exits if it cannot reserve room for its threads. We need none of them, nor
+    # the second copy of it that Numba would load with SciPy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.modules.setdefault("scipy", None)  # type: ignore[arg-type]
     for stream in sys.stdout, sys.stderr:
         # Windows would write a pipe or a file in its code page, which lacks most characters.
         encoding = None if stream.isatty() else "utf-8"
