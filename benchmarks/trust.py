@@ -30,6 +30,8 @@ def _learners(folder):
         yield "Ready-made", name, bayes.sentiment_model(), train, train, test
         yield "Compressed", name, own.compress("500KB"), seen, rest, test
         yield "Ordinary", name, own, seen, rest, test
+        few = [column[:300] for column in seen]
+        yield "Of 300 rows", name, bayes.Classifier().fit(*few), few, rest, test
 
 
 def corrections(folder):
@@ -79,25 +81,69 @@ def new_class(folder):
         row(name, 100 * model.score(*test), 100 * model.partial_fit([text], ["new"]).score(*test))
 
 
-def estimates(folder):
-    header("Training rows", "Fits", "Mean error", "Largest error", "Over 6 points")
-    for size in 400, 1000, None:
+def large_new_class(folder):
+    header("Corpus", "One fit", "Learned", "Compressed to 2 MB first", "To 200 KB")
+    for name in "sentfin", "finfe", "jd-clauses":
+        train, test = (arrays(folder, f"three-class/{name}", part) for part in ("train", "test"))
+        late, old = train[1] == "neutral", test[1] != "neutral"
+        own = bayes.Classifier().fit(train[0][~late], train[1][~late])
+        models = [bayes.Classifier().fit(*train)] + [
+            model.partial_fit(train[0][late], train[1][late], new_classes=True)
+            for model in (copy(own), own.compress("2MB"), own.compress("200KB"))
+        ]
+        rights = [100 * (model.predict(test[0]) == test[1]) for model in models]
+        row(name, *(f"{right.mean():.1f} ({right[old].mean():.0f})" for right in rights))
+
+
+def _errors_row(name, errors):
+    known = 100 * np.abs([error for error in errors if error is not None])
+    row(name, len(errors), len(errors) - len(known), known.mean(), known.max(), (known > 6).sum())
+
+
+def _edited(texts, edits, chance):
+    """Each text with words dropped or swapped, or its end cut."""
+    for text in texts:
+        words = text.split()
+        for kind in chance.integers(3, size=edits):
+            if len(words) > 2:
+                at = chance.integers(len(words) - 1)
+                swapped = [*words[:at], words[at + 1], words[at], *words[at + 2 :]]
+                cut = words[: round(len(words) * chance.uniform(0.6, 1))]
+                words = (words[:at] + words[at + 1 :], swapped, cut)[kind]
+        yield " ".join(words)
+
+
+def edited_copies(folder):
+    header("Edits a copy", "Fits", "No estimate", "Mean error", "Largest error", "Over 6 points")
+    for edits in 1, 2, 3:
         errors = []
+        for name, times, seed in product(("mr", "banking77", "trec"), (3, 5), range(3)):
+            (texts, labels), chance = arrays(folder, name, "train"), np.random.default_rng(seed)
+            order = chance.permutation(len(texts))
+            some, rest = (
+                (list(_edited(texts[rows], edits, chance)), labels[rows])
+                for rows in (np.tile(order[:400], times), order[400:3400])
+            )
+            model = bayes.Classifier().fit(*some)
+            errors.append(model.estimate_ and model.estimate_.accuracy - model.score(*rest))
+        _errors_row(edits, errors)
+
+
+def estimates(folder):
+    header("Training rows", "Fits", "No estimate", "Mean error", "Largest error", "Over 6 points")
+    for size in 400, 1000, None:
+        tested, unused = [], []
         for name, seed in product(ACCURACY_CORPORA, range(3 if size else 1)):
             texts, labels = arrays(folder, name, "train")
-            some = np.random.default_rng(seed).permutation(len(texts))[:size]
-            model = bayes.Classifier().fit(texts[some], labels[some])
-            errors.append(model.estimate_.accuracy - model.score(*arrays(folder, name, "test")))
-            if abs(errors[-1]) > 0.06:
-                print(f"  {name}, {size} rows, draw {seed}: {100 * errors[-1]:+.1f}")
-        errors = 100 * np.abs(errors)
-        row(
-            f"{size:,}" if size else "All",
-            len(errors),
-            errors.mean(),
-            errors.max(),
-            (errors > 6).sum(),
-        )
+            order = np.random.default_rng(seed).permutation(len(texts))
+            model = bayes.Classifier().fit(texts[order[:size]], labels[order[:size]])
+            tested.append(model.estimate_.accuracy - model.score(*arrays(folder, name, "test")))
+            if size:
+                rest = order[size : size + 3000]
+                unused.append(model.estimate_.accuracy - model.score(texts[rest], labels[rest]))
+        _errors_row(f"{size:,}" if size else "All", tested)
+        if size:
+            _errors_row(f"{size:,}, against unused training rows", unused)
 
     (texts, labels), test = arrays(folder, "takeaway", "train"), arrays(folder, "takeaway", "test")
     numbered = [f"{number} {text}" for number, text in enumerate(np.tile(texts[:400], 5))]
@@ -164,4 +210,13 @@ def shares(folder):
 
 
 if __name__ == "__main__":
-    main(corrections, chosen_batches, new_class, estimates, caps, shares)
+    main(
+        corrections,
+        chosen_batches,
+        new_class,
+        large_new_class,
+        estimates,
+        edited_copies,
+        caps,
+        shares,
+    )

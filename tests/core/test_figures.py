@@ -1,6 +1,10 @@
 """Estimates, shares and caps describe the model as it answers, or say that they cannot."""
 
+import os
 import random
+import re
+import subprocess
+import sys
 from copy import copy
 from pathlib import Path
 
@@ -32,6 +36,29 @@ def test_near_copies_do_not_raise_the_estimate(form, method, generate):
     assert model.estimate_.accuracy == pytest.approx(accuracy, abs=0.06)
     folded = bayes.cross_validate(texts, labels * 5, classifier=model)
     assert (folded.rows, folded.accuracy) == (2000, pytest.approx(accuracy, abs=0.06))
+
+
+def _edited(texts, edits):
+    """Each text with some words dropped or swapped."""
+    chance = random.Random(0)
+    for text in texts:
+        words = re.findall(r"\w+x\d+|\S", text, re.ASCII)
+        for _ in range(edits):
+            at = chance.randrange(len(words) - 1)
+            words[at : at + 2] = words[at : at + 2][:: -1 if chance.random() < 0.5 else 2]
+        yield " ".join(words)
+
+
+@pytest.mark.parametrize("edits", [1, 2, 3])
+@pytest.mark.parametrize("times", [3, 5])
+def test_edited_copies_of_short_texts_give_a_true_estimate_or_none(edits, times, generate):
+    (texts, labels), (tests, truth) = generate(400), generate(3000, seed=1)
+    model = bayes.Classifier().fit(list(_edited(texts * times, edits)), labels * times)
+    if edits > 1 and not model.estimate_:
+        assert "near copies" in model.info()["no_estimate"]
+    else:
+        accuracy = model.score(list(_edited(tests, edits)), truth)
+        assert model.estimate_.accuracy == pytest.approx(accuracy, abs=0.06)
 
 
 def test_copies_beyond_the_sample_leave_no_estimate(generate, monkeypatch):
@@ -128,6 +155,15 @@ def test_shares_of_another_kind_of_text_are_counted(unlike, generate):
     assert (answers.shares_corrected, answers.shares) == (False, counted(answers))
 
 
+@pytest.mark.parametrize("signal", [0.13, 0.17, 0.19])
+def test_shares_of_slightly_unlike_texts_are_little_worse_than_counts(signal, generate):
+    model = bayes.Classifier().fit(*generate(4000, signal=0.15))
+    for share in 0.1, 0.3, 0.7:
+        texts, labels = generate(500, seed=1, signal=signal, shares=[1 - share, share])
+        answers, truth = model.classify_many(texts), np.mean(labels)
+        assert abs(answers.shares[1] - truth) < abs(counted(answers)[1] - truth) + 0.03
+
+
 def test_the_ready_made_model_and_a_changed_one_only_count(model, phones, phones_test):
     for each in bayes.sentiment_model(), model.compress():
         answers = each.classify_many([*phones_test[0], ""])
@@ -199,3 +235,17 @@ def test_confidence_among_many_classes_that_texts_mix_up(generate):
     why = model.explain(texts[0])
     chances = why.prediction.probabilities
     assert why.log_odds == pytest.approx(np.log(chances[why.label] / chances[why.runner_up]), 1e-4)
+
+
+def test_the_command_line_loads_one_blas_on_one_thread():
+    """Under a limit on address space, a second one or its threads would hang."""
+    code = """if True:
+        import os, sys
+        from bayes.cli import main
+        sys.argv[1:], sys.exit = ["classify", "好"], print
+        main()
+        print(os.environ["OPENBLAS_NUM_THREADS"], [m for m in sys.modules if m[:6] == "scipy."])
+    """
+    plain = {name: value for name, value in os.environ.items() if name != "OPENBLAS_NUM_THREADS"}
+    shown = subprocess.check_output([sys.executable, "-c", code], env=plain, encoding="utf-8")
+    assert shown.splitlines()[-2:] == ["0", "1 []"]
