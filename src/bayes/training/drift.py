@@ -17,6 +17,8 @@ def expected(counts: np.ndarray, amounts: np.ndarray, pools: np.ndarray) -> np.n
 
     A rare feature gets what those of its pool have that were counted once more.
     """
+    if not counts.any():
+        return amounts
     one = np.median(counts[counts > 0])  # most features are in one row, whatever a row weighs
     levels = np.minimum(np.ceil(counts / one), _RARE + 1).astype(np.int64)
     places = pools.astype(np.int64) * (_RARE + 2) + levels
@@ -44,6 +46,8 @@ def steadied(before: Model, after: Model) -> Model:
     classes will hold them. Only a rare class gains, by as much as it has become less rare.
     """
     table, rows = before.counts.table, before.counts.rows
+    if not len(table):
+        return after
     keys = np.union1d(table.keys, after.counts.table.keys)
     old = table.by_key(keys)
     added = np.maximum(after.counts.table.by_key(keys) - old, 0) / np.median(table.values)
