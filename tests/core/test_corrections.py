@@ -168,3 +168,13 @@ def test_a_large_new_class_leaves_a_compressed_model_its_old_ones(classes, gener
     again = bayes.Classifier().fit(old[0] + new[0], old[1] + new[1])
     assert taught.score(*test) > again.score(*test) - 0.06
     assert taught.model_.recipe.update_cost == small.model_.recipe.update_cost
+
+
+def test_a_second_class_that_was_barely_met_is_still_learned(generate):
+    texts, labels = (np.array(column, object) for column in generate(4000))
+    order, test = np.argsort(labels), generate(4000, seed=1)
+    first, *others = np.split(order, (labels == 0).sum() + np.array([3, 700, 1400]))
+    model = bayes.Classifier().fit(texts[first], labels[first])
+    for rows in others:
+        model.partial_fit(texts[rows], labels[rows])
+    assert model.score(*test) > bayes.Classifier().fit(texts, labels).score(*test) - 0.03

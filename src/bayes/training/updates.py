@@ -104,6 +104,15 @@ def _has_sound_biases(model: Model, added: np.ndarray) -> bool:
     return fitted and bool((added <= _MOST_GROWTH * rows).all())
 
 
+def _brings_second_class(model: Model, added: np.ndarray) -> bool:
+    """Whether a large batch is nearly all of a class that a two-class model has hardly met."""
+    if model.compressed or model.multi_label or len(added) != 2:
+        return False
+    most = added.argmax()
+    large = added[most] >= max(4 * _FEWEST_OF_A_CLASS, 0.9 * added.sum())
+    return bool(large and model.rows[most] < _FEWEST_OF_A_CLASS)
+
+
 def _add(
     model: Model, corpus: Corpus, method: Method, threads: int | None, progress: Progress
 ) -> tuple[Model, list[str]]:
@@ -124,6 +133,9 @@ def _add(
     late = model.svm.late if model.svm and not model.compressed else False
     if (late * (old + added)).sum() > (old + added).sum() / 2:
         notes.append(_NO_SVM.format("the classes that most rows have"))
+        model, method = model.as_nb(), "nb"
+    elif model.svm and _brings_second_class(model, added / weight):
+        notes.append(_NO_SVM.format(f"{_FEWEST_OF_A_CLASS} rows of each of two classes"))
         model, method = model.as_nb(), "nb"
     before, head = model, model.heads.get("nb")
     off = lopsidedness(old / weight, added / weight) if old.any() else 0.0
