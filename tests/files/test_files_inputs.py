@@ -3,11 +3,10 @@
 import gzip
 import io
 import sys
-import warnings
 
 import pytest
 
-from bayes.errors import BayesError, BayesWarning
+from bayes.errors import BayesError
 from bayes.files import Source, limits, read, read_lines
 
 
@@ -101,7 +100,7 @@ def test_standard_input_can_be_read_twice(monkeypatch):
         ("cp1250", "Świetny produkt i szybka wysyłka więc polecam każdemu"),
         ("cp1250", "Zboží přišlo včas a funguje výborně"),
         ("iso8859-2", "Jakość jest świetna i są już efekty"),
-        *[("cp1252", text) for text in ("café", "It cost £5", "so “…” it is")],
+        *[("cp1252", text) for text in ("café", "naïve", "£5", "so “…” it is")],
         ("cp1252", "We went to the café and paid £5"),
         ("cp1252", "The café’s crème brûlée is “great”"),
     ],
@@ -110,8 +109,7 @@ def test_encodings(make, small_batches, encoding, text):
     assert (
         read(make("a.csv", "label,text\r\n" + f"a,{text}\r\n" * 99, encoding)).texts == [text] * 99
     )
-    with warnings.catch_warnings(action="ignore", category=BayesWarning):
-        assert read_lines(make("a.txt", f" {text} \r\rb", encoding)) == [text, "b"]
+    assert read_lines(make("a.txt", f" {text} \r\rb", encoding)) == [text, "b"]
 
 
 @pytest.mark.parametrize("shift", range(4))
@@ -237,35 +235,51 @@ def test_an_encoding_in_doubt_is_a_question(make, content):
         read(make("a.txt", content))
 
 
+def with_word(word):
+    return ["I am very happy with this kettle", f"It was {word} and I sent it back"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("gbk", "快 卖 不好 好 是 isn’t “good” so… bad，but ok。"),
+        ("big5", "一下 不好 好 是 isn’t bad，but"),
+        ("cp1252", "à São ½ naïve £5 Müller isn’t 20°C ¡Hola"),
+        ("utf-8", "à é ½ £5 × 5μm нет 好 isn’t naïve"),
+    ],
+)
+def test_a_lone_word_in_a_common_encoding_needs_no_note(make, encoding, words):
+    for texts in map(with_word, words.split()):
+        data = read(make("a.txt", "\n".join(texts), encoding))
+        assert (data.texts, len(data.notes)) == (texts, 1)
+
+
 @pytest.mark.parametrize(
     ("encoding", "word"),
     [
-        *[("gbk", word) for word in ("一", "小", "没", "快", "卖", "疙瘩", "isn’t", "什么味没")],
-        *[("big5", word) for word in ("選單", "一下", "不好")],
-        *[("cp1252", word) for word in ("à", "São", "½", "naïve", "£5")],
+        *[("gbk", word) for word in ("一", "小", "没", "疙瘩", "什么味没", "café", "Québec")],
+        *[("big5", word) for word in ("選單", "£5", "so…")],
         *[(name, "są źródła") for name in ("cp1250", "iso8859-2")],
     ],
 )
-def test_a_lone_word_is_right_or_the_option_is_named(make, encoding, word):
-    texts = ["I am very happy with this kettle", f"It was {word} and I sent it back"]
+def test_a_doubtful_word_is_right_or_a_question(make, encoding, word):
+    texts = with_word(word)
     path = make("a.txt", "\n".join(texts), encoding)
     try:
-        data = read(path)
-        told = "" if data.texts == texts else data.notes[-1]
+        found = read(path).texts
     except BayesError as error:
-        told = str(error)
-    assert not told or ("a word reads" in told and "--encoding" in told)
-    assert read(path, encoding=encoding).texts == texts
+        found = "--encoding" in str(error) and read(path, encoding=encoding).texts
+    assert found == texts
 
 
-def test_only_a_doubtful_encoding_gets_a_note(make):
-    text = "这个手机很好用，电池耐用，我们都觉得质量不错，就是价格有点贵\n"
-    assert len(read(make("a.txt", text, "gbk")).notes) == len(read(make("b.txt", text)).notes) == 1
-    assert len(read(make("b.txt", "A café by the sea")).notes) == 1
-    path = make("c.txt", "just 一 more", "gbk")
-    assert "'一' in gb18030" in read(path).notes[-1]
-    with pytest.warns(BayesWarning, match="'一' in gb18030"):
-        read_lines(path)
+def test_the_question_shows_each_reading(make):
+    with pytest.raises(BayesError, match=r"in utf-8, '小时' in gb18030.*--encoding"):
+        read(make("a.txt", "just one 小时 more", "gbk"))
+
+
+def test_english_in_gbk_with_every_kind_of_punctuation(make):
+    texts = [f"It{sign}s a fine kettle{n}" for n, sign in enumerate("’’’’“”“”‘…—·×°，。")]
+    assert read(make("a.txt", "\n".join(texts), "gbk")).texts == texts
 
 
 @pytest.mark.parametrize("place", [0, 5, 300])

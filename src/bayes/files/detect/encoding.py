@@ -1,72 +1,71 @@
-"""Ask chardet for the encoding, and say how a word reads where it is not sure."""
+"""Weigh the encodings that chardet finds by how common they are: take a clear winner, or ask."""
 
 import codecs
 import re
 from dataclasses import dataclass
-from itertools import islice
 
 from bayes.errors import listing
+from bayes.files.detect.encoding_sample import sample_of
 
-_ENCODINGS = """utf-8 utf-8-sig utf-16 utf-16-le utf-16-be gb18030 big5hkscs cp949 cp932
-    euc_jis_2004 cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 cp874 koi8-r
-    iso8859-2 iso8859-6 iso8859-7""".split()
-_LEAST_CONFIDENCE = 0.006  # almost any bytes are valid in some code page, and score below this
-_CLEAR_LEAD = 0.15  # in confidence, over any other reading
-# A run of the bytes that letters are made of in any of these, with one or more past ASCII.
-_WORD = re.compile(rb"(?<![0-9@-\xff])[0-9@-\x7f]*+[\x80-\xff][0-9@-\xff]*")
-# Two such bytes that are not Western punctuation, or two characters of Big5.
-_NOT_LATIN = re.compile(rb"(?![\x80-\xa0]{2})[\x80-\xff]{2}|^(?:[\xa4-\xc6][@-~]){2}")
-# A few two-byte characters of UTF-8 that are not accents inside words.
-_FEW_PAIRS = re.compile(rb"([\xc2-\xdf].){1,6}|([0-\x7f]*+[\xc6-\xdf].){1,6}[0-\x7f]*")
-_SAMPLE_WORDS = 3000
+_COMMON = {"gb18030": 1.0, "cp1252": 1.0, "big5hkscs": 0.5}  # with their priors
+_RARE = 0.003  # the prior of any other
+_OTHERS = """utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp949 cp932 euc_jis_2004 cp1250 cp1251
+    cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 cp874 koi8-r iso8859-2 iso8859-6 iso8859-7""".split()
+_ODDS = 3  # of a clear winner, against all of the other readings
+_CHANCE = 0.01  # almost any bytes are valid in some code page, and score below this
+_CONTEXT = 48  # bytes that each distinct one past ASCII is worth, however often it comes
+# A few letters that are no word of one alphabet, as à, é and нет are.
+_LONE_LETTERS = re.compile("(?![\u0370-\u07ff]{3})[ê-öø-\u07ff]{1,6}")
 
 
 @dataclass(frozen=True)
 class Guess:
-    encoding: str | None  # None if nothing fits
-    doubt: str = ""  # how a word reads, if the user should check it
+    encoding: str | None  # the likeliest, or None if nothing fits
+    doubt: str = ""  # how a word reads in each, if others are about as likely
 
 
 def guess_encoding(block: bytes) -> Guess:
     import chardet
 
-    found = list(islice(_WORD.finditer(block), _SAMPLE_WORDS))
-    words = list(dict.fromkeys(match[0] for match in found))
     marked = b"\0" in block or block.startswith((codecs.BOM_UTF8, b"\xff\xfe", b"\xfe\xff"))
-    if marked or not found:
-        sample = block
-    elif 2 * sum(bool(_NOT_LATIN.search(word)) for word in words) < len(words):
-        sample = block[max(found[0].start() - 1000, 0) :]  # accents need their sentences
-    else:  # which English would swamp. Only the very end may be inside a character.
-        sample = b"\n".join(words if found[-1].end() == len(block) else [*words, b""])
-    best, *others = chardet.detect_all(
-        sample,
+    sample = sample_of(block)
+    results = chardet.detect_all(
+        block if marked else sample.data,
         ignore_threshold=True,
-        include_encodings=_ENCODINGS,
+        include_encodings=[*_COMMON, *_OTHERS],
         no_match_encoding=None,
+        empty_input_encoding=None,
         compat_names=False,
     )
-    encoding, confidence = best["encoding"], best["confidence"]
-    if not encoding or marked or not words:
-        return Guess(encoding)
-    rivals = [x["encoding"] or "" for x in others if confidence - x["confidence"] < _CLEAR_LEAD]
-    # chardet gives valid UTF-8 no rival, yet one character of GBK in five is valid UTF-8 too.
-    if encoding == "utf-8" and _FEW_PAIRS.fullmatch(b"".join(words)):
-        rivals = ["gb18030"]
-    doubt = _readings(words, [encoding, *rivals])
-    if confidence < _LEAST_CONFIDENCE:  # with many words, all of the readings are nonsense
-        return Guess(None, "" if words[3:] else doubt)
-    return Guess(encoding, doubt)
+    best, text = results[0]["encoding"], b" ".join(sample.words)
+    if not best or marked or not text:
+        return Guess(best)
+    if best == "utf-8":  # which gets no rival, yet one character of GBK in five is valid UTF-8
+        lone = _LONE_LETTERS.fullmatch(text.decode(errors="replace"))
+        return Guess(best, _doubt(sample.words, [best, "gb18030"]) if lone else "")
+    # A confidence is a mean over pairs of bytes, so this power of it serves as a likelihood.
+    power = min(len(sample.data), _CONTEXT * len({code for code in text if code > 127})) / 2
+    scores = {x["encoding"]: x["confidence"] for x in results if x["encoding"]}
+    scores[""] = 0.0 if sample.in_sentences else _CHANCE  # none of these
+    top = max(scores.values()) or 1
+    # Encodings that give the same text are one reading, which goes by the commonest of them.
+    readings: dict[str, str] = {}
+    weights: dict[str, float] = {}
+    for name in sorted(scores, key=lambda name: -_COMMON.get(name, _RARE)):
+        first = name and readings.setdefault(text.decode(name, "ignore"), name)
+        weight = _COMMON.get(name, _RARE) * (scores[name] / top) ** power
+        weights[first] = weights.get(first, 0) + weight
+    best, *others = sorted(weights, key=lambda name: -weights[name])
+    if not best or weights[best] > _ODDS * sum(weights[name] for name in others):
+        return Guess(best or None)
+    doubt = _doubt(sample.words, [best, *filter(None, others)])
+    return Guess(best if doubt else None, doubt)
 
 
-def _readings(words: list[bytes], encodings: list[str]) -> str:
-    """The first few readings of a word on which the likeliest encodings differ."""
-    for rival in encodings[1:]:
-        for word in words:
-            if word.decode(rival, "ignore") != word.decode(encodings[0], "ignore"):
-                texts: dict[str, str] = {}
-                for name in encodings:
-                    texts.setdefault(word.decode(name, "ignore"), name)
-                shown = [f"{listing([text])} in {name}" for text, name in texts.items()]
-                return f"a word reads {', '.join(shown[:3])}"
+def _doubt(words: list[bytes], encodings: list[str]) -> str:
+    """The first few readings of a word on which the two likeliest encodings differ."""
+    for word in words:
+        if len({word.decode(name, "ignore") for name in encodings[:2]}) > 1:
+            shown = [f"{listing([word.decode(name, 'ignore')])} in {name}" for name in encodings]
+            return f"a word reads {', '.join(shown[:3])}"
     return ""

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bayes.errors import BayesError, warn
+from bayes.errors import BayesError
 from bayes.files import limits
 from bayes.files.arrays import cut
 from bayes.files.detect.encoding import guess_encoding
@@ -27,9 +27,7 @@ def read_lines(path: PathLike, encoding: str | None = None) -> list[str]:
     """The lines of a small text file, without outer spaces or blank lines."""
     file = open_input(Path(path).expanduser())
     file.encoding = encoding
-    found = [line.strip() for _, chunk in chunks(file) for line in lines(chunk).to_pylist()]
-    for note in file.notes.values():
-        warn(note)
+    found = (line.strip() for _, chunk in chunks(file) for line in lines(chunk).to_pylist())
     return [line for line in found if line]
 
 
@@ -113,11 +111,9 @@ def _guess(file: Input, block: bytes) -> str:
         nearest = min("utf-8", "gb18030", key=lambda x: block.decode(x, "replace").count("\ufffd"))
         line = _first_bad_line(file, nearest)
         advice = f"{_CUT} Else {_FIX}" if line else _FIX.replace("name", "Name")
-        doubt = f": {guess.doubt}" if guess.doubt else ""
-        raise file.error(f"it is not text in one known encoding{doubt}. {advice}", line)
+        raise file.error(f"it is not text in one known encoding. {advice}", line)
     if guess.doubt:
-        note = f"read it as {guess.encoding}, but {guess.doubt}. If that is wrong, give --encoding."
-        file.note("encoding", note)
+        raise file.error(f"its encoding is in doubt: {guess.doubt}. Choose with --encoding.")
     file.encoding, file.guessed = guess.encoding, True
     return guess.encoding
 
