@@ -51,7 +51,18 @@ def test_cases(path):
     assert all(isinstance(label, str) for label in read(path, split="none").labels)
 
 
-WRITERS = [mark.join for mark in [*"|,;、，；#/+& \n┋", "::", ", ", " | ", "||"]] + [
+WRITERS = [
+    mark.join for mark in [*"|,;、，；#/+& \n┋＋＆＃＼丨・~\xa0", "::", ", ", " | ", "||"]
+] + [
+    *[
+        lambda row, x=x: x[0] + x[1].join(row) + x[2]
+        for x in ("[，]", "[;]", "【、】", "(,)", "（，）", "［｜］")
+    ],
+    lambda row: str(row).replace(", ", "，"),
+    lambda row: str(row)[1:-1],
+    lambda row: "[" + "，".join(f"“{name}”" for name in row) + "]",
+    lambda row: "[" + ", ".join(f"np.str_({name!r})" for name in row) + "]",
+    lambda row: ",".join(f"[{name}]" for name in row),
     str,
     json.dumps,
     lambda row: str(tuple(row)),
@@ -129,6 +140,9 @@ def test_label_studio_choices_and_disputes(make):
         ["C", "C#", "C++", "R&D"],
         ["家电|冰箱", "家电|电视", "图书|小说"],
         ["[smile]", "[cry]"],
+        ["好评(5星)", "差评（1星）", "(none)", "<UNK>", "'s"],
+        ["(0, 5]", "(5, 10]", "1~2", "1", "2"],
+        ["家电／冰箱", "家电／电视", "家电"],
     ],
 )
 def test_names_stay_whole(make, cells):
@@ -246,3 +260,18 @@ def test_labels_joined_by_the_separator_without_quotes(make):
     lines = (f'"{text}",{",".join(row)}\n' for text, row in zip(texts, rows, strict=True))
     data = read(make("a.csv", "text,labels\n" + "".join(lines)))
     assert (data.labels, data.texts) == (rows, texts)
+
+
+@pytest.mark.parametrize("names", [["标签1", "标签2", "标签3"], ["label", "label_2", "label_3"]])
+def test_numbered_columns_hold_a_row_s_labels(make, names):
+    rows, texts = random_rows(0)
+    rows[3] = None
+    cells = [[text, *(row or []), "", "", ""][:4] for text, row in zip(texts, rows, strict=True)]
+    path = make("a.csv", as_csv(["text", *names], cells))
+    assert f'--label "{",".join(names)}"' in read(path).notes[-1]
+    assert read(path, label="、".join(names)).labels == rows
+
+
+def test_numbered_columns_may_say_yes_or_no(make):
+    path = make("a.csv", "text,label1,label2\n很好用,1,0\n太贵了,1,1\n")
+    assert read(path, label="label1,label2").labels == [["label1"], ["label1", "label2"]]

@@ -156,7 +156,7 @@ def chosen_sheet(sheets: Iterable[str], options: ReadOptions, where: str) -> lis
 
 def listed(names: str) -> list[str]:
     """The names in "title,body"."""
-    return [name.strip() for name in re.split("[,，]", names)]
+    return [name.strip() for name in re.split("[,，、]", names)]
 
 
 def asked_labels(options: ReadOptions) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from functools import partial
 from bayes.errors import listing
 from bayes.files import limits, names
 from bayes.files.arrays import as_text, empty_table
-from bayes.files.detect.indicators import Indicators, are_ticks, says_both, says_no
+from bayes.files.detect.indicators import Indicators, are_ticks, says_both, says_no, stem
 from bayes.files.detect.mapping import LabelMap
 from bayes.files.detect.nested import cell_text, is_nested, nested_values, read_field
 from bayes.files.detect.shapes import Shape
@@ -34,7 +34,7 @@ class Choice:
     scores: str | None  # the column that would be the label, if it did not hold scores
     weight: str | None
     indicators: Indicators | None  # in place of a label column
-    ticks: list[str]  # yes-or-no columns that the user may have meant as such
+    ticks: list[str]  # yes-or-no or numbered columns that the user may have meant as such
 
 
 def choose_columns(part: Part, options: ReadOptions, classes: Collection[object] = ()) -> Choice:
@@ -78,7 +78,11 @@ def choose_columns(part: Part, options: ReadOptions, classes: Collection[object]
         each = known if known[1:] else []
     plain = len(label) == 1 and (not both[1:] or name_key(label[0]) in LABEL_NAMES[0])
     ticks = ticks if label and {*label} <= {*ticks} and not plain and not each else []
-    indicators = Indicators(each, any(says_no(shapes[name].counts) for name in each))
+    if not options.label and not each and not ticks:
+        ticks = _numbered([x for x in free if names.name_rank(stem(x), LABEL_NAMES[:1])], free)
+    numbered = bool(_numbered(each, shapes))
+    no = not numbered and any(says_no(shapes[name].counts) for name in each)
+    indicators = Indicators(each, no, numbered)
 
     scores = [name for name in label if _unmapped_scores(shapes[name], options.map)]
     label = each or [name for name in label if name not in scores]
@@ -176,6 +180,13 @@ def _label(shapes: Shapes, rows: int, ticked: list[str]) -> tuple[list[str], boo
     scores = [name for name, shape in shapes.items() if shape.scores]
     found = usual or (repeated or varied) + alike or _by_name(LIST_NAMES, shapes)
     return found or possible or scores, bool(usual)
+
+
+def _numbered(columns: list[str], shapes: Shapes) -> list[str]:
+    """The columns, if they hold labels under names that differ only by a number."""
+    alike = columns[1:] and len(set(map(stem, columns))) == 1
+    cells = [cell for name in columns for cell in shapes[name].counts] if alike else []
+    return columns if cells and not are_ticks(cells) else []
 
 
 def _unmapped_scores(shape: Shape, rules: str | None) -> bool:

@@ -1,5 +1,6 @@
-"""Labels that have a column each, in which a row says yes or no."""
+"""Labels in several columns: a yes or no for each label, or a row's first, second and so on."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -7,17 +8,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bayes.files.arrays import as_text, from_numpy, nullify, scalar, strings, to_json
+from bayes.files.arrays import as_text, nullify, scalar, strings, to_json
 from bayes.files.detect.shapes import Shape
 from bayes.files.inputs import Input
-from bayes.files.names import MISSING
+from bayes.files.names import MISSING, name_key
 from bayes.labels import label_key
 
 _BLANK, _NO, _YES, _OTHER = range(4)
 _ANSWERS = (
     dict.fromkeys([None, *MISSING], _BLANK)
-    | dict.fromkeys("0 false f no n 否 无 無 - ×".split(), _NO)
-    | dict.fromkeys("1 true t yes y 是 有 x √ ✓ ✔ ✅".split(), _YES)
+    | dict.fromkeys("0 false f no n 否 无 無 - × ✗ ✘ ❌ ☐".split(), _NO)
+    | dict.fromkeys("1 true t yes y 是 有 x √ ✓ ✔ ✔\ufe0f ✅ ☑".split(), _YES)
 )
 
 
@@ -40,18 +41,30 @@ def says_both(shape: Shape, rows: int) -> bool:
     return max(said, default=_BLANK) == _YES and (_NO in said or len(shape.values) < rows)
 
 
+def stem(name: str) -> str:
+    """What columns such as label, label_2 and 标签三 have in common."""
+    return re.sub(r"[\d._一二三四五六七八九十]+$", "", name_key(name))
+
+
 @dataclass(frozen=True)
 class Indicators:
     names: Sequence[str]
     says_no: bool  # so that a row of blanks is not labelled yet
+    numbered: bool  # the cells hold the labels' names
 
 
 def as_lists(table: pa.Table, columns: Indicators, rows: np.ndarray, file: Input) -> pa.Array:
     """Each row's labels as a JSON list, or null."""
-    pieces, answered = [], np.full(len(table), not columns.says_no)
+    pieces, answered = [], np.full(len(table), not (columns.says_no or columns.numbered))
     for name in columns.names:
         encoded = pc.dictionary_encode(as_text(table[name]), null_encoding="encode")
-        said = np.array(_answers(encoded.dictionary.to_pylist()), np.int8)
+        cells = encoded.dictionary.to_pylist()
+        said = np.array(_answers(cells), np.int8)
+        if columns.numbered:
+            said[said != _BLANK] = _YES
+        labels = cells if columns.numbered else [name] * len(cells)
+        items = [f"{to_json(x)}," * (y == _YES) for x, y in zip(labels, said.tolist(), strict=True)]
+        pieces.append(strings(items).take(encoded.indices))
         said = said[np.from_dlpack(encoded.indices).astype(np.intp)]
         if len(bad := np.flatnonzero(said == _OTHER)):
             raise file.error(
@@ -59,7 +72,6 @@ def as_lists(table: pa.Table, columns: Indicators, rows: np.ndarray, file: Input
                 "With several columns in --label, each says yes or no, as 1 and 0 do."
             )
         answered |= said != _BLANK
-        pieces.append(strings(["", f"{to_json(name)},"]).take(from_numpy((said == _YES) * 1)))
-    items = pc.ascii_rtrim(pc.binary_join_element_wise(*pieces, scalar("")), ",")
-    lists = pc.binary_join_element_wise(scalar("["), items, scalar("]"), scalar(""))
+    joined = pc.ascii_rtrim(pc.binary_join_element_wise(*pieces, scalar("")), ",")
+    lists = pc.binary_join_element_wise(scalar("["), joined, scalar("]"), scalar(""))
     return nullify(lists, ~answered)

@@ -13,15 +13,19 @@ from bayes.files.names import FASTTEXT_MARK
 from bayes.labels import label_key
 
 LIST_MARKS = "|┋\n\t;、,#"
-NAME_MARKS = "/\\+&:· "  # as in Sci/Tech and very good, so it takes more to split at these
-_WIDE_FORMS = {"|": "[|｜]", ";": "[;；]", ",": "[,，]", "/": "[/／]", " ": "[ \u3000]"}
+NAME_MARKS = "/\\+&:·~^@ "  # as in Sci/Tech and very good, so it takes more to split at these
+_LOOKALIKES = {"|": "丨", "·": "・•", " ": "\u3000\xa0"}  # besides each mark's full-width form
 _DECIMAL_COMMA = re.compile(r"\d,[05]|-?0,\d{2,}")
-# As Python, NumPy, R, Spark and PostgreSQL print them. [smile] alone may be a label.
-_LIST = re.compile(
-    r"""(?s)\[\s*(|["'\d-].*|[^,]*,.*)\]|(?:c?\(|\{)(["'].*)[)}]|\{(|[^,]*,.*)\}|(?:set)?\(\)"""
+_COMMAS = ",，、;；|｜"
+_QUOTED = r"""(?:u|np\.str_\()?(?:"([^"]*)"|'([^']*)'|“([^”]*)”|‘([^’]*)’)\)?"""
+_QUOTES = re.compile(rf"(?:{_QUOTED}[\s{_COMMAS}]*)+")
+_ITEM = re.compile(rf"{_QUOTED}|([\d.]+(?=[\d. ]*$)|[^\s{_COMMAS}][^{_COMMAS}]*)")
+_BRACKETS = ("[]", "{}", "()", "【】", "［］", "（）", "<>")
+_ANY_BRACKET = re.escape("".join(_BRACKETS))
+_BRACKETED = re.compile(
+    rf"[{re.escape(''.join(x[0] for x in _BRACKETS))}]([^{_ANY_BRACKET}]*)"
+    rf"[{re.escape(''.join(x[1] for x in _BRACKETS))}][\s{_COMMAS}]*"
 )
-_BRACKETED = re.compile(r"[\[{【]([^\[\]{}【】]*)[\]}】]\s*")
-_ITEM = re.compile(r""""([^"]*)"|'([^']*)'|([\d.]+(?=[\d. ]*$)|[^\s,][^,]*)""")
 _NESTED = re.compile(r"""\[\s*[\[{(]|\{\s*(["']).*?\1\s*:""")
 
 
@@ -34,23 +38,34 @@ def typed_list(cell: str) -> list[str] | None:
     """The labels in a cell that is written as a list, or None for any other cell."""
     if cell.startswith(FASTTEXT_MARK):
         items = [label.strip(" ,") for label in cell.split(FASTTEXT_MARK)]
-    elif not cell.endswith(("]", "}", ")", "】", '"')):
+    elif cell[-1:].isalnum():
         return None
     elif not _BRACKETED.sub("", cell) and _BRACKETED.findall(cell)[1:]:
         items = _BRACKETED.findall(cell)
     else:
         value = from_json(cell)
-        if cell.startswith('"') and value != cell:  # a lone string among JSON's lists
+        if isinstance(value, str) and value != cell:  # a lone string among JSON's lists
             value = [value]
         elif isinstance(value, dict):
             value = value.get("choices")  # in Label Studio's CSV
         if isinstance(value, list) and not any(isinstance(x, list | dict) for x in value):
             items = [cell_text(item) or "" for item in value]
-        elif not _NESTED.match(cell) and (match := _LIST.fullmatch(cell)):
-            items = list(map("".join, _ITEM.findall("".join(match.groups("")))))
+        elif not _NESTED.match(cell) and (inner := _list_body(cell)) is not None:
+            items = list(map("".join, _ITEM.findall(inner)))
         else:
             return None
     return list(filter(None, map(str.strip, items)))
+
+
+def _list_body(cell: str) -> str | None:
+    """The items of a list as people, Python, NumPy, R, Spark or PostgreSQL write it."""
+    bare = re.sub(r"^(c|set)(?=\()", "", cell)
+    if bare[:1] + bare[-1:] not in _BRACKETS:
+        return cell if _QUOTES.fullmatch(cell) and _ITEM.findall(cell)[1:] else None
+    inner = bare[1:-1].strip()
+    numbers = bare[0] == "[" and re.match(r"[\d-]", inner)
+    several = not set(inner).isdisjoint(_COMMAS)  # [smile] alone may be a label
+    return inner if not inner or numbers or several or _QUOTES.match(inner) else None
 
 
 def cut_at(marks: Sequence[str], cell: str) -> list[str]:
@@ -59,7 +74,8 @@ def cut_at(marks: Sequence[str], cell: str) -> list[str]:
 
 
 def _pattern(mark: str) -> str:
-    return _WIDE_FORMS.get(mark) or re.escape(mark)
+    wide = chr(ord(mark) + 0xFEE0) if len(mark) == 1 and "!" <= mark <= "~" else ""
+    return "|".join(map(re.escape, [mark, *wide, *_LOOKALIKES.get(mark, "")]))
 
 
 @dataclass(frozen=True)
@@ -75,8 +91,8 @@ class Joining:
     def parts(self, cell: str) -> list[str]:
         if (listed := typed_list(cell)) is not None:
             return listed
-        if self.lists and (match := _BRACKETED.fullmatch(cell)):
-            return cut_at((), match[1])
+        if self.lists and (match := _BRACKETED.fullmatch(cell) or _QUOTES.fullmatch(cell)):
+            return cut_at((), "".join(match.groups("")))
         return cut_at(self.marks, cell)
 
 

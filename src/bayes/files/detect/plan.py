@@ -105,7 +105,7 @@ def _scores(choice: Choice) -> str:
 
 def _ticks(choice: Choice) -> str:
     return (
-        "several columns say yes or no. If each is a label, give "
+        "several columns could be labels. If a row has a label from each, give "
         f'--label "{",".join(choice.ticks)}". Else name the one label column with --label.'
     )
 
