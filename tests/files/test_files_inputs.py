@@ -100,7 +100,16 @@ def test_standard_input_can_be_read_twice(monkeypatch):
         ("cp1250", "Świetny produkt i szybka wysyłka więc polecam każdemu"),
         ("cp1250", "Zboží přišlo včas a funguje výborně"),
         ("iso8859-2", "Jakość jest świetna i są już efekty"),
-        *[("cp1252", text) for text in ("café", "naïve", "£5", "so “…” it is")],
+        *[
+            ("cp1252", text)
+            for text in (
+                "café",
+                "naïve",
+                "£5",
+                "Impossible de lire à partir du flux",
+                "so “…” it is",
+            )
+        ],
         ("cp1252", "We went to the café and paid £5"),
         ("cp1252", "The café’s crème brûlée is “great”"),
     ],

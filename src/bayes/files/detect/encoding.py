@@ -9,8 +9,10 @@ from bayes.files.detect.encoding_sample import sample_of
 
 _COMMON = {"gb18030": 1.0, "cp1252": 1.0, "big5hkscs": 0.5}  # with their priors
 _RARE = 0.003  # the prior of any other
-_OTHERS = """utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp949 cp932 euc_jis_2004 cp1250 cp1251
-    cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 cp874 koi8-r iso8859-2 iso8859-6 iso8859-7""".split()
+_OTHERS = """utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp949 cp932 euc_jis_2004 cp1250 cp1254
+    cp1257 cp1258 iso8859-2""".split()
+# No letter of these is ASCII, so they cannot be the odd byte in a Latin sentence.
+_ALPHABETS = "cp1251 cp1253 cp1255 cp1256 cp874 koi8-r iso8859-6 iso8859-7".split()
 _ODDS = 3  # of a clear winner, against all of the other readings
 _CHANCE = 0.01  # almost any bytes are valid in some code page, and score below this
 _CONTEXT = 48  # bytes that each distinct one past ASCII is worth, however often it comes
@@ -32,7 +34,7 @@ def guess_encoding(block: bytes) -> Guess:
     results = chardet.detect_all(
         block if marked else sample.data,
         ignore_threshold=True,
-        include_encodings=[*_COMMON, *_OTHERS],
+        include_encodings=[*_COMMON, *_OTHERS, *([] if sample.in_sentences else _ALPHABETS)],
         no_match_encoding=None,
         empty_input_encoding=None,
         compat_names=False,
