@@ -1,0 +1,85 @@
+"""Topics as users give them: a dict of names and words, or a topics file."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias
+
+from bayes.errors import BayesError
+from bayes.files.readers.decoding import read_lines
+from bayes.labels import label_key
+from bayes.text.folding import fold_words
+
+GivenTopics: TypeAlias = Mapping[str, Iterable[str]] | Iterable[str] | str | os.PathLike[str]
+TopicWords: TypeAlias = dict[str, list[str]]
+
+MOST_TOPICS, LONGEST_WORD = 4096, 100
+_IN_FILE = "Write one topic a line, as in battery=battery,charge."
+_IN_DICT = 'Give each name its words, as in {"battery": ["battery", "charge"]}.'
+_EDGES = ' \t\u3000\xa0"“”'
+
+
+def _split(words: str) -> list[str]:
+    # Chinese has no phrases with spaces, so there a space parts words too.
+    parts = re.split(r"[,，、;；|\t]|(?<=[\u3400-\u9fff])\s+(?=[\u3400-\u9fff])", words)
+    return [word for part in parts if (word := part.strip(_EDGES))]
+
+
+def _gather(
+    topics: Iterable[tuple[str, list[str]]], where: str, example: str, most: int
+) -> TopicWords:
+    """Check each topic, and join those whose names are the same label."""
+    names: dict[str | None, str] = {}
+    joined: TopicWords = {}
+    for name, words in topics:
+        shown = f"{name}={','.join(words)}"
+        if not label_key(name) or not words or not all(fold_words(words)):
+            raise BayesError(f"{where}: cannot read the topic {shown[:60]!r}. {example}")
+        if max(map(len, [name, *words])) > LONGEST_WORD:
+            raise BayesError(
+                f"{where}: {shown[:30]!r}… has a word of over {LONGEST_WORD} characters. {example}"
+            )
+        joined.setdefault(names.setdefault(label_key(name), name), []).extend(words)
+        if len(joined) > most:
+            raise BayesError(f"{where}: there are over {most:,} topics. Keep the main ones.")
+    if not joined:
+        raise BayesError(f"{where}: there are no topics. {example}")
+    return {name: list(dict.fromkeys(words)) for name, words in joined.items()}
+
+
+def _from_line(line: str, where: str) -> tuple[str, list[str]]:
+    *named, rest = re.split("[=＝]" if re.search("[=＝]", line) else "[:：]", line, maxsplit=1)
+    if re.search("[=＝]", rest):
+        raise BayesError(f"{where}: cannot read the topic {line[:60]!r}. {_IN_FILE}")
+    words = _split(rest)
+    return (named or words or [""])[0].strip(_EDGES), words
+
+
+def _from_item(name: object, words: object) -> tuple[str, list[str]]:
+    words = _split(words) if isinstance(words, str) else words
+    listed: list[Any] = list(words) if isinstance(words, Iterable) else [words]
+    if not isinstance(name, str) or not all(isinstance(word, str) for word in listed):
+        raise BayesError(f"topics: {name!r} and its words must be strings. {_IN_DICT}")
+    return name, listed or [name]
+
+
+def parse_topics(lines: Iterable[str], where: str, most: int = MOST_TOPICS) -> TopicWords:
+    """Lines of `NAME=WORD,WORD`. Without a name, the first word is the name."""
+    lines = (line.strip(_EDGES + ",;") for line in lines)
+    topics = (_from_line(line, where) for line in lines if line and not line.startswith("#"))
+    return _gather(topics, where, _IN_FILE, most)
+
+
+def read_topics(topics: GivenTopics, most: int = MOST_TOPICS) -> TopicWords:
+    """From a topics file, a dict, or a list of names. A name without words is its own word."""
+    if isinstance(topics, str | os.PathLike):
+        return parse_topics(read_lines(topics), os.fspath(topics), most)
+    if not isinstance(topics, Iterable):
+        raise BayesError(f"topics must be a dict or a file's path, not {type(topics).__name__}.")
+    items = topics.items() if hasattr(topics, "items") else ((name, ()) for name in topics)
+    return _gather((_from_item(*item) for item in items), "topics", _IN_DICT, most)
+
+
+def topics_text(topics: Mapping[str, Iterable[str]]) -> str:
+    """The text of a topics file."""
+    return "".join(f"{name}={','.join(words)}\n" for name, words in topics.items())
