@@ -8,6 +8,7 @@ from bayes.errors import BayesError, BayesWarning
 if TYPE_CHECKING:
     from bayes import cluster as cluster
     from bayes.answers.predictions import Prediction
+    from bayes.aspects.opinion_table import opinions
     from bayes.classifier import Classifier, load, merge
     from bayes.evaluation.folds import cross_validate
     from bayes.evaluation.label_audit import audit
@@ -27,6 +28,7 @@ __all__ = [
     "cross_validate",
     "load",
     "merge",
+    "opinions",
     "read",
     "sentiment",
     "sentiment_model",
@@ -42,6 +44,7 @@ _HOMES = {
     "cross_validate": "evaluation.folds",
     "load": "classifier",
     "merge": "classifier",
+    "opinions": "aspects.opinion_table",
     "read": "files",
     "sentiment": "ready",
     "sentiment_model": "ready",

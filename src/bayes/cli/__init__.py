@@ -26,6 +26,7 @@ VERBS = {
     "predict": "Label every row of a file.",
     "train": "Train a model on labelled texts.",
     "evaluate": "Measure accuracy on labelled texts.",
+    "opinions": "Label what each row says about each topic.",
     "explain": "Show why a text gets its label.",
     "info": "Show what a model is and knows.",
     "report": "Write an HTML report on a file.",

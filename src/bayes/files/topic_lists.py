@@ -13,7 +13,7 @@ from bayes.text.folding import fold_words
 GivenTopics: TypeAlias = Mapping[str, Iterable[str]] | Iterable[str] | str | os.PathLike[str]
 TopicWords: TypeAlias = dict[str, list[str]]
 
-MOST_TOPICS, LONGEST_WORD = 4096, 100
+MOST_TOPICS, LONGEST_WORD = 4096, 200
 _IN_FILE = "Write one topic a line, as in battery=battery,charge."
 _IN_DICT = 'Give each name its words, as in {"battery": ["battery", "charge"]}.'
 _EDGES = ' \t\u3000\xa0"“”'

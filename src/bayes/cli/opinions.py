@@ -1,0 +1,95 @@
+"""bayes opinions"""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from bayes.cli import options
+from bayes.cli.options import FILE, ORDINARY, OUTPUT, MinConfidence, ModelPath, Reading, Threads
+from bayes.cli.output import note, one_line, progress_bar
+from bayes.errors import BayesError
+
+if TYPE_CHECKING:
+    from bayes.aspects.opinion_rows import OpinionRows
+
+_MOST_TOPICS, _MOST_LABELS = 20, 3  # in the summary
+
+
+def opinions(
+    files: list[str],
+    /,
+    *,
+    topics: Annotated[str | None, FILE] = None,
+    model: ModelPath = None,
+    output: Annotated[str | None, OUTPUT, FILE] = None,
+    save_topics: Annotated[str | None, FILE] = None,
+    min_confidence: MinConfidence = None,
+    threads: Threads = None,
+    reading: Reading = ORDINARY,
+) -> None:
+    """Write a row for each text and topic: every column, plus topic, label, confidence and quote.
+
+    Parameters
+    ----------
+    files
+        Files, folders or globs; - is standard input.
+    topics
+        A file with lines such as battery=battery,charge. Default: topics found in the texts.
+    output
+        A .csv, .tsv, .jsonl, .parquet or .xlsx file. Default: CSV on standard output.
+    save_topics
+        A new file to write the topics and their words to, which you can edit and give as --topics.
+    """
+    from bayes.aspects.judge import Judge
+    from bayes.aspects.matcher import Topics
+    from bayes.aspects.opinion_rows import OpinionRows
+    from bayes.atomic import atomic_write, check_writable
+    from bayes.files import TableWriter
+    from bayes.files.topic_lists import read_topics, topics_text
+    from bayes.parallel import ahead
+
+    output = None if output == "-" else output
+    source = options.open_data(files, reading, labelled=False)
+    writer = TableWriter(output, [*source.paths, *filter(None, [model, topics])])
+    if save_topics:
+        target = Path(save_topics).expanduser()
+        if target.exists() or (output and Path(output).expanduser().resolve() == target.resolve()):
+            raise BayesError(f"{save_topics} is taken. Give --save-topics another name.")
+        check_writable(save_topics)
+    classifier = options.open_model(model, min_confidence, threads)
+    if topics is None:
+        from bayes.aspects.discovery import find_topics
+        from bayes.aspects.sampling import draw
+
+        with progress_bar("Finding topics") as progress:
+            words = find_topics(draw(texts for texts, *_ in source.chunks(progress)))
+    else:
+        words = read_topics(topics)
+    rows = OpinionRows(Judge(Topics(words), classifier))
+    with progress_bar("Reading", bool(output) or not sys.stdout.isatty()) as progress, writer:
+        for table in ahead(rows.tables(source.batches())):
+            writer.write(table)
+            progress(source.fraction_read)
+    if save_topics:
+        with atomic_write(save_topics) as file:
+            file.write(topics_text(words).encode())
+    note(*source.notes, *_summary(rows, output))
+
+
+def _summary(rows: "OpinionRows", output: str | None) -> Iterator[str]:
+    total, into = int(rows.mentions.sum()), f" into {output}" if output else ""
+    yield (
+        f"Wrote {total:,} opinion{'s' * (total != 1)}{into}. "
+        f"Texts that mention a topic: {rows.mentioning:,} of {rows.texts:,}."
+    )
+    labels = rows.judge.classifier.classes_
+    for topic in (-rows.mentions).argsort(kind="stable")[:_MOST_TOPICS]:
+        counts = rows.counts[topic]
+        ranked = (-counts).argsort(kind="stable")[:_MOST_LABELS]
+        shown = ", ".join(f"{one_line(labels[at])} {counts[at]:,}" for at in ranked if counts[at])
+        if rows.mentions[topic]:
+            name = one_line(rows.judge.topics.names[topic])
+            yield f"  {name}: {rows.mentions[topic]:,}" + f" ({shown})" * bool(shown)
+    if not total:
+        yield "Name your topics and their words in a file, and give it as --topics."
