@@ -83,6 +83,7 @@ class Classifier(Settings, Estimator):
         model, notes = fitting.fit(
             feed, recipe, walker, self.threads, unlabelled=unlabelled,
             max_false_positive=max_false_positive, class_weight=self.class_weight,
+            other=self._other,
         )  # fmt: skip
         with self._updating:
             return self._adopt(model, first + notes)
@@ -348,6 +349,7 @@ def from_model(model: Model, **policy: Any) -> Classifier:
         stopwords=list(walker.stopwords) or None,
         dictionary=list(walker.dictionary) or None,
         max_features=model.recipe.max_features,
+        other=model.other,
         **policy,
     )
     classifier._model, classifier.notes_ = model, []

@@ -8,6 +8,7 @@ from numbers import Integral
 from typing import Any, Literal, Self
 
 from bayes.errors import BayesError, listing
+from bayes.model.classes import Label, plain_label
 from bayes.model.policy import plain_policy
 from bayes.model.recipe import MAX_FEATURES, METHODS, Method, Recipe
 from bayes.model.vocabulary import MOST_FEATURES
@@ -59,6 +60,7 @@ class Settings:
         min_confidence: float | Mapping[Any, float] | None = None,
         max_features: int = MAX_FEATURES,
         threads: int | None = None,
+        other: Label | None = None,
     ) -> None:
         self.method = method
         self.tokenizer = tokenizer
@@ -68,6 +70,7 @@ class Settings:
         self.min_confidence = min_confidence
         self.max_features = max_features
         self.threads = threads
+        self.other = other
 
     def __setattr__(self, name: str, value: Any) -> None:
         # An iterator of words would be empty by the second fit.
@@ -110,6 +113,12 @@ class Settings:
             )
         plain_policy(self.class_weight, self.min_confidence)
         return Recipe(self.method, int(budget))
+
+    @property
+    def _other(self) -> Label | None:
+        if (other := plain_label(self.other)) is None and self.other is not None:
+            raise BayesError(f"other must be a label, such as '其他', not {self.other!r}.")
+        return other
 
     def _make_walker(self) -> tuple[Walker, list[str]]:
         """The walker, and notes for the user."""

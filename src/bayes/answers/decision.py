@@ -1,14 +1,16 @@
 """From scores to answers: the curve, the class weights, the caps, and reasons to abstain."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from bayes.kernels import passes
-from bayes.kernels.linear import BEST, EXTRA
+from bayes.kernels.linear import BEST, EVIDENCE, EXTRA, FAMILIARITY
 from bayes.model.head import Curve
 from bayes.model.policy import Caps
+from bayes.model.scope import Scope
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +18,7 @@ class Decision:
     curve: Curve
     shifts: np.ndarray  # the logarithms of the class weights
     caps: Caps | None = None
+    scope: Scope | None = None
     least_known: float = 0.0  # the share of a text's words that the model must know
     least_confidence: float | np.ndarray = 0.0  # for all classes, or for each
     fillers: tuple[int, ...] = ()
@@ -25,7 +28,8 @@ class Decision:
     @property
     def _limits(self) -> np.ndarray:
         least = np.broadcast_to(self.least_confidence, len(self.shifts))
-        return np.concatenate([least, [self.least_known], self.fillers])
+        scope = astuple(self.scope or Scope(-1))
+        return np.concatenate([least, [self.least_known], scope, self.fillers])
 
     @cached_property
     def policy(self) -> np.ndarray:
@@ -42,10 +46,12 @@ class Decision:
         self.kernel(answers, self.policy)
         return answers
 
-    def answers_to(self, scores: np.ndarray) -> np.ndarray:
-        return self.apply(np.pad(scores.astype(float), ((0, 0), (0, EXTRA))))
+    def answers_to(self, scores: np.ndarray, familiarity: Any) -> np.ndarray:
+        answers = np.pad(scores.astype(float), ((0, 0), (0, EXTRA)))
+        answers[:, FAMILIARITY], answers[:, EVIDENCE] = familiarity, 1
+        return self.apply(answers)
 
-    def judge(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def judge(self, scores: np.ndarray, familiarity: Any = 1.0) -> tuple[np.ndarray, np.ndarray]:
         """The probabilities and the chosen classes, for bare scores."""
-        answers = self.answers_to(scores)
+        answers = self.answers_to(scores, familiarity)
         return answers[:, :-EXTRA], answers[:, BEST].astype(np.int32)

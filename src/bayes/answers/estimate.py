@@ -17,7 +17,8 @@ from bayes.model.trained import Model
 
 def decision_of(model: Model, class_weight: Any = None) -> Decision:
     """The model's decision, which never abstains."""
-    common = model.head.curve, class_shifts(model.labels, model.rows, class_weight), model.caps
+    shifts = class_shifts(model.labels, model.rows, class_weight)
+    common = model.head.curve, shifts, model.caps, model.scope
     if not isinstance(model.head, LabelHead):
         return Decision(*common)
     return LabelDecision(*common, head=model.head, one_at_least=not model.rows_once[UNLABELLED])
@@ -26,11 +27,11 @@ def decision_of(model: Model, class_weight: Any = None) -> Decision:
 def _missed(model: Model, held: HeldOut, truth: np.ndarray, hits: np.ndarray) -> dict[Any, Found]:
     """The largest first, which matter most. A class with no held-out row was never found."""
     right, rows = (np.einsum("n,nk->k", held.weights, each) for each in (hits, truth))
-    found, sizes = hits.sum(axis=0), truth.sum(axis=0)
+    found, sizes, learned = hits.sum(axis=0), truth.sum(axis=0), model.rows
     return {
         model.labels[k]: Found(int(found[k]), int(sizes[k]))
         for k in np.argsort(-rows, kind="stable")
-        if 2 * right[k] < rows[k] or not rows[k]
+        if (2 * right[k] < rows[k] or not rows[k]) and learned[k]
     }
 
 
@@ -38,7 +39,10 @@ def estimate_of(model: Model, class_weight: Any = None) -> Estimate | None:
     """The accuracy of the answers as they are given, caps and class weights included."""
     if not (held := model.held_out):
         return None if class_weight else model.stated
-    truth, chosen = held.classes, decision_of(model, class_weight).judge(held.scores)[1]
+    truth, chosen = (
+        held.classes,
+        decision_of(model, class_weight).judge(held.scores, held.familiarity)[1],
+    )
     kinds, weights = truth, held.weights / held.weights.sum(dtype=float)
     if model.multi_label:
         kinds = np.unique(np.packbits(truth, axis=1), axis=0, return_inverse=True)[1].ravel()

@@ -109,8 +109,9 @@ def explain(scorer: Scorer, text: Any, asked: Any = None) -> Explanation:
     label = int(answers.best[0]) if asked is None else class_number(LabelBook(scorer.labels), asked)
     runner_up, labels = len(scorer.labels), (*scorer.labels, None)  # no class, with a score of 0
     if not scorer.model.multi_label:
+        rivals = scorer.model.rows if np.count_nonzero(scorer.model.rows) > 1 else [1] * runner_up
         ranked = np.argsort(-answers.probabilities[0], kind="stable")
-        runner_up = next(int(k) for k in ranked if k != label)
+        runner_up = next(int(k) for k in ranked if k != label and rivals[k])
     walked = trace(scorer.walker, texts)
     spans, bias = [], 0.0
     if answers.reasons[0] != FILLER:  # whose scores are set aside
@@ -122,11 +123,16 @@ def explain(scorer: Scorer, text: Any, asked: Any = None) -> Explanation:
         biases = np.append(np.sum([each.bias for each in scorer.model.layers], axis=0), 0)
         bias = float(biases[label] - biases[runner_up])
         shift, score = float(shifts[label] - shifts[runner_up]), bias + float(np.sum(weights))
-        if isinstance(decision := scorer.decision, LabelDecision):
+        decision, chances = scorer.decision, np.append(answers.probabilities[0], 0)
+        if decision.scope and decision.scope.other in (label, runner_up):
+            # No word makes a text fit badly, so that part of the odds goes with the bias.
+            odds = chances[label] / (chances[runner_up] or 1 - chances[label])
+            bias, shift = math.log(odds) - float(np.sum(weights)), 0.0
+        elif isinstance(decision, LabelDecision):
             start, end = (decision.log_odds(each, label) for each in (bias, score))
             weights, bias, shift = weights * (end - start) / (score - bias or 1), start, 0.0
         elif decision.curve != STRAIGHT and abs(score) > 1e-5:  # it stretches every part alike
-            odds = answers.probabilities[0, label] / answers.probabilities[0, runner_up]
+            odds = chances[label] / chances[runner_up]
             stretch = (math.log(odds) - shift) / score
             weights, bias = weights * stretch, bias * stretch
         bias += shift

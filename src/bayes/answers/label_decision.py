@@ -56,6 +56,9 @@ class LabelDecision(Decision):
         chosen = answers[:, :-EXTRA] >= self.thresholds
         if self.one_at_least:
             chosen[np.arange(len(chosen)), answers[:, BEST].astype(np.intp)] = True
+        if self.scope:  # "none of these" stands alone
+            away = chosen[:, self.scope.other] | ~chosen.any(axis=1)
+            chosen[away] = np.arange(chosen.shape[1]) == self.scope.other
         return chosen
 
     def given(self, answers: np.ndarray) -> np.ndarray:
@@ -63,6 +66,6 @@ class LabelDecision(Decision):
         sure = answers[:, :-EXTRA] >= self.least_confidence
         return self.chosen(answers) & sure & (answers[:, REASON, None] == 0)
 
-    def judge(self, scores: np.ndarray) -> tuple[np.ndarray, Any]:
-        answers = self.answers_to(scores)
+    def judge(self, scores: np.ndarray, familiarity: Any = 1.0) -> tuple[np.ndarray, Any]:
+        answers = self.answers_to(scores, familiarity)
         return answers[:, :-EXTRA], self.chosen(answers)

@@ -8,6 +8,7 @@ from bayes.answers.label_decision import LabelDecision
 from bayes.errors import listing
 from bayes.model.classes import Label
 from bayes.model.held_out import Estimate
+from bayes.model.scope import FEWEST_ROWS
 from bayes.model.trained import Model
 
 _MOST_NAMED = 5
@@ -34,6 +35,11 @@ def unproven(model: Model) -> list[str]:
 def cautions(model: Model, class_weight: Any) -> list[str]:
     """What a user must know before trusting the model, each with its remedy."""
     notes, capped, estimate = unproven(model), _capped(model), estimate_of(model, class_weight)
+    if model.scope and not model.scope.measured:
+        notes.append(
+            f"Only texts of unknown words get the label {model.other!r}: it takes {FEWEST_ROWS} "
+            "distinct rows to learn what else is out of scope. Add rows, and train again."
+        )
     missed = estimate.missed if estimate else {}
     balance = (
         ""
@@ -68,6 +74,7 @@ def summary(model: Model, policy: dict[str, Any]) -> dict[str, Any]:
     return {
         "method": model.recipe.method,
         "multi_label": model.multi_label,
+        "other": model.other,
         "rows": int(model.rows_once.sum()),
         "features": len(model.counts.once.table.starts) - 1 + compressed,
         "exact": model.exact,

@@ -20,6 +20,7 @@ ANSWERED, BLANK, NO_EVIDENCE, MOSTLY_UNKNOWN, UNCERTAIN, FILLER = range(6)
 
 HALF_FADED = 4.0  # see `fade`
 LOWEST_KNOT, KNOTS = -12, 25  # see `linked`
+_FOREIGN = 100.0  # the odds that a text of unknown words is out of scope, and the most for any
 _ALMOST_ONE, _ALMOST_ZERO = 1 - 2.0**-53, 1e-300
 
 
@@ -111,17 +112,28 @@ def _softmax(scores: ndarray, curve: ndarray) -> None:
 
 
 @helper
-def _withhold(answer: ndarray, limits: ndarray, filler: bool, sure: bool) -> None:
+def _lack(answer: ndarray, limits: ndarray) -> int:
+    """The reason, if there is one, why a text gives too little to go on."""
     if answer[REASON]:
-        return
-    if filler:
-        answer[REASON] = FILLER
-    elif not answer[EVIDENCE]:
-        answer[REASON] = NO_EVIDENCE
-    elif answer[KNOWN_WORDS] < limits[0] * answer[WORDS]:
-        answer[REASON] = MOSTLY_UNKNOWN
-    elif not sure:
-        answer[REASON] = UNCERTAIN
+        return int(answer[REASON])
+    if _holds(limits[5:], answer[FINGERPRINT]):
+        return FILLER
+    if not answer[EVIDENCE]:
+        return NO_EVIDENCE
+    return MOSTLY_UNKNOWN if answer[KNOWN_WORDS] < limits[0] * answer[WORDS] else ANSWERED
+
+
+@helper
+def _outside(answer: ndarray, limits: ndarray, lack: int) -> tuple[float, int]:
+    """The odds that a text is out of scope (see `model.scope`), and what it then still lacks."""
+    if lack == NO_EVIDENCE or lack == MOSTLY_UNKNOWN:
+        return _FOREIGN, ANSWERED
+    count, top, total = len(answer) - EXTRA, -math.inf, 0.0
+    for column in range(count):
+        total += answer[column]
+        top = top if column == limits[1] else max(top, answer[column])
+    fit = limits[2] * (top - total / count) + limits[3] * answer[FAMILIARITY]
+    return min(math.exp(min(limits[4] - fit, 50.0)), _FOREIGN), lack
 
 
 @helper
@@ -129,14 +141,23 @@ def decide(answer: ndarray, policy: ndarray) -> None:
     """Turn one text's scores into probabilities, a class and a reason, in place.
 
     policy: float64. For each class its weight, its weight when the caps were proven, and the
-    probability that it then needs. Next the three numbers of the curve. Then the limits: each
-    class's least confidence, the share of words that must be known, and the sorted fingerprints
-    of filler texts.
+    probability that it then needs. Next the three numbers of the curve. Then each class's least
+    confidence. Last the limits: the share of words that must be known, the four numbers of the
+    scope (whose class is -1 if there is none), and the sorted fingerprints of filler texts.
     """
     count = len(answer) - EXTRA
     capped, needs, least = policy[count:], policy[2 * count :], policy[3 * count + 3 :]
-    filler = _holds(least[count + 1 :], answer[FINGERPRINT])
+    limits = least[count:]
+    other, lack = int(limits[1]), _lack(answer, limits)
+    filler, outside = lack == FILLER, 0.0
+    if other >= 0:
+        outside, lack = _outside(answer, limits, lack)
     _softmax(answer[:count], policy[3 * count :])
+    if other >= 0:
+        top = 0.0
+        for column in range(count):
+            top = top if column == other else max(top, answer[column])
+        answer[other] = max(answer[other], top * outside)
     total = capped_total = 0.0
     for column in range(count):
         total += 1 if filler else answer[column] * policy[column]
@@ -150,7 +171,7 @@ def decide(answer: ndarray, policy: ndarray) -> None:
         if rank > best_rank:
             best, best_rank = column, rank
     answer[BEST] = best
-    _withhold(answer, least[count:], filler, answer[best] >= least[best])
+    answer[REASON] = UNCERTAIN if not lack and answer[best] < least[best] else lack
 
 
 @helper
@@ -165,20 +186,28 @@ def decide_labels(answer: ndarray, policy: ndarray) -> None:
     """`decide` for labels that do not compete. The best is the likeliest of those given.
 
     policy: float64. For each label its lift, its threshold, and the probability that it needs
-    where no label reaches its threshold. Then the link, and the limits as for `decide`.
+    where no label reaches its threshold. Then the link, and the rest as for `decide`.
     """
     count = len(answer) - EXTRA
     thresholds, fallbacks, link = policy[count:], policy[2 * count :], policy[3 * count :]
     least = link[KNOTS:]
+    limits = least[count:]
+    other, lack, outside = int(limits[1]), _lack(answer, limits), 0.0
+    if other >= 0:
+        outside, lack = _outside(answer, limits, lack)
+        outside *= thresholds[other] / (1 - thresholds[other])
     best, best_rank, sure = 0, -math.inf, False
     for column in range(count):
         chance = 1 / (1 + math.exp(-linked(answer[column], link) - policy[column]))
+        chance = max(chance, outside / (1 + outside)) if column == other else chance
         answer[column] = chance = min(max(chance, _ALMOST_ZERO), _ALMOST_ONE)
         passes = chance >= thresholds[column]
         sure |= passes & (chance >= least[column])
         rank = chance + passes + (chance >= fallbacks[column])
         if rank > best_rank:
             best, best_rank = column, rank
+    none = answer[best] < fallbacks[best]  # which is an answer too
+    if other >= 0 and (none or answer[other] >= thresholds[other]):
+        best, sure = other, False
     answer[BEST] = best
-    sure |= answer[best] >= least[best] or answer[best] < fallbacks[best]  # no label is an answer
-    _withhold(answer, least[count:], _holds(least[count + 1 :], answer[FINGERPRINT]), sure)
+    answer[REASON] = lack if lack or sure or none or answer[best] >= least[best] else UNCERTAIN

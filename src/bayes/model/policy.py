@@ -56,7 +56,7 @@ def least_confidences(labels: Sequence[Label], min_confidence: Any) -> np.ndarra
 def class_shifts(labels: Sequence[Label], rows: np.ndarray, class_weight: Any) -> np.ndarray:
     """What `class_weight` adds to each class's log-odds."""
     if class_weight == "balanced":
-        return -np.log((rows + 1) / (rows + 1).mean())
+        return -np.log((rows + 1) / (rows[rows > 0] + 1).mean()) * (rows > 0)
     shifts = np.zeros(len(labels))
     if class_weight:
         book = LabelBook(labels)

@@ -17,6 +17,7 @@ from bayes.model.label_ratios import LabelRatios
 from bayes.model.policy import Caps
 from bayes.model.ratios import Ratios
 from bayes.model.recipe import Recipe
+from bayes.model.scope import Scope
 from bayes.model.sources import Compressed, NaiveBayes, Source, Svm
 from bayes.model.table import Sparse
 from bayes.model.vocabulary import Encoded, Vocabulary
@@ -39,6 +40,7 @@ class Model:
     caps: Caps | None = None
     fillers: tuple[int, ...] = ()  # fingerprints of texts that get no answer
     row_weight: int = 1  # what a labelled row counts for, where unlabelled ones count for 1
+    scope: Scope | None = None
 
     @property
     def head(self) -> Head:
@@ -47,6 +49,17 @@ class Model:
     @property
     def multi_label(self) -> bool:
         return self.counts.overall is not None
+
+    @property
+    def other(self) -> Label | None:
+        """The label of texts that fit no class."""
+        return self.labels[self.scope.other] if self.scope else None
+
+    @property
+    def untaught(self) -> np.ndarray:
+        """Marks the classes that need rows, and have none in the counts."""
+        other = self.scope.other if self.scope else -1
+        return (self.counts.rows == 0) & (np.arange(len(self.labels)) != other)
 
     @property
     def svm(self) -> Svm | None:
@@ -146,5 +159,6 @@ class Model:
             sources={name: source.relabel(*move) for name, source in self.sources.items()},
             heads={name: head.relabel(*move) for name, head in self.heads.items()},
             phrases=self.phrases.relabel(places),
+            scope=self.scope and self.scope.relabel(places),
             caps=self.caps and self.caps.relabel(*move),
         )

@@ -1,6 +1,6 @@
 """Read format 2."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from bayes.model.held_out_labels import HeldOutLabels
 from bayes.model.label_head import SCORES, LabelHead
 from bayes.model.policy import Caps
 from bayes.model.recipe import METHODS, Recipe
+from bayes.model.scope import Scope
 from bayes.model.sources import usual_head
 from bayes.model.table import MOST_CLASSES
 from bayes.model.trained import Model
@@ -81,6 +82,12 @@ def _caps(header: Header, reader: Reader) -> Caps:
     return Caps(needs, rates, reader.per_class(header["shifts"], "cap"), bool(header["proven"]))
 
 
+def _scope(header: Header, classes: int) -> Scope:
+    other, *line = astuple(Scope(**header))
+    require(type(other) is int and 0 <= other < classes and classes > 1, "scope")
+    return Scope(other, *numbers(line, "scope").tolist())
+
+
 def _estimate(header: Header) -> Estimate:
     found = Estimate(float(header["accuracy"]), int(header["rows"]), float(header["baseline"]))
     require(0 <= found.accuracy <= 1 and 0 < found.rows <= MOST_ROWS, "estimate")
@@ -122,4 +129,5 @@ def read_model(header: Header, reader: Reader) -> Model:
         None if header["caps"] is None else _caps(header["caps"], reader),
         tuple(sorted(reader.array("fillers", "u").tolist())),
         row_weight,
+        _scope(header["scope"], classes) if "scope" in header else None,
     )  # fmt: skip

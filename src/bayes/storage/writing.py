@@ -34,6 +34,7 @@ def write(file: BinaryIO, model: Model, policy: Policy) -> None:
         "estimate": model.stated and asdict(model.stated),
         "unmeasured": model.unmeasured,
         "caps": model.caps and asdict(model.caps),
+        **({"scope": asdict(model.scope)} if model.scope else {}),
         **policy,
         "phrases": model.phrases.listed(model.walker.dictionary),
     }

@@ -16,7 +16,9 @@ from bayes.model.table import Sparse, kinds_of
 from bayes.model.trained import Model
 from bayes.model.weights import Weights
 from bayes.storage import writing
+from bayes.training.out_of_scope import rescale_scope
 
+_SCOPE_BYTES = 32  # by which its numbers may yet grow
 _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "gi": 2**30}
 
 
@@ -107,7 +109,7 @@ def compress(model: Model, size: int, policy: Policy) -> Model:
         sources = {"compressed": Compressed(layers, common)}
         head = model.head.over(usual_head(sources, classes))
         smaller = replace(bare, sources=sources, heads={model.recipe.method: head})
-        taken = len(writing.as_bytes(smaller, policy))
+        taken = len(writing.as_bytes(smaller, policy)) + _SCOPE_BYTES * bool(model.scope)
         if taken <= size and any(len(layer.table) for layer in layers):
             best = smaller
             if share == 1 or taken > 0.98 * size:
@@ -117,4 +119,4 @@ def compress(model: Model, size: int, policy: Policy) -> Model:
         share = min(share * 0.99 * size / taken, 0.99 * smallest_failure)
     if best is None:
         raise BayesError(f"The model does not fit in {size:,} bytes. Allow a larger --size.")
-    return best
+    return rescale_scope(model, best)

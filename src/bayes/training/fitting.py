@@ -5,12 +5,13 @@ from typing import Any
 
 from bayes.errors import BayesError
 from bayes.model.batch import Feed
-from bayes.model.classes import check_classes, check_labels
+from bayes.model.classes import Label, check_classes, check_labels
 from bayes.model.policy import class_shifts
 from bayes.model.recipe import Recipe
 from bayes.model.trained import Model
 from bayes.text.walker import Walker
 from bayes.training.caps import check_caps, prove
+from bayes.training.holdout import ENOUGH
 from bayes.training.intake import Intake
 from bayes.training.spill import RowStore, Sample
 from bayes.training.trainer import train
@@ -26,6 +27,7 @@ def fit(
     unlabelled: Any = None,
     max_false_positive: Mapping[Any, float] | None = None,
     class_weight: Any = None,
+    other: Label | None = None,
 ) -> tuple[Model, list[str]]:
     """The model, and notes for the user. Caps are proven under `class_weight`."""
     with RowStore() as store:
@@ -40,9 +42,13 @@ def fit(
             raise BayesError(
                 "Unlabelled texts cannot help where a text has several labels. Leave them out."
             )
+        corpus = corpus.with_label(other)
         caps = check_caps(max_false_positive or {}, corpus.labels)
         shifts = class_shifts(corpus.labels, corpus.counts.rows, class_weight)
-        start, every_row = corpus.untrained(recipe), bool(caps)
+        start = corpus.untrained(recipe, other)
+        if start.scope and start.scope.other in caps:
+            raise BayesError(f"{other!r} is for texts that fit no class, so it takes no cap.")
+        every_row = bool(caps) or (other is not None and corpus.size < ENOUGH)
         if unlabelled is None:
             model, held_out = train(corpus, start, threads, feed.progress, every_row=every_row)
         else:

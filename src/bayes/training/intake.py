@@ -8,10 +8,11 @@ import numpy as np
 
 from bayes.errors import BayesError
 from bayes.model.batch import Batch, Feed
-from bayes.model.classes import Label, LabelBook
+from bayes.model.classes import Label, LabelBook, align, class_number
 from bayes.model.counts import Counts
 from bayes.model.recipe import Recipe
 from bayes.model.rows import Rows
+from bayes.model.scope import Scope
 from bayes.model.trained import Model
 from bayes.parallel import in_threads
 from bayes.text.buffers import refuse_cells
@@ -39,10 +40,22 @@ class Corpus:
     def multi_label(self) -> bool:
         return self.counts.overall is not None
 
-    def untrained(self, recipe: Recipe) -> Model:
+    def untrained(self, recipe: Recipe, other: Label | None = None) -> Model:
         recipe = recipe.for_several_labels() if self.multi_label else recipe
         counts = Counts.none(len(self.labels), self.multi_label)
-        return Model(recipe, self.walker, self.labels, counts)
+        model = Model(recipe, self.walker, self.labels, counts)
+        if other is None:
+            return model
+        return replace(model, scope=Scope(class_number(LabelBook(self.labels), other)))
+
+    def with_label(self, label: Label | None) -> "Corpus":
+        """The same with a class of that name, whether or not a row has it."""
+        if label is None:
+            return self
+        labels, (places, _) = align(self.labels, (label,), keep_order=self.multi_label)
+        counts, sample = self.counts.relabel(places, len(labels)), self.sample.relabel(places)
+        places = places[self.places].astype(np.int32)
+        return replace(self, labels=labels, counts=counts, sample=sample, places=places)
 
 
 class Intake:

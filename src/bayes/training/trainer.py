@@ -26,6 +26,7 @@ from bayes.training.holdout import FOLDS, MOST_FOLDS, Fold, hold_out
 from bayes.training.intake import Corpus
 from bayes.training.label_calibration import fit_label_head
 from bayes.training.learners import LEARNERS, Task, unfitted_sources
+from bayes.training.out_of_scope import fit_scope
 from bayes.training.previous import Previous
 
 _MODESTY = 0.6  # of a head that too few rows have vouched for
@@ -49,7 +50,7 @@ def _calibrate(
 ) -> tuple[Mapping[str, Head], HeldOut | None]:
     """The heads, and those held-out rows that can stand for the texts to come."""
     model, previous, rows = task.model, task.previous, task.model.counts.rows
-    if not task.folds or not (model.multi_label or (rows.all() and len(rows) > 1)):
+    if not task.folds or not (model.multi_label or (len(rows) > 1 and not model.untaught.any())):
         return model.heads, None
     scores = {name: np.concatenate([each[name] for each in by_fold]) for name in by_fold[0]}
     held = Rows.join([fold.scored for fold, _ in task.folds])
@@ -144,7 +145,7 @@ def train(
     scores = [ChainMap(*each) for each in zip(*(s for _, s in learned.values()), strict=True)]
     heads, held_out = _calibrate(task, scores, leaky=lack == TOO_ALIKE)
     model = replace(model, sources={name: each[0] for name, each in learned.items()}, heads=heads)
-    model = model.measured(None if lack else held_out)
+    model = fit_scope(model, held_out).measured(None if lack else held_out)
     if not counted:
         vars(model)["layers"] = model.layers_from(features)  # saves working them out again
     return model, held_out

@@ -22,6 +22,7 @@ from bayes.training.calibration import Targets, fit_head, softmax
 from bayes.training.counting import count, counts_of
 from bayes.training.holdout import Fold, hold_out
 from bayes.training.intake import Corpus
+from bayes.training.out_of_scope import fit_scope
 from bayes.training.spill import RowStore, Sample
 from bayes.training.trainer import train
 
@@ -159,7 +160,7 @@ def train_with_unlabelled(
     vocabulary = Vocabulary.of(model.counts)
     traits = vocabulary.traits(vocabulary.encode(model.walker, held), model.row_weight)
     held_out = HeldOut(held.classes, log_odds, *traits, targets.weights)
-    model = replace(model, heads=heads).measured(None if lack else held_out)
+    model = fit_scope(replace(model, heads=heads), held_out).measured(None if lack else held_out)
     plain, plain_held_out = learner.train(
         corpus.counts, [labelled] if learner.svm else None, True, every_row
     )

@@ -1,0 +1,52 @@
+"""Set the threshold for "none of these" by held-out rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bayes.answers.estimate import decision_of
+from bayes.kernels.walk import WORD
+from bayes.model.held_out import HeldOut
+from bayes.model.table import Sparse, kinds_of
+from bayes.model.trained import Model
+
+
+def fit_scope(model: Model, held: HeldOut | None) -> Model:
+    """The model as it is, if it has no such class or the rows are too few."""
+    if not model.scope or not held:
+        return model
+    other, classes = model.scope.other, len(model.labels)
+    truth = held.classes if model.multi_label else held.classes[:, None] == np.arange(classes)
+    held = held[np.flatnonzero(np.delete(truth, other, axis=1).any(axis=1))]
+    chosen = decision_of(replace(model, scope=None)).judge(held.scores)[1]
+    away = chosen[:, other] if model.multi_label else chosen == other
+    return replace(model, scope=model.scope.fitted(held, away))
+
+
+def _usual_signs(model: Model, counts: Sparse) -> np.ndarray:
+    """In proportion to the mean lead, familiarity and known words of new texts, by the counts."""
+    keys, frequency = counts.keys, counts.by_feature()
+    # A feature seen n times will be seen about n - 0.8 times in as many new rows.
+    expected = (frequency - 0.8 * np.minimum(frequency, 1)) / frequency
+    counts = Sparse(counts.entries, counts.values * np.repeat(expected, np.diff(counts.starts)))
+    lead, known, mass = 0.0, np.zeros(len(keys), bool), expected * frequency
+    for layer in model.layers:
+        places, found = layer.find(keys)
+        table = layer.table.select(keys)
+        at = np.searchsorted(counts.entries, table.entries).clip(max=len(counts) - 1)
+        own = (counts.values[at] * table.values)[counts.entries[at] == table.entries].sum()
+        mean = (mass * table.by_key(keys)).sum() / len(model.labels)
+        lead += (own - mean) / np.sqrt((mass * found * layer.scale[places] ** 2).sum() + 1e-9)
+        known |= found
+    return np.array([lead, mass[known].sum(), mass[known & (kinds_of(keys) == WORD)].sum()])
+
+
+def rescale_scope(whole: Model, small: Model) -> Model:
+    """A compressed model whose scope allows for the features that it has lost."""
+    counts = (
+        whole.counts.table + whole.compressed.common if whole.compressed else whole.counts.table
+    )
+    if not small.scope or not len(counts):
+        return small
+    before, after = (_usual_signs(each, counts).clip(1e-9) for each in (whole, small))
+    return replace(small, scope=small.scope.times((before / after).clip(0.1, 10)))
