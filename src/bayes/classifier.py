@@ -12,14 +12,13 @@ import numpy as np
 from bayes.answers import metrics
 from bayes.answers.estimate import estimate_of
 from bayes.answers.explanation import Explanation, explain
-from bayes.answers.label_decision import LabelDecision
 from bayes.answers.predictions import Prediction, Predictions, Tally
 from bayes.answers.scorer import Scorer
 from bayes.answers.summary import cautions, summary
 from bayes.atomic import atomic_write
 from bayes.columns import LabelColumn, Text, TextColumn, WeightColumn, as_column, as_row_counts
 from bayes.errors import BayesError, warn
-from bayes.kernels.linear import BEST, EXTRA
+from bayes.kernels.linear import EXTRA
 from bayes.model.batch import Feed
 from bayes.model.classes import Label, plain_label
 from bayes.model.counts import Counts
@@ -207,11 +206,7 @@ class Classifier(Settings, Estimator):
         >>> model.predict(["真好", "真差"]).tolist()
         ['好评', '差评']
         """
-        scorer = self._scorer
-        if isinstance(decision := scorer.decision, LabelDecision):
-            return scorer.gather(texts, decision.chosen, self.threads).astype(np.int32)
-        best = scorer.gather(texts, lambda each: each[:, BEST].astype(np.int32), self.threads)
-        return scorer.model.classes[best]
+        return self._scorer.predict(texts, self.threads)
 
     def predict_proba(self, texts: TextColumn) -> np.ndarray:
         """[texts, classes], in the order of `classes_`.

@@ -29,7 +29,13 @@ class Estimator:
         from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags
 
         inputs = InputTags(one_d_array=True, two_d_array=False, string=True, allow_nan=True)
-        return Tags("classifier", TargetTags(True), None, ClassifierTags(), input_tags=inputs)
+        return Tags(
+            "classifier",
+            TargetTags(True),
+            None,
+            ClassifierTags(multi_label=True),
+            input_tags=inputs,
+        )
 
     def get_metadata_routing(self) -> Any:
         from sklearn.utils.metadata_routing import MetadataRequest

@@ -23,13 +23,10 @@ class Decision:
     least_confidence: float | np.ndarray = 0.0  # for all classes, or for each
     fillers: tuple[int, ...] = ()
 
-    kernel = staticmethod(passes.decide_all)
-
     @property
     def _limits(self) -> np.ndarray:
-        least = np.broadcast_to(self.least_confidence, len(self.shifts))
         scope = astuple(self.scope or Scope(-1))
-        return np.concatenate([least, [self.least_known], scope, self.fillers])
+        return np.concatenate([[self.least_known], scope, self.fillers])
 
     @cached_property
     def policy(self) -> np.ndarray:
@@ -39,12 +36,17 @@ class Decision:
             needs[list(self.caps.needs)] = list(self.caps.needs.values())
             capped = self.caps.shifts
         weights = [np.exp(shifts - shifts.max()) for shifts in (self.shifts, capped)]
-        return np.concatenate([*weights, needs, self.curve, self._limits])
+        least = np.broadcast_to(self.least_confidence, len(self.shifts))
+        return np.concatenate([*weights, needs, self.curve, least, self._limits])
 
     def apply(self, answers: np.ndarray) -> np.ndarray:
         """Turn rows of answers that hold scores into ones that hold probabilities, in place."""
-        self.kernel(answers, self.policy)
+        passes.decide_all(answers, self.policy)
         return answers
+
+    def choose(self, answers: np.ndarray) -> np.ndarray:
+        """What `predict` gives, for rows of answers that hold scores."""
+        return self.apply(answers)[:, BEST].astype(np.int32)
 
     def answers_to(self, scores: np.ndarray, familiarity: Any) -> np.ndarray:
         answers = np.pad(scores.astype(float), ((0, 0), (0, EXTRA)))

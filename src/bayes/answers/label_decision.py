@@ -13,7 +13,14 @@ from bayes.model.label_head import SCORES, LabelHead
 
 
 def sigmoid(log_odds: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-log_odds.clip(-700, 700)))
+    """Never 0 or 1."""
+    return 1 / (1 + np.exp(-log_odds.clip(-690, 36)))
+
+
+def logit(chances: Any) -> np.ndarray:
+    chances = np.clip(chances, 0, 1)
+    with np.errstate(divide="ignore"):
+        return np.log(chances) - np.log1p(-chances)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -21,43 +28,57 @@ class LabelDecision(Decision):
     head: LabelHead
     one_at_least: bool  # every training row had a label, so every text gets its likeliest
 
-    kernel = staticmethod(passes.decide_all_labels)
-
     @cached_property
     def _needs(self) -> np.ndarray:
-        """The probabilities that the caps ask for, under the present class weights."""
-        needs = np.zeros(len(self.shifts))
-        for number, need in self.caps.needs.items() if self.caps else ():
-            assert self.caps
-            odds = need * np.exp(self.shifts[number] - self.caps.shifts[number])
-            needs[number] = odds / (odds + 1 - need) if need < 1 else need
-        return needs
+        """The log-odds that the caps ask for, under the present class weights."""
+        needs = np.full(len(self.shifts), -np.inf)
+        if not self.caps:
+            return needs
+        needs[list(self.caps.needs)] = logit(list(self.caps.needs.values()))
+        return needs + self.shifts - self.caps.shifts
+
+    @cached_property
+    def _cuts(self) -> np.ndarray:
+        head = self.head
+        return np.maximum(np.interp(head.cuts, SCORES, head.link) + head.lifts, self._needs)
 
     @cached_property
     def thresholds(self) -> np.ndarray:
-        head = self.head
-        return np.maximum(
-            sigmoid(np.interp(head.cuts, SCORES, head.link) + head.lifts), self._needs
-        )
+        """The probability from which each label is given."""
+        return sigmoid(self._cuts)
 
     @cached_property
     def policy(self) -> np.ndarray:
         """What `kernels.linear.decide_labels` takes."""
-        lifts = self.head.lifts + self.shifts
-        fallbacks = self._needs if self.one_at_least else self.thresholds
-        return np.concatenate([lifts, self.thresholds, fallbacks, self.head.link, self._limits])
+        head, fallbacks = self.head, self._needs if self.one_at_least else self._cuts
+        least = np.broadcast_to(logit(self.least_confidence), len(self.shifts))
+        parts = head.lifts + self.shifts, self._cuts, fallbacks, head.link, least, self._limits
+        return np.concatenate(parts)
 
     def log_odds(self, score: float, label: int) -> float:
         lift = self.head.lifts[label] + self.shifts[label]
         return float(linked.py_func(score, self.head.link) + lift)
 
+    def apply(self, answers: np.ndarray) -> np.ndarray:
+        passes.decide_all_labels(answers, self.policy)
+        answers[:, :-EXTRA] = sigmoid(answers[:, :-EXTRA])
+        return answers
+
+    def choose(self, answers: np.ndarray) -> np.ndarray:
+        """`chosen(apply(answers))`, without the cost of the probabilities."""
+        passes.decide_all_labels(answers, self.policy)
+        return self._passing(answers, self._cuts)
+
     def chosen(self, answers: np.ndarray) -> np.ndarray:
         """bool[texts, labels]: what `predict` gives."""
-        chosen = answers[:, :-EXTRA] >= self.thresholds
+        return self._passing(answers, self.thresholds)
+
+    def _passing(self, answers: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
+        chosen = answers[:, :-EXTRA] >= thresholds
         if self.one_at_least:
             chosen[np.arange(len(chosen)), answers[:, BEST].astype(np.intp)] = True
         if self.scope:  # "none of these" stands alone
-            away = chosen[:, self.scope.other] | ~chosen.any(axis=1)
+            away = answers[:, BEST] == self.scope.other
             chosen[away] = np.arange(chosen.shape[1]) == self.scope.other
         return chosen
 

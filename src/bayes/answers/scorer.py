@@ -23,7 +23,7 @@ from bayes.parallel import all_at_once, in_threads
 from bayes.text.buffers import Texts, from_list, pieces
 
 _PIECE = 1 << 16
-_MOST_ANSWERS = 1 << 21  # texts × classes in a piece
+_MOST_ANSWERS = 1 << 18  # texts × classes in a piece
 _WELL_TRAINED = 0.8  # the coverage from which unknown words mean a foreign text
 # For one short text every allocation counts: its offsets and scratch size, by its length.
 _SHORT = [(np.array([0, size]), scratch_size(size)) for size in range(1024)]
@@ -54,15 +54,19 @@ class Scorer:
             least_confidence=least_confidences(model.labels, min_confidence),
             fillers=model.fillers,
         )
-        self._layers, self._policy = [each.arguments for each in model.layers], self.decision.policy
-        self._decide = self.decision.kernel
+        self._layers, self._multi_label = (
+            [each.arguments for each in model.layers],
+            model.multi_label,
+        )
         self._width = len(self.labels) + EXTRA
         self._plain = self.walker.tokenizer == "auto" and not self.walker.segments
         self._rules = self.walker.rules
 
+    def _scores(self, texts: Texts) -> np.ndarray:
+        return add_up(self.model.layers, self.walker.arguments(self.walker.prepare(texts)))
+
     def answers(self, texts: Texts) -> np.ndarray:
-        walked = self.walker.arguments(self.walker.prepare(texts))
-        return self.decision.apply(add_up(self.model.layers, walked))
+        return self.decision.apply(self._scores(texts))
 
     def wrap(self, answers: np.ndarray) -> Predictions:
         if isinstance(self.decision, LabelDecision):
@@ -83,23 +87,33 @@ class Scorer:
         self, texts: Any, keep: Callable[[np.ndarray], np.ndarray], threads: int | None
     ) -> np.ndarray:
         """What `keep` takes from the answers, for all the texts."""
+        return self._from_scores(texts, lambda each: keep(self.decision.apply(each)), threads)
+
+    def predict(self, texts: Any, threads: int | None) -> np.ndarray:
+        chosen = self._from_scores(texts, self.decision.choose, threads)
+        return chosen.astype(np.int32) if self._multi_label else self.model.classes[chosen]
+
+    def _from_scores(
+        self, texts: Any, keep: Callable[[np.ndarray], np.ndarray], threads: int | None
+    ) -> np.ndarray:
         if type(texts) is not Texts:
             texts = as_column(texts, "texts")
             if hasattr(texts, "__len__") and len(texts) == 1:  # a service's usual call
-                return keep(self._answers_of_one(as_list(texts)[0]))
+                return keep(self._scores_of_one(as_list(texts)[0]))
         in_memory = (
             isinstance(texts, list | tuple) or hasattr(texts, "dtype") or hasattr(texts, "type")
         )
         run = all_at_once if in_memory else in_threads
-        kept = run(lambda part: keep(self.answers(part)), self._parts(texts, _PIECE), threads)
+        kept = run(lambda part: keep(self._scores(part)), self._parts(texts, _PIECE), threads)
         return np.concatenate([keep(np.empty((0, self._width))), *kept])
 
     def one(self, text: Any) -> Prediction:
-        if type(self.decision) is LabelDecision:
-            return next(iter(self.wrap(self._answers_of_one(text))))
-        return prediction(self.labels, self._answers_of_one(text).tolist()[0])
+        answers = self.decision.apply(self._scores_of_one(text))
+        if self._multi_label:
+            return next(iter(self.wrap(answers)))
+        return prediction(self.labels, answers.tolist()[0])
 
-    def _answers_of_one(self, text: Any) -> np.ndarray:
+    def _scores_of_one(self, text: Any) -> np.ndarray:
         if self._plain and type(text) is str:
             data = text.encode("utf-8", "surrogatepass")
             if len(data) < len(_SHORT):  # the same kernel, without building a batch
@@ -112,6 +126,5 @@ class Scorer:
                         buffer, offsets, table, roles, mode, scratch,
                         index, rows, floor, classes, values, bias, answers,
                     )  # fmt: skip
-                self._decide(answers, self._policy)
                 return answers
-        return self.answers(from_list([text]))
+        return self._scores(from_list([text]))

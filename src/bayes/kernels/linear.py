@@ -20,7 +20,8 @@ ANSWERED, BLANK, NO_EVIDENCE, MOSTLY_UNKNOWN, UNCERTAIN, FILLER = range(6)
 
 HALF_FADED = 4.0  # see `fade`
 LOWEST_KNOT, KNOTS = -12, 25  # see `linked`
-_FOREIGN = 100.0  # the odds that a text of unknown words is out of scope, and the most for any
+_FOREIGN = 4.6  # the log-odds that a text of unknown words is out of scope, and the most for any
+_AHEAD = 1e6  # more than any log-odds
 _ALMOST_ONE, _ALMOST_ZERO = 1 - 2.0**-53, 1e-300
 
 
@@ -125,7 +126,7 @@ def _lack(answer: ndarray, limits: ndarray) -> int:
 
 @helper
 def _outside(answer: ndarray, limits: ndarray, lack: int) -> tuple[float, int]:
-    """The odds that a text is out of scope (see `model.scope`), and what it then still lacks."""
+    """The log-odds that a text is out of scope (see `model.scope`), and what it still lacks."""
     if lack == NO_EVIDENCE or lack == MOSTLY_UNKNOWN:
         return _FOREIGN, ANSWERED
     count, top, total = len(answer) - EXTRA, -math.inf, 0.0
@@ -133,7 +134,7 @@ def _outside(answer: ndarray, limits: ndarray, lack: int) -> tuple[float, int]:
         total += answer[column]
         top = top if column == limits[1] else max(top, answer[column])
     fit = limits[2] * (top - total / count) + limits[3] * answer[FAMILIARITY]
-    return min(math.exp(min(limits[4] - fit, 50.0)), _FOREIGN), lack
+    return min(limits[4] - fit, _FOREIGN), lack
 
 
 @helper
@@ -157,7 +158,7 @@ def decide(answer: ndarray, policy: ndarray) -> None:
         top = 0.0
         for column in range(count):
             top = top if column == other else max(top, answer[column])
-        answer[other] = max(answer[other], top * outside)
+        answer[other] = max(answer[other], top * math.exp(outside))
     total = capped_total = 0.0
     for column in range(count):
         total += 1 if filler else answer[column] * policy[column]
@@ -178,32 +179,33 @@ def decide(answer: ndarray, policy: ndarray) -> None:
 def linked(score: float, link: ndarray) -> float:
     """The line through `link`'s values at whole scores, carried on straight past its ends."""
     knot = int(min(max(score - LOWEST_KNOT, 0.0), KNOTS - 2.0))
-    return link[knot] + (link[knot + 1] - link[knot]) * (score - LOWEST_KNOT - knot)
+    low, high = link[np.uint64(knot)], link[np.uint64(knot + 1)]
+    return low + (high - low) * (score - LOWEST_KNOT - knot)
 
 
 @helper
 def decide_labels(answer: ndarray, policy: ndarray) -> None:
-    """`decide` for labels that do not compete. The best is the likeliest of those given.
+    """`decide` for labels that do not compete, which leaves log-odds in place of the scores.
 
-    policy: float64. For each label its lift, its threshold, and the probability that it needs
-    where no label reaches its threshold. Then the link, and the rest as for `decide`.
+    The best label is the likeliest of those given. policy: float64, in log-odds. For each label
+    its lift, its threshold, and what it needs where no label reaches its threshold. Then the link,
+    and the rest as for `decide`.
     """
     count = len(answer) - EXTRA
     thresholds, fallbacks, link = policy[count:], policy[2 * count :], policy[3 * count :]
-    least = link[KNOTS:]
-    limits = least[count:]
+    least, limits = link[KNOTS:], link[KNOTS + count :]
     other, lack, outside = int(limits[1]), _lack(answer, limits), 0.0
     if other >= 0:
         outside, lack = _outside(answer, limits, lack)
-        outside *= thresholds[other] / (1 - thresholds[other])
+    for column in range(count):
+        answer[column] = linked(answer[column], link) + policy[column]
+    if other >= 0:
+        answer[other] = max(answer[other], thresholds[other] + outside)
     best, best_rank, sure = 0, -math.inf, False
     for column in range(count):
-        chance = 1 / (1 + math.exp(-linked(answer[column], link) - policy[column]))
-        chance = max(chance, outside / (1 + outside)) if column == other else chance
-        answer[column] = chance = min(max(chance, _ALMOST_ZERO), _ALMOST_ONE)
-        passes = chance >= thresholds[column]
-        sure |= passes & (chance >= least[column])
-        rank = chance + passes + (chance >= fallbacks[column])
+        odds = answer[column]
+        sure |= odds >= max(thresholds[column], least[column])
+        rank = odds + _AHEAD * (odds >= thresholds[column]) + _AHEAD * (odds >= fallbacks[column])
         if rank > best_rank:
             best, best_rank = column, rank
     none = answer[best] < fallbacks[best]  # which is an answer too

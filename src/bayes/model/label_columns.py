@@ -74,6 +74,11 @@ def _is_list(kind: type) -> bool:
     return listed and not issubclass(kind, str | bytes | Mapping | Enum)
 
 
+def _plain_row(row: Any) -> Any:
+    row = row.as_py() if hasattr(row, "as_py") else row
+    return as_list(row) if _is_list(type(row)) else row
+
+
 def _is_matrix(rows: list[Any], classes: int) -> bool:
     """Whether these are a 0/1 matrix after `tolist()`: as lists of labels they say nothing."""
     width = len(rows[0]) if isinstance(rows[0], list) else 0
@@ -109,8 +114,7 @@ def label_matrix(book: LabelBook, labels: Any) -> LabelMatrix:
     if not any(map(_is_list, set(map(type, rows)))):
         return LabelMatrix.of(book.encode(rows))
     sequences = not isinstance(rows[0], Set)
-    rows = [row.as_py() if hasattr(row, "as_py") else row for row in rows]
-    rows = [as_list(row) if _is_list(type(row)) else row for row in rows]
+    rows = [row if type(row) is list else _plain_row(row) for row in rows]
     if sequences and _is_matrix(rows, len(book)):
         return label_matrix(book, np.array(rows))
     labelled = [isinstance(row, list) or plain_label(row) is not None for row in rows]

@@ -197,7 +197,9 @@ class Descent:
         """Keep the weights that move scores most, about twice as many as there are counts."""
         ratios, weights = self.ratios, self.weights
         vocabulary, classes = ratios.vocabulary, len(ratios.rows)
-        budget = max(2 * len(ratios.table), 2_000_000) * len(self.block) // classes
+        budget = max(2 * len(ratios.table), 2_000_000)
+        # A label's own ratios leave few of its weights large.
+        budget = budget // (4 if self._multi_label else 1) * len(self.block) // classes
         reach = np.sqrt(np.maximum(ratios.frequency, 1))
         cutoff = np.float32(0)
         if not self._contrast and weights.size > budget:
