@@ -103,7 +103,8 @@ def build(corpora: Path, path: Path, left_out: Collection[str] = ()) -> None:
     whole = _train(corpora, left_out)
     model = from_model(whole).compress(SIZE).model_
     layers = tuple(replace(layer, floor=FLOOR) for layer in model.layers)
-    even = replace(model.compressed, weights=layers, rows=np.full(2, model.rows.sum() // 2))
+    counts = replace(model.compressed.counts, rows=np.full(2, model.rows.sum() // 2))
+    even = replace(model.compressed, weights=layers, counts=counts)
     model = replace(model, sources={"compressed": even}, unmeasured=whole.unmeasured)
     from_model(model).save(path)
 

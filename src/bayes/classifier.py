@@ -115,7 +115,7 @@ class Classifier(Settings, Estimator):
             if not (start := vars(self).get("_model")):
                 recipe, (walker, first) = self._recipe(), self._make_walker()
                 start = Model(recipe, walker, (), Counts.none(0))
-            model, notes = updates.learn(start, feed, named, new_classes, self.threads)
+            model, notes = updates.learn(start, feed, named, new_classes, self.threads, self._other)
             return self._adopt(model, first + notes)
 
     def forget(
@@ -246,12 +246,13 @@ class Classifier(Settings, Estimator):
         texts: TextColumn | None = None,
         labels: LabelColumn | None = None,
     ) -> float:
-        """The accuracy of `predict`.
+        """The accuracy of `predict`. With several labels, the share of texts that are all right.
 
         >>> model.score(["真好", "真差"], ["好评", "好评"], sample_weight=[3, 1])
         0.75
         """
-        return self.evaluate(_feed(X, y, sample_weight, texts, labels)).accuracy
+        feed = _feed(X, y, sample_weight, texts, labels)
+        return metrics.accuracy(self._scorer, feed, self.threads)
 
     # What was learned
 

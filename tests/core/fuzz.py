@@ -74,7 +74,8 @@ def fuzz_walk(chance, models):
         one = rows[0].decode(errors="replace")
         why = model.explain([one] if tokens else one)
         chances = why.prediction.probabilities
-        assert abs(why.log_odds - np.log(chances[why.label] / chances[why.runner_up])) < 1e-3, one
+        against = chances.get(why.runner_up, 1 - chances[why.label])
+        assert abs(why.log_odds - np.log(chances[why.label] / against)) < 1e-3, one
         assert "".join(piece for piece, _, _ in why.parts()) == why.text, one
     bayes.Classifier().fit(
         Feed([(Texts(data, offsets), [0] * len(rows), None), (["好", "差"], [0, 1], [0.5, 3])])
@@ -139,6 +140,11 @@ def main(rounds):
         bayes.Classifier().fit(list(map(list, texts)), labels),
     ]
     models.append(models[2].compress("1MB").partial_fit(texts, labels))
+    lists = [[0], [0, 1], [1], [], [0, 2], [2]]
+    models.append(bayes.Classifier(other=3).fit(texts, labels))
+    models.append(bayes.Classifier(other=3).fit(texts, lists))
+    models.append(bayes.Classifier(method="nb").fit(texts[:4], lists[:4]))
+    models.append(models[-1].compress("1MB").partial_fit(texts, lists))
     for seed in range(rounds):
         print(seed)
         chance = random.Random(seed)

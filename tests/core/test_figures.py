@@ -249,3 +249,17 @@ def test_the_command_line_loads_one_blas_on_one_thread():
     plain = {name: value for name, value in os.environ.items() if name != "OPENBLAS_NUM_THREADS"}
     shown = subprocess.check_output([sys.executable, "-c", code], env=plain, encoding="utf-8")
     assert shown.splitlines()[-2:] == ["0", "1 []"]
+
+
+def test_many_ways_to_ask_one_thing_are_not_one_group_of_copies():
+    chance = random.Random(0)
+    spell = "".join
+    asks = {
+        label: [[spell(chance.choices("abcdefgh", k=5)) for _ in range(3)] for _ in range(7)]
+        for label in range(5)
+    }
+    labels = [chance.randrange(5) for _ in range(500)]
+    texts = [" ".join(map(chance.choice, asks[label])) for label in labels]
+    estimate = bayes.Classifier().fit(texts, labels).estimate_
+    assert estimate.accuracy > 0.98
+    assert estimate.rows > 200

@@ -213,3 +213,86 @@ def test_min_confidence_may_differ_by_class(tmp_path):
     assert bayes.load(tmp_path / "model").classify_many(texts).labels == expected
     with pytest.raises(bayes.BayesError, match="not one of the labels"):
         model.set_params(min_confidence={7: 0.9}).classify("a")
+
+
+def micro_f1(model, texts, truth):
+    return f1_score(truth, model.predict(texts)[:, : truth.shape[1]], average="micro")
+
+
+@pytest.mark.parametrize("method", ["nbsvm", "nb"])
+def test_learning_in_batches_is_about_as_good_as_one_fit(method):
+    (texts, matrix), test = tagged(1200, 20), tagged(1000, 20, seed=1)
+    whole, model = (
+        bayes.Classifier(method=method).fit(texts, matrix),
+        bayes.Classifier(method=method),
+    )
+    for part in np.array_split(np.arange(1200), [5, 100, 400, 800]):
+        model.partial_fit([texts[at] for at in part], matrix[part])
+    assert (model.info()["rows"], model.info()["method"]) == (1200, method)
+    assert micro_f1(model, *test) > micro_f1(whole, *test) - 0.03
+
+
+@pytest.mark.parametrize("size", [None, "20KB"])
+def test_corrections_are_learned_and_do_no_harm(size):
+    model = bayes.Classifier().fit(*tagged(800, 6))
+    model, test = model.compress(size) if size else model, tagged(1000, 6, seed=1)
+    texts, matrix = tagged(1000, 6, seed=2)
+    texts = [
+        f"{text} only{number:04b}".translate({48: "a", 49: "b"})
+        for number, text in enumerate(texts)
+    ]
+    wrong = np.flatnonzero((model.predict(texts) != matrix).any(axis=1))[:100]
+    before, mistakes = micro_f1(model, *test), [texts[at] for at in wrong]
+    model.partial_fit(mistakes, matrix[wrong])
+    assert micro_f1(model, *test) > before - 0.02
+    assert (model.predict(mistakes) == matrix[wrong]).all(axis=1).mean() > 0.5
+
+
+@pytest.mark.parametrize("size", [None, "20KB"])
+def test_a_new_label_goes_last_and_leaves_the_others_alone(size):
+    (texts, matrix), test = tagged(800, 2), tagged(500, 2, seed=1)
+    model = bayes.Classifier().fit(texts, lists(matrix))
+    model = model.compress(size) if size else model
+    before, (texts, matrix) = micro_f1(model, *test), tagged(150, 2, seed=2)
+    model.partial_fit([f"{text} refund" for text in texts], [[*own, "a"] for own in lists(matrix)])
+    assert model.classes_.tolist() == ["t00", "t01", "a"]
+    assert micro_f1(model, *test) > before - 0.02
+    assert model.predict(test[0])[:, 2].mean() < 0.02
+    assert model.predict([f"{text} refund" for text in test[0]])[:, 2].mean() > 0.9
+
+
+def test_counts_merge_and_are_forgotten_exactly():
+    texts, matrix = tagged(50)
+    whole, first, second = (
+        bayes.Classifier(method="nb").fit(texts[part], matrix[part])
+        for part in (slice(None), slice(30), slice(30, None))
+    )
+    assert np.allclose(
+        bayes.merge([first, second]).predict_proba(texts), whole.predict_proba(texts)
+    )
+    whole.forget(texts[30:], matrix[30:])
+    assert np.allclose(whole.predict_proba(texts), first.predict_proba(texts))
+    with pytest.raises(bayes.BayesError, match="not trained on all"):
+        whole.forget(["never seen"], [[]])
+
+
+def test_the_two_kinds_of_model_do_not_mix():
+    one = bayes.Classifier(method="nb").fit(["good", "bad"], ["a", "b"])
+    several = bayes.Classifier(method="nb").fit(["good", "bad"], [["a"], ["a", "b"]])
+    with pytest.raises(bayes.BayesError, match="several labels"):
+        one.partial_fit(["so so"], [["a", "b"]])
+    with pytest.raises(bayes.BayesError, match="several labels"):
+        bayes.merge([one, several])
+    with pytest.raises(bayes.BayesError, match="3 columns"):
+        several.partial_fit(["so so"], np.array([[1, 0, 1]]))
+    assert several.partial_fit(["fine"], ["a"]).info()["rows"] == 3
+
+
+@pytest.mark.parametrize("class_weight", [None, {0: 20}])
+def test_a_cap_on_a_label_holds(class_weight):
+    model = bayes.Classifier().fit(
+        *tagged(2000, noise=0.4, empty=False), max_false_positive={0: 0.02}
+    )
+    texts, truth = tagged(4000, seed=1, noise=0.4, empty=False)
+    given = model.set_params(class_weight=class_weight).predict(texts)[:, 0]
+    assert 0.003 < given[truth[:, 0] == 0].mean() <= 0.02

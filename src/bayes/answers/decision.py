@@ -1,14 +1,14 @@
 """From scores to answers: the curve, the class weights, the caps, and reasons to abstain."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from bayes.kernels import passes
-from bayes.kernels.linear import BEST, EVIDENCE, EXTRA, FAMILIARITY
+from bayes.kernels.linear import BEST, EVIDENCE, EXTRA, FAMILIARITY, KNOWN_WORDS, WORDS
 from bayes.model.head import Curve
+from bayes.model.held_out import HeldOut
 from bayes.model.policy import Caps
 from bayes.model.scope import Scope
 
@@ -25,8 +25,10 @@ class Decision:
 
     @property
     def _limits(self) -> np.ndarray:
-        scope = astuple(self.scope or Scope(-1))
-        return np.concatenate([[self.least_known], scope, self.fillers])
+        scope = self.scope or Scope(-1)
+        return np.concatenate(
+            [[self.least_known, scope.other, scope.threshold], scope.slopes, self.fillers]
+        )
 
     @cached_property
     def policy(self) -> np.ndarray:
@@ -46,14 +48,15 @@ class Decision:
 
     def choose(self, answers: np.ndarray) -> np.ndarray:
         """What `predict` gives, for rows of answers that hold scores."""
-        return self.apply(answers)[:, BEST].astype(np.int32)
+        return self.chosen(self.apply(answers))
 
-    def answers_to(self, scores: np.ndarray, familiarity: Any) -> np.ndarray:
-        answers = np.pad(scores.astype(float), ((0, 0), (0, EXTRA)))
-        answers[:, FAMILIARITY], answers[:, EVIDENCE] = familiarity, 1
-        return self.apply(answers)
+    def chosen(self, answers: np.ndarray) -> np.ndarray:
+        """What `predict` gives, for rows of answers that hold probabilities."""
+        return answers[:, BEST].astype(np.int32)
 
-    def judge(self, scores: np.ndarray, familiarity: Any = 1.0) -> tuple[np.ndarray, np.ndarray]:
-        """The probabilities and the chosen classes, for bare scores."""
-        answers = self.answers_to(scores, familiarity)
-        return answers[:, :-EXTRA], answers[:, BEST].astype(np.int32)
+    def judge(self, rows: HeldOut) -> tuple[np.ndarray, np.ndarray]:
+        """The probabilities and the chosen classes of held-out rows."""
+        answers = np.pad(rows.scores.astype(float), ((0, 0), (0, EXTRA)))
+        answers[:, FAMILIARITY], answers[:, EVIDENCE] = rows.familiarity, 1
+        answers[:, WORDS], answers[:, KNOWN_WORDS] = rows.words, rows.known_words
+        return self.apply(answers)[:, :-EXTRA], self.chosen(answers)

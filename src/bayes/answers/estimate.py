@@ -7,11 +7,9 @@ import numpy as np
 from bayes.answers.decision import Decision
 from bayes.answers.label_decision import LabelDecision
 from bayes.intervals import effective_rows
-from bayes.model.held_out import Estimate, Found, HeldOut
-from bayes.model.held_out_labels import LabelEstimate
+from bayes.model.held_out import Estimate, Found, HeldOut, LabelEstimate
 from bayes.model.label_head import LabelHead
 from bayes.model.policy import class_shifts
-from bayes.model.rows import UNLABELLED
 from bayes.model.trained import Model
 
 
@@ -21,7 +19,7 @@ def decision_of(model: Model, class_weight: Any = None) -> Decision:
     common = model.head.curve, shifts, model.caps, model.scope
     if not isinstance(model.head, LabelHead):
         return Decision(*common)
-    return LabelDecision(*common, head=model.head, one_at_least=not model.rows_once[UNLABELLED])
+    return LabelDecision(*common, head=model.head, one_at_least=model.one_at_least)
 
 
 def _missed(model: Model, held: HeldOut, truth: np.ndarray, hits: np.ndarray) -> dict[Any, Found]:
@@ -39,15 +37,12 @@ def estimate_of(model: Model, class_weight: Any = None) -> Estimate | None:
     """The accuracy of the answers as they are given, caps and class weights included."""
     if not (held := model.held_out):
         return None if class_weight else model.stated
-    truth, chosen = (
-        held.classes,
-        decision_of(model, class_weight).judge(held.scores, held.familiarity)[1],
-    )
-    kinds, weights = truth, held.weights / held.weights.sum(dtype=float)
+    truth, chosen = held.truth, decision_of(model, class_weight).judge(held)[1]
+    kinds, weights = held.classes, held.weights / held.weights.sum(dtype=float)
     if model.multi_label:
         kinds = np.unique(np.packbits(truth, axis=1), axis=0, return_inverse=True)[1].ravel()
     else:
-        truth, chosen = (each[:, None] == np.arange(len(model.labels)) for each in (truth, chosen))
+        chosen = chosen[:, None] == np.arange(len(model.labels))
     figures = (
         float(np.average((truth == chosen).all(axis=1), weights=held.weights)),
         round(effective_rows(held.weights)),

@@ -86,7 +86,3 @@ class LabelDecision(Decision):
         """The same without what `classify` withholds."""
         sure = answers[:, :-EXTRA] >= self.least_confidence
         return self.chosen(answers) & sure & (answers[:, REASON, None] == 0)
-
-    def judge(self, scores: np.ndarray, familiarity: Any = 1.0) -> tuple[np.ndarray, Any]:
-        answers = self.answers_to(scores, familiarity)
-        return answers[:, :-EXTRA], self.chosen(answers)

@@ -9,7 +9,7 @@ import numpy as np
 
 from bayes.answers.shares import Reference
 from bayes.errors import BayesError
-from bayes.kernels.linear import BEST, EXTRA, REASON, UNCERTAIN
+from bayes.kernels.linear import BEST, BLANK, EXTRA, FILLER, REASON, UNCERTAIN
 from bayes.model.classes import Label
 
 # In the order of the codes in `kernels.linear`.
@@ -162,6 +162,11 @@ class Predictions(Sequence[Prediction]):
         """Whether `shares` allows for the model's mistakes, and is not the plain count."""
         return self._tally.shares_corrected
 
+    @property
+    def unlike_training(self) -> bool:
+        """Whether the texts as a whole are of another kind than the training texts."""
+        return self._tally.unlike_training
+
 
 class Tally:
     """Counts and shares over a stream of `Predictions`, in bounded memory."""
@@ -181,8 +186,7 @@ class Tally:
         self.unanswered += int(np.count_nonzero(reasons))
         self._counts += predictions._counts
         if self._reference:
-            informative = (reasons == 0) | (reasons == UNCERTAIN)
-            self._keep(predictions._answers[informative], self._rate)
+            self._keep(predictions._answers[(reasons != BLANK) & (reasons != FILLER)], self._rate)
             self._thin()
         return self
 
@@ -217,7 +221,15 @@ class Tally:
     def _true_shares(self) -> np.ndarray | None:
         if not self._reference or not self._size or not self._counts.any():
             return None
-        return self._reference.true_shares(np.concatenate(self._kept), self._counted)
+        kept = np.concatenate(self._kept)
+        kept = kept[np.isin(kept[:, REASON], [0, UNCERTAIN])]
+        return self._reference.true_shares(kept, self._counted) if len(kept) else None
+
+    @property
+    def unlike_training(self) -> bool:
+        """Whether the texts as a whole are of another kind than those the model was measured on."""
+        reference = self._reference
+        return bool(reference and self._size and reference.is_unlike(np.concatenate(self._kept)))
 
     @property
     def _counted(self) -> np.ndarray:
@@ -236,6 +248,6 @@ class Tally:
     def why_counted(self) -> str | None:
         if self.shares_corrected:
             return None
-        if self._reference:
+        if self._reference and self._reference.can_correct:
             return "these texts are too few, or too unlike those that the model was trained on"
         return "the model has no measure of its mistakes on such texts"

@@ -42,11 +42,7 @@ class Scorer:
         self.made_from = model, *(dict(v) if isinstance(v, Mapping) else v for v in given)
         self.model, self.labels, self.walker = model, model.labels, model.walker
         decision = decision_of(model, class_weight)
-        self.reference = (
-            Reference(model.held_out, decision)
-            if model.held_out and not model.multi_label
-            else None
-        )
+        self.reference = Reference(model.held_out, decision) if model.held_out else None
         well_trained = max(layer.coverage for layer in model.layers) >= _WELL_TRAINED
         self.decision = replace(
             decision,

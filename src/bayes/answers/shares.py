@@ -41,11 +41,16 @@ class Reference:
     held_out: HeldOut
     decision: Decision
 
+    @property
+    def can_correct(self) -> bool:
+        """Only where each text is of one of the classes that were measured."""
+        return not (self.held_out.multi_label or self.decision.scope)
+
     @cached_property
     def _probabilities(self) -> np.ndarray:
         """Without class weights, which would only blur the comparison."""
         plain = replace(self.decision, shifts=0 * self.decision.shifts)
-        return plain.judge(self.held_out.scores)[0]
+        return plain.judge(self.held_out)[0]
 
     def _unweighted(self, answers: np.ndarray) -> np.ndarray:
         shifts = self.decision.shifts
@@ -68,13 +73,31 @@ class Reference:
         ]
         return max(gap(found, usual, weights) for found, usual in pairs)
 
+    def _mix(self, answers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The texts' probabilities, the usual mix of classes, and theirs."""
+        probabilities = self._unweighted(answers)
+        priors = np.average(self._probabilities, 0, self.held_out.weights)
+        return probabilities, priors, likeliest_mix(probabilities, priors)
+
+    def is_unlike(self, answers: np.ndarray) -> bool:
+        """Whether the texts fail the check by more than chance could explain."""
+        held = self.held_out
+        if held.multi_label:  # with no one class to weigh the rows by
+            pairs = (
+                (answers[:, FAMILIARITY].astype(np.float16), held.familiarity),
+                (answers[:, WORDS], held.words),
+            )
+            distance = max(gap(found, usual, held.weights) for found, usual in pairs)
+        else:
+            distance = self.distance(answers, self._mix(answers)[2])
+        chance = 1.63 * np.sqrt(1 / len(answers) + 1 / effective_rows(held.weights))  # once in 100
+        return bool(distance > _MOST_UNLIKE + chance)
+
     def true_shares(self, answers: np.ndarray, counted: np.ndarray) -> np.ndarray | None:
         """None unless the texts differ from the training texts in their mix of classes alone."""
-        probabilities, priors = (
-            self._unweighted(answers),
-            np.average(self._probabilities, 0, self.held_out.weights),
-        )
-        mix = likeliest_mix(probabilities, priors)
+        if not self.can_correct:
+            return None
+        probabilities, priors, mix = self._mix(answers)
         if (distance := self.distance(answers, mix)) > _MOST_UNLIKE:
             return None
         # A correction is cut by as much as could be noise, or could come from the distance left.

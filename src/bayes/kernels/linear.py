@@ -117,7 +117,7 @@ def _lack(answer: ndarray, limits: ndarray) -> int:
     """The reason, if there is one, why a text gives too little to go on."""
     if answer[REASON]:
         return int(answer[REASON])
-    if _holds(limits[5:], answer[FINGERPRINT]):
+    if _holds(limits[6:], answer[FINGERPRINT]):
         return FILLER
     if not answer[EVIDENCE]:
         return NO_EVIDENCE
@@ -133,8 +133,9 @@ def _outside(answer: ndarray, limits: ndarray, lack: int) -> tuple[float, int]:
     for column in range(count):
         total += answer[column]
         top = top if column == limits[1] else max(top, answer[column])
-    fit = limits[2] * (top - total / count) + limits[3] * answer[FAMILIARITY]
-    return min(limits[4] - fit, _FOREIGN), lack
+    fit = limits[3] * (top - total / count) + limits[4] * answer[FAMILIARITY]
+    fit += limits[5] * answer[KNOWN_WORDS] / max(answer[WORDS], 1)
+    return min(limits[2] - fit, _FOREIGN), lack
 
 
 @helper
@@ -143,8 +144,8 @@ def decide(answer: ndarray, policy: ndarray) -> None:
 
     policy: float64. For each class its weight, its weight when the caps were proven, and the
     probability that it then needs. Next the three numbers of the curve. Then each class's least
-    confidence. Last the limits: the share of words that must be known, the four numbers of the
-    scope (whose class is -1 if there is none), and the sorted fingerprints of filler texts.
+    confidence. Last the limits: the share of words that must be known, the scope's class (or -1),
+    threshold and three slopes, and the sorted fingerprints of filler texts.
     """
     count = len(answer) - EXTRA
     capped, needs, least = policy[count:], policy[2 * count :], policy[3 * count + 3 :]

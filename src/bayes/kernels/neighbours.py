@@ -104,10 +104,13 @@ def describe_rows(
     least: ndarray,
     known: ndarray,
     words: ndarray,
+    known_words: ndarray,
 ) -> None:
-    """Count each row's words, and its features that the other rows hold `least[kind]` times."""
+    """Count each row's words, and its features and words that others hold `least[kind]` times."""
     for row in range(len(known)):
         for at in range(uint64(offsets[row]), uint64(offsets[row + 1])):
             feature = position(cells[at])
-            known[row] += frequency[feature] - weights[row] >= least[kinds[feature]]
+            is_known = frequency[feature] - weights[row] >= least[kinds[feature]]
+            known[row] += is_known
+            known_words[row] += is_known & (kinds[feature] == WORD)
             words[row] += kinds[feature] == WORD

@@ -1,6 +1,6 @@
 """How many of each class's texts hold each feature."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -46,6 +46,11 @@ class Counts:
     def __mul__(self, times: int) -> "Counts":
         table, overall = self.table * times, self.overall and self.overall * times
         return Counts(table, self.rows * times, self.totals * times, self.exact, overall)
+
+    def of(self, keys: np.ndarray) -> "Counts":
+        """The same rows, with the counts of some sorted keys alone."""
+        overall = self.overall and self.overall.of(keys)
+        return replace(self, table=self.table.select(keys), overall=overall)
 
     def relabel(self, places: np.ndarray, classes: int) -> "Counts":
         rows, totals = (

@@ -13,11 +13,12 @@ from bayes.model.head import FEWEST_ROWS
 # Why a model has no estimate.
 TOO_FEW = f"there are under {FEWEST_ROWS} distinct rows"
 TOO_ALIKE = "the rows hold too many near copies to keep them apart"
+UNCLEAR = "near copies among the rows cannot be told from texts that are merely alike"
 NOT_A_SAMPLE = "the rows that it learned last are not known to be a fair sample"
 CHANGED = "the model has changed since it was measured"
 NOT_MEASURED = "it was not measured as it now answers"
 SEEN = 0.8  # the familiarity from which a row may be one that the model has seen
-_MOST_ROWS, _MOST_SCORES = 15_000, 1_500_000  # that a model keeps
+_MOST_ROWS, _MOST_SCORES = 15_000, 2_000_000  # that a model keeps
 
 
 class Found(NamedTuple):
@@ -49,18 +50,46 @@ class Estimate:
         )
 
 
+@dataclass(frozen=True)
+class LabelEstimate(Estimate):
+    """`accuracy` is the share of texts whose labels are all right, and none is lacking."""
+
+    micro_f1: float = 0.0
+    macro_f1: float = 0.0
+
+    def __str__(self) -> str:
+        low, high = self.interval
+        return (
+            f"micro F1 {self.micro_f1:.3f}, macro F1 {self.macro_f1:.3f}, exact matches "
+            f"{self.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}, on {self.rows:,} held-out "
+            f"rows), against a baseline of {self.baseline:.1%} for the commonest set of labels"
+            + (f"; it mostly misses {listing(self.missed, 3)}" if self.missed else "")
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class HeldOut:
     """Distinct training rows, as scored by models that had not seen them. It holds no text."""
 
-    classes: np.ndarray
-    scores: np.ndarray  # [rows, classes], before the curve
+    classes: np.ndarray  # for a multi-label model, bool[rows, labels]
+    scores: np.ndarray  # [rows, classes], before the curve or the link
     familiarity: np.ndarray  # the share of each text's features that the model knows
     words: np.ndarray  # how many distinct words each has
+    known_words: np.ndarray
     weights: np.ndarray
 
     def __len__(self) -> int:
         return len(self.classes)
+
+    @property
+    def multi_label(self) -> bool:
+        return self.classes.ndim == 2
+
+    @property
+    def truth(self) -> np.ndarray:
+        """bool[rows, classes]"""
+        each = np.arange(self.scores.shape[1])
+        return self.classes if self.multi_label else self.classes[:, None] == each
 
     def __getitem__(self, chosen: np.ndarray | slice) -> "HeldOut":
         return HeldOut(*(column[chosen] for column in vars(self).values()))
@@ -68,10 +97,12 @@ class HeldOut:
     def to_keep(self) -> "HeldOut":
         """As few rows and digits as a model needs."""
         some = self[:: -(-len(self) // min(_MOST_ROWS, _MOST_SCORES // self.scores.shape[1]))]
-        scores = (some.scores - some.scores.max(axis=1, keepdims=True)).clip(-6e4)
+        level = 0 if self.multi_label else some.scores.max(axis=1, keepdims=True)
+        scores = (some.scores - level).clip(-6e4, 6e4)
         return HeldOut(
             some.classes, scores.astype(np.float16), some.familiarity.astype(np.float16),
-            some.words.astype(np.int32), some.weights.astype(np.float32),
+            some.words.astype(np.int32), some.known_words.astype(np.int32),
+            some.weights.astype(np.float32),
         )  # fmt: skip
 
 

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from bayes.model.counts import Counts
-from bayes.model.label_weights import LabelWeights
 from bayes.model.ratios import Ratios, counts_without, idf
 from bayes.model.recipe import Recipe
 from bayes.model.table import Sparse
@@ -32,8 +31,6 @@ class LabelRatios(Ratios):
 
     shares: np.ndarray  # [labels]: each one's share of all counts
     smoothing: float
-
-    layer_type = LabelWeights
 
     @staticmethod
     def of(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
@@ -47,8 +47,6 @@ class Ratios:
     scale: np.ndarray  # [features]: its value in a text
     rows: np.ndarray  # [classes]
     floor: float  # added to a text's squared length
-
-    layer_type: ClassVar[type[Weights]] = Weights
 
     @staticmethod
     def of(
@@ -108,7 +106,9 @@ class Ratios:
     def layer(self, table: Sparse, bias: np.ndarray | None = None) -> Weights:
         """Weights on these features."""
         bias, own = np.zeros(len(self.rows)) if bias is None else bias, self.vocabulary
-        return self.layer_type(own.keys, self.scale, table, bias, self.floor, 0.0, own.index)
+        return Weights(
+            own.keys, self.scale, table, bias, self.floor, 0.0, own.index, own.multi_label
+        )
 
     def weighted(self, slopes: Sequence[float]) -> Sparse:
         """The Naive Bayes weights, with a slope for each of `RUNS`."""

@@ -46,6 +46,10 @@ class Rows:
         weights = self.weights / self.copies
         return weights / weights.mean()
 
+    def truth(self, classes: int) -> np.ndarray:
+        """Each row's class; for multi-label rows, bool[rows, classes]."""
+        return self.classes if self.labels is None else self.labels.dense(classes)
+
     def take(self, chosen: np.ndarray) -> "Rows":
         return self._with(self.texts.take(chosen), chosen)
 

@@ -17,6 +17,7 @@ from bayes.model.label_ratios import LabelRatios
 from bayes.model.policy import Caps
 from bayes.model.ratios import Ratios
 from bayes.model.recipe import Recipe
+from bayes.model.rows import UNLABELLED
 from bayes.model.scope import Scope
 from bayes.model.sources import Compressed, NaiveBayes, Source, Svm
 from bayes.model.table import Sparse
@@ -56,10 +57,9 @@ class Model:
         return self.labels[self.scope.other] if self.scope else None
 
     @property
-    def untaught(self) -> np.ndarray:
-        """Marks the classes that need rows, and have none in the counts."""
-        other = self.scope.other if self.scope else -1
-        return (self.counts.rows == 0) & (np.arange(len(self.labels)) != other)
+    def taught(self) -> np.ndarray:
+        """Marks the classes that are known by their rows: all but `other`."""
+        return np.arange(len(self.labels)) != (self.scope.other if self.scope else -1)
 
     @property
     def svm(self) -> Svm | None:
@@ -86,6 +86,11 @@ class Model:
     def rows_once(self) -> np.ndarray:
         """The same with each row in one class: see `Counts.once`."""
         return self._learned(lambda counts: counts.once.rows)
+
+    @property
+    def one_at_least(self) -> bool:
+        """Whether every row that it learned had a label."""
+        return not (self.multi_label and self.rows_once[UNLABELLED])
 
     @cached_property
     def classes(self) -> np.ndarray:

@@ -99,6 +99,10 @@ class Vocabulary:
         by_label = counts.table.select(table.keys) if counts.overall else None
         return Vocabulary(table, least, keys is not None, by_label)
 
+    @property
+    def multi_label(self) -> bool:
+        return self.by_label is not None
+
     @cached_property
     def keys(self) -> np.ndarray:
         return self.table.keys
@@ -161,11 +165,11 @@ class Vocabulary:
         columns = rows.classes, rows.digests, rows.sizes, rows.weights, rows.labels
         return Encoded(cells[: ends[-1]], ends, splits, *columns)
 
-    def traits(self, rows: Encoded, row_weight: int = 1) -> tuple[np.ndarray, np.ndarray]:
-        """The familiarity and words that counted rows would have if they were new."""
-        known, words = np.zeros((2, len(rows.sizes)), np.int64)
+    def traits(self, rows: Encoded, row_weight: int = 1) -> tuple[np.ndarray, ...]:
+        """The familiarity, words and known words that counted rows would have if they were new."""
+        known, words, known_words = np.zeros((3, len(rows.sizes)), np.int64)
         neighbours.describe_rows(
             rows.cells, rows.offsets, rows.weights * row_weight, self.frequency, self.kinds,
-            self.least, known, words,
+            self.least, known, words, known_words,
         )  # fmt: skip
-        return known / rows.sizes, words
+        return known / rows.sizes, words, known_words

@@ -12,6 +12,8 @@ from bayes.kernels.walk import LOW
 from bayes.model.table import Sparse
 from bayes.model.vocabulary import build_index
 
+_UNSEEN = -4.0
+
 
 @dataclass(frozen=True, eq=False)
 class Weights:
@@ -24,6 +26,11 @@ class Weights:
     floor: float
     coverage: float  # the share of a new text's words that should be among the keys
     built_index: np.ndarray | None = field(default=None, repr=False)  # if training has one
+    multi_label: bool = False
+
+    @property
+    def _is_contrast(self) -> bool:
+        return len(self.bias) == 2 and not self.multi_label
 
     def __mul__(self, slope: float) -> "Weights":
         if slope == 1:  # keeps the tables that were worked out
@@ -31,10 +38,10 @@ class Weights:
         return replace(self, table=self.table * slope, bias=self.bias * slope)
 
     def minimal_table(self) -> Sparse:
-        """The table; with two classes, as one weight a feature."""
+        """The table; with two rival classes, as one weight a feature."""
         return (
             Sparse(self.keys | np.uint64(1), self._rows[0][1:-2:2].copy())
-            if len(self.bias) == 2
+            if self._is_contrast
             else self.table
         )
 
@@ -44,6 +51,10 @@ class Weights:
         A new class must beat the best of those, so among three or more its weight for a feature
         goes a tenth of the way from their mean to their largest.
         """
+        if self.multi_label:  # where a new label has nothing to beat, and is merely unlikely
+            bias = np.full(classes, _UNSEEN)
+            bias[places] = self.bias
+            return replace(self, table=self.table.relabel(places), bias=bias)
         table, bias = self.table, np.full(classes, -0.5)
         if len(self.bias) == 2 < classes:
             half = self.minimal_table() * 0.5
@@ -65,7 +76,7 @@ class Weights:
         classes, values = np.empty(0, np.uint16), np.empty(0, np.float32)
         rows = np.zeros((len(self.keys) + 1, 2), np.float32)
         rows[:-1, 0] = self.scale
-        if len(self.bias) == 2:
+        if self._is_contrast:
             sparse.contrast(*listed, rows[:, 1])
         else:
             starts = rows.view(np.int32)[:, 1]

@@ -11,7 +11,6 @@ import numpy as np
 from bayes.columns import LEAST_WEIGHT
 from bayes.kernels.walk import LOW, LOW_BITS
 from bayes.model.counts import MOST_ROWS, Counts
-from bayes.model.label_weights import LabelWeights
 from bayes.model.table import Sparse
 from bayes.model.vocabulary import MOST_FEATURES
 from bayes.model.weights import Weights
@@ -138,5 +137,5 @@ class Reader:
         floor, coverage = numbers([header["floor"], header["coverage"]], name, low=0).tolist()
         require(len(scale) == len(keys) and floor > 0, name)
         bias = self.per_class(header["bias"], "bias")
-        kind = LabelWeights if self.multi_label else Weights
-        return kind(keys, scale, self._placed(name, keys, values), bias, floor, coverage)
+        table = self._placed(name, keys, values)
+        return Weights(keys, scale, table, bias, floor, coverage, multi_label=self.multi_label)

@@ -1,6 +1,6 @@
 """Read format 2."""
 
-from dataclasses import astuple, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,11 +10,10 @@ from bayes.model.classes import plain_label
 from bayes.model.counts import MOST_ROWS
 from bayes.model.head import Curve, Head
 from bayes.model.held_out import Estimate, HeldOut
-from bayes.model.held_out_labels import HeldOutLabels
 from bayes.model.label_head import SCORES, LabelHead
 from bayes.model.policy import Caps
 from bayes.model.recipe import METHODS, Recipe
-from bayes.model.scope import Scope
+from bayes.model.scope import SIGNS, Scope
 from bayes.model.sources import usual_head
 from bayes.model.table import MOST_CLASSES
 from bayes.model.trained import Model
@@ -60,11 +59,12 @@ def _held_out(reader: Reader) -> HeldOut:
         return numbers(reader.array(f"held_out.{name}", "uf"), name, dtype, 0)
 
     several = reader.multi_label
-    held = (HeldOutLabels if several else HeldOut)(
+    held = HeldOut(
         reader.array("held_out.classes", "u", 2) > 0 if several else column("classes", np.int32),
         numbers(reader.array("held_out.scores", "f", 2), "scores", np.float16),
         column("familiarity", np.float16),
         column("words", np.int32),
+        column("known_words", np.int32),
         column("weights", np.float32),
     )
     require({len(each) for each in vars(held).values()} == {len(held)} != {0}, "held-out rows")
@@ -83,9 +83,10 @@ def _caps(header: Header, reader: Reader) -> Caps:
 
 
 def _scope(header: Header, classes: int) -> Scope:
-    other, *line = astuple(Scope(**header))
+    other, (slopes, usual) = header["other"], numbers([header["slopes"], header["usual"]], "scope")
+    require(slopes.shape == (SIGNS,), "scope")
     require(type(other) is int and 0 <= other < classes and classes > 1, "scope")
-    return Scope(other, *numbers(line, "scope").tolist())
+    return Scope(other, float(numbers(header["threshold"], "scope")), slopes, usual)
 
 
 def _estimate(header: Header) -> Estimate:
@@ -101,7 +102,7 @@ def read_model(header: Header, reader: Reader) -> Model:
     require(labels == tuple(map(plain_label, labels)), "labels")
     require(None not in labels and 0 < classes <= MOST_CLASSES, "labels")
     require(len(set(map(label_key, labels))) == len(set(labels)) == classes, "labels")
-    walker = Walker(text["tokenizer"], tuple(text["stopwords"]), tuple(text["dictionary"]))
+    walker = Walker(**text | {name: tuple(text[name]) for name in ("stopwords", "dictionary")})
     require(walker.tokenizer in MODES, "tokenizer")
     require(all(word.encode() for word in walker.stopwords + walker.dictionary), "word list")
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from bayes.answers.decision import Decision
+from bayes.answers.estimate import decision_of
 from bayes.errors import BayesError
 from bayes.intervals import effective_rows, most_hits, trials_needed
 from bayes.model.classes import Label, LabelBook, class_number
-from bayes.model.held_out import TOO_ALIKE, HeldOut
+from bayes.model.held_out import TOO_ALIKE, UNCLEAR, HeldOut
 from bayes.model.policy import Caps
 from bayes.model.trained import Model
 
@@ -36,11 +36,13 @@ def prove(
     model: Model, rates: dict[int, float], shifts: np.ndarray, held_out: HeldOut | None
 ) -> Model:
     """The model with the probability that each capped class must reach to be chosen."""
-    if model.unmeasured == TOO_ALIKE:
-        raise BayesError(f"Cannot prove a false-positive rate: {TOO_ALIKE}. Remove the copies.")
-    needs = {}
+    if model.unmeasured in (TOO_ALIKE, UNCLEAR) and not model.held_out:
+        raise BayesError(
+            f"Cannot prove a false-positive rate: {model.unmeasured}. Remove the copies."
+        )
+    needs, decision = {}, replace(decision_of(model), shifts=shifts, caps=None, scope=None)
     for number, rate in rates.items():
-        others = held_out[held_out.classes != number] if held_out else None
+        others = held_out[~held_out.truth[:, number]] if held_out else None
         trials = round(effective_rows(others.weights)) if others else 0
         if not others or (allowed := most_hits(trials, rate)) < 0:
             raise BayesError(
@@ -48,7 +50,7 @@ def prove(
                 f"needs {trials_needed(rate):,} distinct rows of other classes, and there are "
                 f"{trials:,}. Add rows, or allow a higher rate."
             )
-        chances = Decision(model.head.curve, shifts).judge(others.scores)[0][:, number]
+        chances = decision.judge(others)[0][:, number]
         order = np.argsort(-chances)
         passed = np.cumsum(others.weights[order]) / others.weights.sum() * trials
         needs[number] = float(np.nextafter(chances[order][np.argmax(passed > allowed + 1e-6)], 2))

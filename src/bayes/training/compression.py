@@ -62,7 +62,9 @@ class _Pruner:
         coverage = weights.coverage * float(seen[kept[self.words]].sum() / max(seen.sum(), 1e-12))
         table = Sparse(self.table.entries[chosen], _snap(self.table.values[chosen], 63))
         keys, scale = weights.keys[kept], _snap(weights.scale[kept] * stretch, 31)
-        return type(weights)(keys, scale, table, weights.bias, weights.floor, coverage)
+        return replace(
+            weights, keys=keys, scale=scale, table=table, coverage=coverage, built_index=None
+        )
 
 
 def _commonest(model: Model, room: int) -> Counts:
@@ -102,6 +104,8 @@ def compress(model: Model, size: int, policy: Policy) -> Model:
         model.changed(counts=Counts.none(len(model.labels), model.multi_label), row_weight=1),
         len(model.labels),
     )
+    if model.multi_label:  # a row learned on top has a higher floor under its length to overcome
+        bare = replace(bare, recipe=replace(model.recipe, update_cost=3 * model.recipe.cost))
     common = _commonest(model, int(size * model.recipe.common_share))
     share, best, smallest_failure = 1.0, None, 1.0
     for _ in range(12):

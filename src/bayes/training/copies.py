@@ -12,6 +12,7 @@ _CLOSE, _CLOSE_TO_TRAINING = 0.5, 0.75  # cosines
 # Two shares of close neighbours, and at each the cosine from which a neighbour is a copy.
 _TRAINING, _TESTING = ((0.25, 0.45), (0.75, 0.45)), ((0, 1), (1, FAR))
 _COPIED = 0.4  # the share from which the rows surely come from copying
+_SURELY_COPIED, _LONGEST_CHAIN = 0.55, 6
 _LEEWAY, _MOST_SWAY = 0.1, 1.5  # in that cosine, and the factor by which it may change the groups
 
 
@@ -74,7 +75,12 @@ def near_copies(
     def grouped(cosine: float) -> np.ndarray:
         return _joined(first[same], np.nonzero(cosines > cosine)[0], nearest[cosines > cosine])
 
-    if share < _COPIED:
-        return grouped(least), True
-    most, fewest = (len(np.unique(grouped(least + shift))) for shift in (_LEEWAY, -_LEEWAY))
-    return grouped(least), most <= _MOST_SWAY * fewest
+    groups, clear = grouped(least), True
+    if share >= _COPIED:
+        most, fewest = (len(np.unique(grouped(least + shift))) for shift in (_LEEWAY, -_LEEWAY))
+        clear = most <= _MOST_SWAY * fewest
+    # Loose likeness chains together all the ways to ask one thing, and those are no copies.
+    chained = np.bincount(groups)[groups] > max(_LONGEST_CHAIN, len(groups) // 100)
+    if chained.any() and not judged_from and not (clear and share >= _SURELY_COPIED):
+        groups = np.where(chained, grouped(_TRAINING[1][0]), groups)
+    return groups, clear

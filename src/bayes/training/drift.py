@@ -36,7 +36,7 @@ def _scores(model: Model, keys: np.ndarray, rates: np.ndarray) -> np.ndarray:
 
 def _rarity(rows: np.ndarray) -> np.ndarray:
     """The log-odds by which each class is rarer than `_UNEVEN` allows."""
-    return np.maximum(np.log(rows.max() / rows / _UNEVEN), 0)
+    return np.maximum(np.log(rows.max() / np.maximum(rows, 1e-9) / _UNEVEN), 0)
 
 
 def steadied(before: Model, after: Model) -> Model:
@@ -51,9 +51,11 @@ def steadied(before: Model, after: Model) -> Model:
     keys = np.union1d(table.keys, after.counts.table.keys)
     old = table.by_key(keys)
     added = np.maximum(after.counts.table.by_key(keys) - old, 0) / np.median(table.values)
-    even = Sparse(table.entries, table.values / (rows * len(rows))[table.classes]).by_key(keys)
+    even = Sparse(
+        table.entries, table.values / (rows * np.count_nonzero(rows))[table.classes]
+    ).by_key(keys)
     rates = expected(old, even, np.log2(1 + added).astype(np.int64) * 8 + kinds_of(keys))
     drift = _scores(after, keys, rates) - _scores(before, keys, rates)
-    drift -= np.maximum(_rarity(rows) - _rarity(after.counts.rows), 0)
+    drift -= np.maximum(_rarity(rows) - _rarity(after.counts.rows), 0) * (rows > 0)
     head = replace(after.head, bias=after.head.bias - drift + drift.mean())
     return replace(after, heads={**after.heads, after.recipe.method: head})

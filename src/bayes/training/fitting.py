@@ -11,7 +11,6 @@ from bayes.model.recipe import Recipe
 from bayes.model.trained import Model
 from bayes.text.walker import Walker
 from bayes.training.caps import check_caps, prove
-from bayes.training.holdout import ENOUGH
 from bayes.training.intake import Intake
 from bayes.training.spill import RowStore, Sample
 from bayes.training.trainer import train
@@ -48,7 +47,7 @@ def fit(
         start = corpus.untrained(recipe, other)
         if start.scope and start.scope.other in caps:
             raise BayesError(f"{other!r} is for texts that fit no class, so it takes no cap.")
-        every_row = bool(caps) or (other is not None and corpus.size < ENOUGH)
+        every_row = bool(caps) or other is not None  # either needs the tail of the scores
         if unlabelled is None:
             model, held_out = train(corpus, start, threads, feed.progress, every_row=every_row)
         else:

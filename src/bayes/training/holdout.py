@@ -8,7 +8,7 @@ import numpy as np
 
 from bayes.kernels.walk import FINGERPRINT_SHIFT
 from bayes.model.head import FEWEST_ROWS
-from bayes.model.held_out import TOO_ALIKE, TOO_FEW
+from bayes.model.held_out import TOO_ALIKE, TOO_FEW, UNCLEAR
 from bayes.model.rows import Rows
 from bayes.model.vocabulary import Encoded, Vocabulary
 from bayes.parallel import in_threads
@@ -86,7 +86,7 @@ def hold_out(
 
     `total` rows were counted in the vocabulary. `every_row` asks for all the folds, however small.
     """
-    classes, whole = len(corpus.labels), corpus.sample
+    classes, whole = len(corpus.counts.once.rows), corpus.sample
     if len(whole) < FEWEST_ROWS and not every_row:
         return [], TOO_FEW
     wanted = len(whole) if every_row else _enough(whole.classes, classes)
@@ -98,7 +98,7 @@ def hold_out(
         leaks = _leaks(sample, groups, corpus.size)
         if leaks <= _FEW_LEAKS or len(sample) == len(whole):
             break
-    lack = TOO_ALIKE if leaks > _MOST_LEAKS or not clear else None
+    lack = TOO_ALIKE if leaks > _MOST_LEAKS else None if clear else UNCLEAR
     if len(np.unique(groups)) < FEWEST_ROWS:
         lack = TOO_FEW
         if not (every_row and groups.any()):

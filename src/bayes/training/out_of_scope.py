@@ -11,16 +11,15 @@ from bayes.model.table import Sparse, kinds_of
 from bayes.model.trained import Model
 
 
-def fit_scope(model: Model, held: HeldOut | None) -> Model:
+def fit_scope(model: Model, held: HeldOut | None, trust: float = 1.0) -> Model:
     """The model as it is, if it has no such class or the rows are too few."""
     if not model.scope or not held:
         return model
-    other, classes = model.scope.other, len(model.labels)
-    truth = held.classes if model.multi_label else held.classes[:, None] == np.arange(classes)
-    held = held[np.flatnonzero(np.delete(truth, other, axis=1).any(axis=1))]
-    chosen = decision_of(replace(model, scope=None)).judge(held.scores)[1]
+    scope, other = model.scope, model.scope.other
+    held = held[np.flatnonzero(np.delete(held.truth, other, axis=1).any(axis=1))]
+    chosen = decision_of(replace(model, scope=None)).judge(held)[1]
     away = chosen[:, other] if model.multi_label else chosen == other
-    return replace(model, scope=model.scope.fitted(held, away))
+    return replace(model, scope=scope.toward(scope.fitted(held, away), trust))
 
 
 def _usual_signs(model: Model, counts: Sparse) -> np.ndarray:
@@ -49,4 +48,4 @@ def rescale_scope(whole: Model, small: Model) -> Model:
     if not small.scope or not len(counts):
         return small
     before, after = (_usual_signs(each, counts).clip(1e-9) for each in (whole, small))
-    return replace(small, scope=small.scope.times((before / after).clip(0.1, 10)))
+    return replace(small, scope=small.scope.shrunk((after / before).clip(0, 2)))

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayes.answers.decision import Decision
-from bayes.kernels.linear import EXTRA, FAMILIARITY, WORDS
+from bayes.answers.estimate import decision_of
+from bayes.kernels.linear import EXTRA, FAMILIARITY, KNOWN_WORDS, WORDS
+from bayes.model.counts import Counts
 from bayes.model.head import Head
 from bayes.model.held_out import HeldOut
 from bayes.model.rows import Rows
-from bayes.model.sources import Compressed
 from bayes.model.table import Sparse, kinds_of
 from bayes.model.trained import Model
 from bayes.model.weights import add_up
@@ -19,6 +19,7 @@ from bayes.training.intake import Corpus
 from bayes.training.selection import MOST_LOPSIDED, Selection, lopsidedness, missing_classes
 from bayes.training.svm import Earlier
 
+_LOPSIDED_MISSING = 3.0  # rows taken to be left out for each one of a wholly lopsided batch
 _JUDGED = 2000  # rows of a batch, by which to judge how it was chosen
 _MOST_COMPRESSED_ROWS = 3000
 _FURTHEST_GUESS = 3  # a batch can speak for this many times its rows
@@ -34,20 +35,25 @@ class Previous:
 
     def _selection(self, rows: Rows) -> Selection:
         answers = add_up(self._layers, self.model.walker.arguments(rows.texts))
-        traits = answers[:, FAMILIARITY].astype(np.float16), answers[:, WORDS]
-        scored = HeldOut(rows.classes, answers[:, :-EXTRA], *traits, rows.relative_weights)
-        return Selection(scored, Decision(self.model.head.curve, np.zeros(len(self.model.labels))))
+        traits = (
+            answers[:, FAMILIARITY].astype(np.float16),
+            answers[:, WORDS],
+            answers[:, KNOWN_WORDS],
+        )
+        truth = rows.truth(len(self.model.labels))
+        scored = HeldOut(truth, answers[:, :-EXTRA], *traits, rows.relative_weights)
+        return Selection(scored, replace(decision_of(self.model), caps=None, scope=None))
 
-    def _lost_counts(self, compressed: Compressed) -> Sparse:
+    def _lost_counts(self, compressed: Counts, added: Counts) -> Sparse:
         """Its counts of the batch's features: those that it kept, and a guess at the others.
 
         They are taken to be as frequent as in the batch, but rarer than any that was kept.
         """
-        keys, added, rows = self.keys, self.batch.counts, compressed.rows
-        kept, counts = compressed.common.select(keys), added.table.select(keys).by_key(keys)
+        keys, rows = self.keys, compressed.rows
+        kept, counts = compressed.table.select(keys), added.table.select(keys).by_key(keys)
         times = min(rows.sum() / added.rows.sum(), _FURTHEST_GUESS)
         guess = times * expected(counts, counts, kinds_of(keys))
-        guess = guess.clip(max=compressed.common.by_feature().min())
+        guess = guess.clip(max=compressed.table.by_feature().min(initial=int(rows.sum())))
         # Each goes to one class, drawn by its key, which keeps the table sparse.
         draws = (keys >> np.uint64(48)) / 2**16 * rows.sum()
         classes = np.searchsorted(rows.cumsum(), draws, "right").astype(np.uint64)
@@ -61,7 +67,8 @@ class Previous:
         judged = sample.take(np.flatnonzero(known[sample.classes])[:_JUDGED])
         missing = known * (self._selection(judged).missing if len(judged) else 0.0)
         if model.compressed and len(model.compressed.common):
-            old, rows = old + self._lost_counts(model.compressed), rows + model.compressed.rows
+            old += self._lost_counts(model.compressed.counts, added)
+            rows = rows + model.compressed.rows
         elif model.compressed:
             missing += missing_classes(model.rows, added.rows)
         # A row's own features will seldom come again, so they stay free to learn it.
@@ -90,10 +97,11 @@ class Previous:
     @property
     def trust(self) -> float:
         """The say of a head fitted on this batch, against the model's own."""
-        model, new = self.model, self.batch.counts.rows.sum()
+        model, new = self.model, self.batch.counts.once.rows.sum()
         # A compressed model may be of another domain, so a large batch can always outvote it.
-        older = min(model.compressed.rows.sum(), _MOST_COMPRESSED_ROWS) if model.compressed else 0
-        return float(min(3 * new / (new + model.counts.rows.sum() + older), 1))
+        older = model.compressed.counts.once.rows.sum() if model.compressed else 0
+        older = min(older, _MOST_COMPRESSED_ROWS)
+        return float(min(3 * new / (new + model.counts.once.rows.sum() + older), 1))
 
     @property
     def lopsided(self) -> bool:
@@ -106,8 +114,57 @@ class Previous:
         found = np.bincount(held.classes, held.relative_weights, len(model.labels))
         mix = model.rows + self.batch.counts.rows / model.row_weight
         skew = np.log((found + 0.01) / (mix / mix.sum() * found.sum() + 0.01))
-        fair = bool(model.held_out and selection.resembles(model.held_out))
-        unseen = selection.batch.familiarity < 1
         if (known := model.rows[held.classes] > 0).any():
             weights[known] *= replace(selection, batch=selection.batch[known]).weights
-        return Targets(held.classes, weights, skew), fair & unseen
+        return Targets(held.classes, weights, skew), self._fair(selection)
+
+    def _fair(self, selection: Selection) -> np.ndarray:
+        usual = self.model.held_out
+        return bool(usual and selection.resembles(usual)) & (selection.batch.familiarity < 1)
+
+
+class PreviousLabels(Previous):
+    """The same for a multi-label model, where no label's gain is another's loss."""
+
+    def earlier(self) -> Earlier:
+        model, keys, sample, added = self.model, self.keys, self.batch.sample, self.batch.counts
+        old = model.counts.of(keys)
+        judged = sample.take(np.flatnonzero(self._known(sample))[:_JUDGED])
+        missing = np.full(len(keys), self._selection(judged).missing if len(judged) else 0.0)
+        if model.compressed:
+            kept = model.compressed.counts
+            once = replace(kept.once, table=self._lost_counts(kept.once, added.once))
+            old += replace(kept.of(keys), overall=once)
+            # It has too few counts to hold a lopsided batch back from the features that it knows.
+            known = np.any([layer.find(keys)[1] for layer in model.compressed.weights], axis=0)
+            missing += known * _LOPSIDED_MISSING * lopsidedness(model.rows, added.rows)
+        counts, times = added.once.table.select(keys).by_key(keys), _IMPLIED_HOLD * missing
+        implied = times * expected(counts, counts, kinds_of(keys))
+        rows = times.max() * added.once.rows.sum()
+        return Earlier(model.svm, old.table, old.rows, implied, rows, old.once)
+
+    def _known(self, rows: Rows) -> np.ndarray:
+        """Marks the rows without a new label, which is no mistake."""
+        assert rows.labels is not None
+        new = rows.labels.rows[self.model.rows[rows.labels.classes] == 0]
+        return np.bincount(new, minlength=len(rows)) == 0
+
+    def compressed_margins(self, rows: Rows, head: Head) -> np.ndarray | None:
+        if not self.model.compressed:
+            return None
+        return self.compressed_scores(rows) * head.slopes["compressed"] / head.slopes["margins"]
+
+    @property
+    def trust(self) -> float:
+        """A batch with another mix of labels speaks only as far as it makes up the whole."""
+        new = self.batch.counts.once.rows.sum()
+        share = float(new / (new + self.model.rows_once.sum()))
+        return super().trust * (share**2 if self.lopsided else 1)
+
+    def targets(self, held: Rows, weights: np.ndarray) -> tuple[Targets, np.ndarray]:
+        selection = self._selection(held)
+        if (known := self._known(held)).any():
+            weights[known] *= replace(selection, batch=selection.batch[known]).weights
+        return Targets(selection.batch.classes, weights, 0.0 * self.model.rows), self._fair(
+            selection
+        )

@@ -18,9 +18,9 @@ _MOST_UNLIKE, _MOST_OFF = 0.1, 0.04  # for a fair sample: in any trait, and in a
 
 def lopsidedness(old: np.ndarray, new: np.ndarray) -> float:
     """The share of the new rows by which their mix of classes is off, beyond chance."""
-    expected = old / old.sum() * new.sum()
+    expected = old / (old.sum() or 1) * new.sum()
     off = np.maximum(np.abs(new - expected) - 2 * np.sqrt(expected), 0)
-    return float(off.sum() / 2 / new.sum())
+    return float(off.sum() / 2 / (new.sum() or 1))
 
 
 def missing_classes(old: np.ndarray, new: np.ndarray) -> np.ndarray:
@@ -41,7 +41,13 @@ class Selection:
 
     def _chances(self, rows: HeldOut) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Whether each row is got right, the confidence, and the probability of its label."""
-        probabilities, best = self.decision.judge(rows.scores)
+        probabilities, best = self.decision.judge(rows)
+        if rows.multi_label:  # a row is right if all its labels are
+            confidence, own = (
+                np.where(each, probabilities, 1 - probabilities).prod(axis=1)
+                for each in (best, rows.classes)
+            )
+            return (best == rows.classes).all(axis=1), confidence, own
         own = probabilities[np.arange(len(rows)), rows.classes]
         return best == rows.classes, probabilities.max(axis=1), own
 
@@ -64,7 +70,9 @@ class Selection:
     def resembles(self, usual: HeldOut) -> bool:
         """Whether the batch could be more of the rows that the model was measured on."""
         (right, _, own), (usually_right, _, usual_own) = map(self._chances, (self.batch, usual))
-        found = self.batch.familiarity, self.batch.words, self.batch.classes, own
-        expected = usual.familiarity, usual.words, usual.classes, usual_own
+        found = self.batch.familiarity, self.batch.words, own
+        expected = usual.familiarity, usual.words, usual_own
         off = abs(right.mean() - usually_right.mean())
-        return bool(off <= _MOST_OFF and max(map(gap, found, expected)) <= _MOST_UNLIKE)
+        mixes = (np.cumsum(each.truth.sum(axis=0)) for each in (self.batch, usual))
+        mix = np.abs(np.subtract(*(each / max(each[-1], 1) for each in mixes))).max()
+        return bool(off <= _MOST_OFF and max(mix, *map(gap, found, expected)) <= _MOST_UNLIKE)

@@ -86,7 +86,7 @@ class Descent:
         self.ratios, self.block, self.earlier = ratios, block, earlier
         self.recipe, self.cost = recipe, recipe.update_cost if earlier else recipe.cost
         classes = len(ratios.rows)
-        self._multi_label = ratios.vocabulary.by_label is not None
+        self._multi_label = ratios.vocabulary.multi_label
         self._contrast = classes == 2 and not self._multi_label
         self._lanes = (0,) * (1 if self._contrast else 4 if classes <= 4 else _WIDEST)
         self._weights = aligned_zeros(len(ratios.scale) * len(self._lanes), np.float32)

@@ -8,15 +8,23 @@ from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
+from bayes.answers.estimate import estimate_of
 from bayes.model.head import FEWEST_ROWS, Head, Scores
-from bayes.model.held_out import NOT_A_SAMPLE, NOT_MEASURED, SEEN, TOO_ALIKE, TOO_FEW, HeldOut
-from bayes.model.held_out_labels import HeldOutLabels
+from bayes.model.held_out import (
+    NOT_A_SAMPLE,
+    NOT_MEASURED,
+    SEEN,
+    TOO_ALIKE,
+    TOO_FEW,
+    UNCLEAR,
+    HeldOut,
+)
+from bayes.model.label_head import LabelHead
 from bayes.model.recipe import Method
-from bayes.model.rows import UNLABELLED, Rows
+from bayes.model.rows import Rows
 from bayes.model.sources import usual_head
 from bayes.model.trained import Model
 from bayes.model.vocabulary import Vocabulary
@@ -27,8 +35,9 @@ from bayes.training.intake import Corpus
 from bayes.training.label_calibration import fit_label_head
 from bayes.training.learners import LEARNERS, Task, unfitted_sources
 from bayes.training.out_of_scope import fit_scope
-from bayes.training.previous import Previous
+from bayes.training.previous import Previous, PreviousLabels
 
+_BEYOND_DOUBT = 0.94
 _MODESTY = 0.6  # of a head that too few rows have vouched for
 
 
@@ -45,57 +54,53 @@ def _starting_heads(model: Model, modest: bool) -> Mapping[str, Head]:
     return {m: usual_head(both[m], classes, model.multi_label) * factor for m in both}
 
 
-def _calibrate(
-    task: Task, by_fold: Sequence[Scores], leaky: bool
-) -> tuple[Mapping[str, Head], HeldOut | None]:
-    """The heads, and those held-out rows that can stand for the texts to come."""
+def _fit_head(task: Task, method: str, scores: Scores, targets: Targets) -> tuple[Head, np.ndarray]:
+    """A method's head, and the held-out rows' scores under it."""
     model, previous, rows = task.model, task.previous, task.model.counts.rows
-    if not task.folds or not (model.multi_label or (len(rows) > 1 and not model.untaught.any())):
-        return model.heads, None
+    head, trust = model.heads[method], previous.trust if previous else 1.0
+    before = head.logits(scores, rows)
+    if isinstance(head, LabelHead):
+        fitted = fit_label_head(head, before, targets.classes, targets.weights, model.one_at_least)
+        return head.toward(fitted, trust), before
+    # Counts favour no batch, so even one class shows how steep their slopes should be.
+    slopes_only = method == "nb" and bool(previous and previous.lopsided)
+    aim = replace(targets, skew=0.0 * rows) if slopes_only else targets
+    line, logits = fit_head(head, scores, aim, rows, keep_bias=slopes_only)
+    return head.toward(line, trust), trust * logits + (1 - trust) * before
+
+
+def _calibrate(task: Task, by_fold: Sequence[Scores], leaky: bool) -> tuple[Model, HeldOut | None]:
+    """The model with its heads and scope, and the held-out rows that can stand for new texts."""
+    model, previous, rows = task.model, task.previous, task.model.counts.rows
+    if not task.folds or not (model.multi_label or (len(rows) > 1 and rows[model.taught].all())):
+        return model, None
     scores = {name: np.concatenate([each[name] for each in by_fold]) for name in by_fold[0]}
     held = Rows.join([fold.scored for fold, _ in task.folds])
     traits = [task.features.vocabulary.traits(fold.encoded) for fold, _ in task.folds]
-    familiarity, words = map(np.concatenate, zip(*traits, strict=True))
-    if held.labels is not None:
-        truth = held.labels.dense(len(rows))
-        found = HeldOutLabels(truth, truth, familiarity, words, held.relative_weights)
-        return _calibrate_labels(task, scores, held, found, familiarity < SEEN if leaky else True)
-    # A row whose whole class was held out with it says nothing about the head.
-    usable = np.concatenate([ratios.rows[fold.scored.classes] > 0 for fold, ratios in task.folds])
-    usable &= familiarity < SEEN if leaky else True
-    targets = Targets(held.classes, held.relative_weights * usable, 0.0 * rows)
-    fair, trust = np.ones(len(held), bool), previous.trust if previous else 1.0
+    familiarity, words, known_words = map(np.concatenate, zip(*traits, strict=True))
+    usable = familiarity < SEEN if leaky else np.ones(len(held), bool)
+    if not model.multi_label:  # a row whose whole class was held out with it says nothing
+        usable &= np.concatenate([each.rows[fold.scored.classes] > 0 for fold, each in task.folds])
+    targets = Targets(held.truth(len(rows)), held.relative_weights * usable, 0.0 * rows)
+    fair = np.ones(len(held), bool)
     if previous:
         targets, fair = previous.targets(held, targets.weights)
-
-    def fit(method: str) -> tuple[Head, np.ndarray]:
-        # Counts favour no batch, so even one class shows how steep their slopes should be.
-        slopes_only = method == "nb" and bool(previous and previous.lopsided)
-        head, aim = (
-            model.heads[method],
-            replace(targets, skew=0.0 * rows) if slopes_only else targets,
-        )
-        fitted, logits = fit_head(head, scores, aim, rows, keep_bias=slopes_only)
-        return head.toward(fitted, trust), trust * logits + (1 - trust) * head.logits(scores, rows)
-
+    fit = partial(_fit_head, task, scores=scores, targets=targets)
     fits = dict(zip(model.heads, in_threads(fit, model.heads, task.threads), strict=True))
-    measured = HeldOut(
-        held.classes, fits[model.recipe.method][1], familiarity, words, held.relative_weights
-    )
-    return {method: head for method, (head, _) in fits.items()}, measured[fair]
+    logits = fits[model.recipe.method][1]
+    found = HeldOut(targets.classes, logits, familiarity, words, known_words, targets.weights)
+    model = replace(model, heads={method: head for method, (head, _) in fits.items()})
+    model = fit_scope(model, found, previous.trust if previous else 1.0)
+    return model, replace(found, weights=held.relative_weights)[fair]
 
 
-def _calibrate_labels(
-    task: Task, scores: Scores, held: Rows, found: HeldOut, usable: Any
-) -> tuple[Mapping[str, Head], HeldOut | None]:
-    model, rows = task.model, task.model.counts.rows
-    aim = found.classes, found.weights * usable, not model.rows_once[UNLABELLED]
-
-    def fit(head: Any) -> Head:
-        return fit_label_head(head, head.logits(scores, rows), *aim)
-
-    heads = dict(zip(model.heads, in_threads(fit, model.heads.values(), task.threads), strict=True))
-    return heads, replace(found, scores=model.head.logits(scores, rows))
+def measured(model: Model, held_out: HeldOut | None, lack: str | None) -> Model:
+    """The model with its held-out rows, unless `lack` is a reason to doubt them."""
+    kept = model.measured(held_out)
+    if lack == UNCLEAR and (estimate := estimate_of(kept)):
+        # Copies that slip through hide under half of the mistakes, which matters only among many.
+        return kept if estimate.accuracy >= _BEYOND_DOUBT else model
+    return model if lack else kept
 
 
 def train(
@@ -122,7 +127,8 @@ def train(
     # New rows can move only their own features, so an update never touches the rest.
     vocabulary = Vocabulary.of(counts, corpus.counts.once.table.keys if counted else None)
     vocabulary.index  # noqa: B018  # built once, before the threads need it
-    previous = Previous(start, corpus, vocabulary.keys) if start.sources else None
+    kind = PreviousLabels if start.multi_label else Previous
+    previous = kind(start, corpus, vocabulary.keys) if start.sources else None
     folds: list[Fold] = []
     total = counts.once.rows.sum()
     lack = None if total >= FEWEST_ROWS else TOO_FEW
@@ -143,9 +149,9 @@ def train(
     task = Task(corpus, model, previous, features, pairs, threads, progress)
     learned = {name: LEARNERS[name](task) for name in unfitted_sources(model)}
     scores = [ChainMap(*each) for each in zip(*(s for _, s in learned.values()), strict=True)]
-    heads, held_out = _calibrate(task, scores, leaky=lack == TOO_ALIKE)
-    model = replace(model, sources={name: each[0] for name, each in learned.items()}, heads=heads)
-    model = fit_scope(model, held_out).measured(None if lack else held_out)
+    model, held_out = _calibrate(task, scores, leaky=lack == TOO_ALIKE)
+    model = replace(model, sources={name: each[0] for name, each in learned.items()})
+    model = measured(model, held_out, lack)
     if not counted:
         vars(model)["layers"] = model.layers_from(features)  # saves working them out again
     return model, held_out

@@ -24,7 +24,7 @@ from bayes.training.holdout import Fold, hold_out
 from bayes.training.intake import Corpus
 from bayes.training.out_of_scope import fit_scope
 from bayes.training.spill import RowStore, Sample
-from bayes.training.trainer import train
+from bayes.training.trainer import measured, train
 
 ROUNDS = 4
 ROW_WEIGHT = 10  # a labelled row against an unlabelled one
@@ -105,7 +105,8 @@ class _Learner:
         unlabelled, counts = self.unlabelled, self._counts(labelled)
         # However many the unlabelled rows are, together they weigh at most five times the labelled.
         weight = min(max(ROW_WEIGHT, len(unlabelled) // (5 * len(labelled))), 1000)
-        shares = (counts.rows + 0.5) / (counts.rows + 0.5).sum()
+        shares = counts.rows + np.where(self.corpus.counts.rows, 0.5, 1e-9)
+        shares /= shares.sum()
         model = self.train(counts, [labelled])[0]
         for _ in range(ROUNDS):
             classes, sure = _guess(self.logits(model, unlabelled), shares)
@@ -159,8 +160,9 @@ def train_with_unlabelled(
     }
     vocabulary = Vocabulary.of(model.counts)
     traits = vocabulary.traits(vocabulary.encode(model.walker, held), model.row_weight)
-    held_out = HeldOut(held.classes, log_odds, *traits, targets.weights)
-    model = fit_scope(replace(model, heads=heads), held_out).measured(None if lack else held_out)
+    familiarity, words, known_words = traits
+    held_out = HeldOut(held.classes, log_odds, familiarity, words, known_words, targets.weights)
+    model = measured(fit_scope(replace(model, heads=heads), held_out), held_out, lack)
     plain, plain_held_out = learner.train(
         corpus.counts, [labelled] if learner.svm else None, True, every_row
     )

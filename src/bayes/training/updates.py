@@ -6,47 +6,36 @@ from dataclasses import replace
 import numpy as np
 
 from bayes.errors import BayesError, listing
+from bayes.labels import label_key
 from bayes.model.batch import Feed
 from bayes.model.class_phrases import Phrases
 from bayes.model.classes import WRONG_COLUMN, Label, align, nearly_unique, nothing_in_common
+from bayes.model.counts import Counts
 from bayes.model.head import Head
+from bayes.model.held_out import HeldOut
 from bayes.model.recipe import Method
-from bayes.model.sources import usual_head
 from bayes.model.trained import Model
 from bayes.parallel import Progress
 from bayes.text.buffers import from_list
 from bayes.text.phrases import FEWEST_ROWS
 from bayes.training.caps import prove_again
 from bayes.training.counting import PRUNED_NOTE, count
-from bayes.training.drift import steadied
 from bayes.training.intake import Corpus, Intake
-from bayes.training.selection import MOST_LOPSIDED, lopsidedness
+from bayes.training.rivals import LARGE, add_to_rivals
 from bayes.training.spill import RowStore
 from bayes.training.trainer import train
-
-_LARGE = 0.05  # the share of all rows from which a batch moves the head
-# On a compressed model, rows of one class must be learned by their rarest features alone, or they
-# would pull other texts along. So the largest class's share of a batch sets a factor on the cost.
-_EFFORT = (0.7, 1), (1, 3)
-_SETBACK, _HALF_SETBACK = 3.5, 700  # log-odds at most, and the rows that get half of it
-_FEWEST_OF_A_CLASS, _MOST_GROWTH = 25, 3  # rows, and times as many added
-_PRIOR_ALONE = 0.8  # the slope of the classes' shares when it must stand in for fitted biases
-_NO_SVM = (
-    "The SVM needs {} from the start, so the model uses method nb. "
-    "Train on all the rows together to get nbsvm."
-)
 
 
 def _check_labels(model: Model, corpus: Corpus) -> None:
     """Refuse labels that look like the model's own under other names, or like the wrong column."""
     new, rows = len(corpus.labels) - len(model.labels), corpus.size
-    if nearly_unique(new, rows):
+    if nearly_unique(new, rows) and not model.multi_label:
         raise BayesError(
             f"{rows:,} rows have {new:,} new labels. {WRONG_COLUMN} If they are meant, pass "
             "--new-classes (in Python, new_classes=True)."
         )
     found = [label for label, some in zip(corpus.labels, corpus.counts.rows, strict=True) if some]
-    if new == len(found) and (model.compressed or len(found) == len(model.labels) > 1):
+    if new == len(found) > 0 and (model.compressed or len(found) == model.taught.sum() > 1):
         raise BayesError(
             f"{nothing_in_common(found, model.labels)}, or add them as new classes with "
             "--new-classes (in Python, new_classes=True)."
@@ -54,63 +43,30 @@ def _check_labels(model: Model, corpus: Corpus) -> None:
 
 
 def learn(
-    model: Model, feed: Feed, named: Sequence[Label], new_classes: bool, threads: int | None
+    model: Model,
+    feed: Feed,
+    named: Sequence[Label],
+    new_classes: bool,
+    threads: int | None,
+    other: Label | None = None,
 ) -> tuple[Model, list[str]]:
     """Add rows to a model, which may be empty. `named` labels become classes with or without rows.
 
-    Returns the new model, and notes for the user.
+    `other` is for an empty model. Returns the new model, and notes for the user.
     """
     # Counts alone can teach a compressed model little.
     method = "nbsvm" if list(model.sources) == ["compressed"] else model.recipe.method
     with RowStore() as store:
         known, kept = [*model.labels, *named], store if method == "nbsvm" else None
-        intake = Intake(model.walker, model.recipe, known, kept, fresh=not model.sources)
+        several = model.multi_label if model.sources else None
+        intake = Intake(model.walker, model.recipe, known, kept, None, not model.sources, several)
         corpus = intake.corpus(feed, threads)
         if not model.sources:
-            model = corpus.untrained(model.recipe)
+            corpus = corpus.with_label(other)
+            model = corpus.untrained(model.recipe, other)
         elif not new_classes and not named:
             _check_labels(model, corpus)
         return _add(model, corpus, method, threads, feed.progress)
-
-
-def _set_back(model: Model, rows: np.ndarray) -> Model:
-    """Start a compressed model's new classes the further behind, the more `rows` will pull them.
-
-    It has too few counts to show which of their features the old classes share.
-    """
-    if not model.compressed:
-        return model
-    newest, *older = model.compressed.weights
-    most = _SETBACK if len(model.compressed.common) else _SETBACK / 2  # see `missing_classes`
-    newest = replace(newest, bias=newest.bias - most * rows / (rows + _HALF_SETBACK))
-    compressed = replace(model.compressed, weights=(newest, *older))
-    return replace(model, sources={**model.sources, "compressed": compressed})
-
-
-def _costing(model: Model, cost: float) -> Model:
-    same = cost == model.recipe.update_cost  # then it keeps the tables that were worked out
-    return model if same else replace(model, recipe=replace(model.recipe, update_cost=cost))
-
-
-def _has_sound_biases(model: Model, added: np.ndarray) -> bool:
-    """Whether it had enough rows of each class to draw lines that a batch should leave in place."""
-    rows = model.counts.rows / model.row_weight
-    if model.compressed or model.multi_label or rows.min() < _FEWEST_OF_A_CLASS:
-        return False
-    if model.svm:
-        return not model.svm.late.any()
-    # Counts alone have the classes' shares to fall back on, and stay with those once they have.
-    fitted = model.head.prior <= usual_head(model.sources, len(rows)).prior
-    return fitted and bool((added <= _MOST_GROWTH * rows).all())
-
-
-def _brings_second_class(model: Model, added: np.ndarray) -> bool:
-    """Whether a large batch is nearly all of a class that a two-class model has hardly met."""
-    if model.compressed or model.multi_label or len(added) != 2:
-        return False
-    most = added.argmax()
-    large = added[most] >= max(4 * _FEWEST_OF_A_CLASS, 0.9 * added.sum())
-    return bool(large and model.rows[most] < _FEWEST_OF_A_CLASS)
 
 
 def _add(
@@ -123,40 +79,26 @@ def _add(
     known = set(model.labels)
     if new := [label for label in corpus.labels if label not in known]:
         notes.append(f"New classes: {listing(new)}.")
-        model = model.relabel(corpus.labels, align(corpus.labels, model.labels)[1][1])
-        model = _set_back(model, corpus.counts.rows / weight * (model.rows == 0))
-    old, added = model.counts.rows, corpus.counts.rows
-    share = added.sum() / (old + added).sum()
-    if method == "nbsvm" and not model.sources and np.count_nonzero(added) < max(len(added), 2):
-        notes.append(_NO_SVM.format("rows of two classes, and of each that is named,"))
-        method = "nb"
-    late = model.svm.late if model.svm and not model.compressed else False
-    if (late * (old + added)).sum() > (old + added).sum() / 2:
-        notes.append(_NO_SVM.format("the classes that most rows have"))
-        model, method = model.as_nb(), "nb"
-    elif model.svm and _brings_second_class(model, added / weight):
-        notes.append(_NO_SVM.format(f"{_FEWEST_OF_A_CLASS} rows of each of two classes"))
-        model, method = model.as_nb(), "nb"
-    before, head = model, model.heads.get("nb")
-    off = lopsidedness(old / weight, added / weight) if old.any() else 0.0
-    steady = share >= _LARGE and off > MOST_LOPSIDED and _has_sound_biases(model, added / weight)
-    if head and off * share > MOST_LOPSIDED and not (steady and method == "nb"):
-        unbiased = replace(
-            head, bias=0 * head.bias, prior=_PRIOR_ALONE
-        )  # its mix of classes is gone
-        model = replace(
-            model, heads={**model.heads, "nb": head.toward(unbiased, min(4 * share, 1))}
+        model = model.relabel(
+            corpus.labels, align(corpus.labels, model.labels, keep_order=True)[1][1]
         )
     # Too few rows would teach the head nothing, but may still prove a cap.
-    capped, cost = bool(model.caps), model.recipe.update_cost
-    effort = float(np.interp(added.max() / added.sum(), *_EFFORT)) if model.compressed else 1
-    learned, held_out = train(
-        corpus, _costing(model, cost * effort), threads, progress,
-        method=method, calibrated=share >= _LARGE or capped, every_row=capped,
-    )  # fmt: skip
-    learned = _costing(learned, cost)
-    if steady and not held_out:
-        learned = steadied(before, learned)
+    old, added, capped = (
+        model.counts.once.rows.sum(),
+        corpus.counts.once.rows.sum(),
+        bool(model.caps),
+    )
+    calibrated = added >= LARGE * (old + added) or capped
+
+    def run(start: Model, method: Method) -> tuple[Model, HeldOut | None]:
+        return train(
+            corpus, start, threads, progress, method=method, calibrated=calibrated, every_row=capped
+        )
+
+    if model.multi_label:
+        learned, held_out = run(model, method)
+    else:
+        learned, held_out = add_to_rivals(model, corpus, method, run)
     learned = prove_again(learned, held_out)
     if model.counts.exact and corpus.counts.exact and not learned.counts.exact:
         notes.append(PRUNED_NOTE)
@@ -180,23 +122,25 @@ def _exact_counts(model: Model, job: str, method: str | None) -> Model:
     return model.as_nb()
 
 
+def _possible(counts: Counts) -> bool:
+    values, most = counts.table.values, counts.rows[counts.table.classes]
+    return bool((counts.rows >= 0).all() and ((values >= 0) & (values <= most)).all())
+
+
 def forget(
     model: Model, feed: Feed, method: str | None, threads: int | None
 ) -> tuple[Model, list[str]]:
     model = _exact_counts(model, "forget rows", method)
-    corpus = Intake(model.walker, model.recipe, model.labels).corpus(feed, threads)
+    intake = Intake(model.walker, model.recipe, model.labels, multi_label=model.multi_label)
+    corpus = intake.corpus(feed, threads)
     if unknown := [label for label in corpus.labels if label not in model.labels]:
         raise BayesError(f"Cannot forget rows labelled {listing(unknown)}: there is no such class.")
     counts = model.counts + corpus.counts * -1
     table = counts.table
-    if (
-        (counts.rows < 0).any()
-        or (table.values < 0).any()
-        or (table.values > counts.rows[table.classes]).any()
-    ):
+    if not (_possible(counts) and _possible(counts.once)):
         raise BayesError("Cannot forget these rows: the model was not trained on all of them.")
-    left = np.flatnonzero(counts.rows)
-    if len(left) < 2:
+    stays = (counts.rows > 0) | ~model.taught | model.multi_label  # whose columns never move
+    if np.count_nonzero(counts.rows) < (1 if model.multi_label else 2):
         raise BayesError("Cannot forget these rows: fewer than two classes would be left.")
 
     def still_common(text: str, number: int) -> bool:
@@ -213,14 +157,15 @@ def forget(
 
     listed = model.phrases.listed(model.walker.dictionary)
     phrases = Phrases(tuple(each for each in listed if still_common(each.text, each.number)))
-    places = np.where(counts.rows > 0, np.cumsum(counts.rows > 0) - 1, 0)
+    left, places = np.flatnonzero(stays), np.where(stays, np.cumsum(stays) - 1, 0)
     head = model.heads["nb"]
     return model.changed(
         labels=tuple(model.labels[number] for number in left),
         counts=counts.relabel(places, len(left)),
         heads={"nb": replace(head, bias=head.bias[left])},
         phrases=phrases.relabel(places),
-        caps=model.caps and model.caps.relabel(np.where(counts.rows > 0, places, -1), len(left)),
+        caps=model.caps and model.caps.relabel(np.where(stays, places, -1), len(left)),
+        scope=model.scope and model.scope.relabel(places),
     ), corpus.notes
 
 
@@ -234,16 +179,21 @@ def merge(models: Sequence[Model], method: str | None) -> tuple[Model, list[str]
                 f"Cannot merge models that differ in their {setting}: they count different "
                 "features. Train them with the same text settings."
             )
-    labels, places = align(*(model.labels for model in models))
+    if len({model.multi_label for model in models}) > 1:
+        raise BayesError("Cannot merge a model that gives several labels with one that gives one.")
+    if len(names := {label_key(model.other) for model in models} - {None}) > 1:
+        raise BayesError(f"Cannot merge models whose labels for other differ: {listing(names)}.")
+    labels, places = align(*(model.labels for model in models), keep_order=models[0].multi_label)
     total, *others = (model.relabel(labels, own) for model, own in zip(models, places, strict=True))
     for other in others:
         counts = total.counts + other.counts
-        head: Head = total.heads["nb"].toward(
-            other.heads["nb"], other.rows.sum() / counts.rows.sum()
-        )
+        share = float(other.rows_once.sum() / counts.once.rows.sum())
+        head: Head = total.heads["nb"].toward(other.heads["nb"], share)
+        first, second = total.scope or other.scope, other.scope or total.scope
         total = total.changed(
             counts=counts,
             heads={"nb": head},
+            scope=first and second and first.toward(second, share),
             phrases=total.phrases + other.phrases,
             caps=total.caps + other.caps if total.caps else other.caps,
         )

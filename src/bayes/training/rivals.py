@@ -1,0 +1,108 @@
+"""Add rows to a model whose classes compete, so that a lopsided batch does not tip it over."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from bayes.model.held_out import HeldOut
+from bayes.model.recipe import Method
+from bayes.model.sources import usual_head
+from bayes.model.trained import Model
+from bayes.training.drift import steadied
+from bayes.training.intake import Corpus
+from bayes.training.selection import MOST_LOPSIDED, lopsidedness
+
+LARGE = 0.05  # the share of all rows from which a batch moves the head
+# On a compressed model, rows of one class must be learned by their rarest features alone, or they
+# would pull other texts along. So the largest class's share of a batch sets a factor on the cost.
+_EFFORT = (0.7, 1), (1, 3)
+_SETBACK, _HALF_SETBACK = 3.5, 700  # log-odds at most, and the rows that get half of it
+_FEWEST_OF_A_CLASS, _MOST_GROWTH = 25, 3  # rows, and times as many added
+_PRIOR_ALONE = 0.8  # the slope of the classes' shares when it must stand in for fitted biases
+_NO_SVM = (
+    "The SVM needs {} from the start, so the model uses method nb. "
+    "Train on all the rows together to get nbsvm."
+)
+Train = Callable[[Model, Method], tuple[Model, HeldOut | None]]
+
+
+def _set_back(model: Model, rows: np.ndarray) -> Model:
+    """Start a compressed model's new classes the further behind, the more `rows` will pull them.
+
+    It has too few counts to show which of their features the old classes share.
+    """
+    if not model.compressed or not rows.any():
+        return model
+    newest, *older = model.compressed.weights
+    most = _SETBACK if len(model.compressed.common) else _SETBACK / 2  # see `missing_classes`
+    newest = replace(newest, bias=newest.bias - most * rows / (rows + _HALF_SETBACK))
+    compressed = replace(model.compressed, weights=(newest, *older))
+    return replace(model, sources={**model.sources, "compressed": compressed})
+
+
+def _costing(model: Model, cost: float) -> Model:
+    same = cost == model.recipe.update_cost  # then it keeps the tables that were worked out
+    return model if same else replace(model, recipe=replace(model.recipe, update_cost=cost))
+
+
+def _has_sound_biases(model: Model, added: np.ndarray) -> bool:
+    """Whether it had enough rows of each class to draw lines that a batch should leave in place."""
+    rows = model.counts.rows / model.row_weight
+    if model.compressed or rows[model.taught].min() < _FEWEST_OF_A_CLASS:
+        return False
+    if model.svm:
+        return not model.svm.late.any()
+    # Counts alone have the classes' shares to fall back on, and stay with those once they have.
+    fitted = model.head.prior <= usual_head(model.sources, len(rows)).prior
+    return fitted and bool((added <= _MOST_GROWTH * rows).all())
+
+
+def _brings_second_class(model: Model, added: np.ndarray) -> bool:
+    """Whether a large batch is nearly all of a class that a two-class model has hardly met."""
+    if model.compressed or model.taught.sum() != 2:
+        return False
+    most = added.argmax()
+    large = added[most] >= max(4 * _FEWEST_OF_A_CLASS, 0.9 * added.sum())
+    return bool(large and model.rows[most] < _FEWEST_OF_A_CLASS)
+
+
+def add_to_rivals(
+    model: Model, corpus: Corpus, method: Method, train: Train
+) -> tuple[Model, HeldOut | None]:
+    """`train` the model, which has the corpus's labels. Notes go to the corpus."""
+    notes, weight = corpus.notes, model.row_weight
+    model = _set_back(model, corpus.counts.rows / weight * (model.rows == 0))
+    old, added = model.counts.rows, corpus.counts.rows
+    share = added.sum() / (old + added).sum()
+    if (
+        method == "nbsvm"
+        and not model.sources
+        and np.count_nonzero(added[model.taught]) < max(model.taught.sum(), 2)
+    ):
+        notes.append(_NO_SVM.format("rows of two classes, and of each that is named,"))
+        method = "nb"
+    late = model.svm.late if model.svm and not model.compressed else False
+    if (late * (old + added)).sum() > (old + added).sum() / 2:
+        notes.append(_NO_SVM.format("the classes that most rows have"))
+        model, method = model.as_nb(), "nb"
+    elif model.svm and _brings_second_class(model, added / weight):
+        notes.append(_NO_SVM.format(f"{_FEWEST_OF_A_CLASS} rows of each of two classes"))
+        model, method = model.as_nb(), "nb"
+    before, head = model, model.heads.get("nb")
+    off = lopsidedness(old / weight, added / weight) if old.any() else 0.0
+    steady = share >= LARGE and off > MOST_LOPSIDED and _has_sound_biases(model, added / weight)
+    if head and off * share > MOST_LOPSIDED and not (steady and method == "nb"):
+        unbiased = replace(
+            head, bias=0 * head.bias, prior=_PRIOR_ALONE
+        )  # its mix of classes is gone
+        model = replace(
+            model, heads={**model.heads, "nb": head.toward(unbiased, min(4 * share, 1))}
+        )
+    cost = model.recipe.update_cost
+    effort = float(np.interp(added.max() / added.sum(), *_EFFORT)) if model.compressed else 1
+    learned, held_out = train(_costing(model, cost * effort), method)
+    learned = _costing(learned, cost)
+    if steady and not held_out:
+        learned = steadied(before, learned)
+    return learned, held_out
