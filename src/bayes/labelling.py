@@ -36,7 +36,7 @@ class Labeller:
     """
 
     def __init__(self, classifier: Classifier, top: int = 1, label_columns: bool = False) -> None:
-        self.classifier = classifier
+        self.classifier, self._several = classifier, classifier.multi_label_
         self.tally: Tally = classifier.tally()
         labels = self.tally.classes
         self._top = min(check_top(top), len(labels))
@@ -57,9 +57,11 @@ class Labeller:
     def _table(self, predictions: Predictions) -> pa.Table:
         reasons, best = predictions.reasons, predictions.best
         informative = (reasons == ANSWERED) | (reasons == UNCERTAIN)
+        # Where no label applies, the likeliest one's low probability would read as doubt.
+        labelled = informative & predictions.chosen.any(axis=1) if self._several else informative
         columns = {
             "predicted": self._predicted(predictions, reasons == ANSWERED),
-            "confidence": _rounded(predictions.confidences, informative),
+            "confidence": _rounded(predictions.confidences, labelled),
             "note": _choose(self._reasons, reasons, reasons != ANSWERED),
         }
         if self._top > 1:

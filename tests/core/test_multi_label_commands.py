@@ -117,7 +117,9 @@ def test_each_threshold_of_the_table_gives_what_is_shown(tags):
         model.min_confidence = cutoff.min_confidence
         given, result = matrix(model.classify_many(texts).label_lists), model.evaluate(texts, lists)
         assert cutoff.coverage == result.coverage
-        assert cutoff.precision == metrics.precision_score(truth, given, average="micro")
+        assert cutoff.precision == metrics.precision_score(
+            truth, given, average="micro", zero_division=0
+        )
         assert cutoff.recall == metrics.recall_score(truth, given, average="micro")
 
 
@@ -164,6 +166,7 @@ def test_predict_joins_labels_so_that_they_read_back(cli, files, tags):
     rows, answers = table(shown.out), tags.classify_many(texts)
     assert [row["predicted"] for row in rows] == list(map("|".join, answers.label_lists))
     assert [bool(row["note"]) for row in rows] == [True] + [False] * 300
+    assert all(bool(row["confidence"]) == bool(row["predicted"]) for row in rows)
     flags = [[row[f"predicted_{name}"] for name in NAMES] for row in rows]
     assert flags == [[""] * 4, *tags.predict(texts[1:]).astype(str).tolist()]
     assert f"a: {answers.counts['a']} ({answers.counts['a'] / 300:.1%})" in shown.err
