@@ -109,13 +109,17 @@ def test_cross_validation_is_honest_and_ignores_the_order_of_rows(tags):
     np.testing.assert_array_equal(backward.confusion, result.confusion)
 
 
-def test_each_threshold_of_the_table_gives_what_is_shown(tags):
+@pytest.mark.parametrize("other", [None, "z"])
+def test_each_threshold_of_the_table_gives_what_is_shown(other):
     texts, lists = tagged(500, 1)
-    texts[0], truth = "", matrix(lists)
-    model = bayes.Classifier().fit(*tagged(1000))
-    for cutoff in tags.evaluate(texts, lists).curves.coverage[::10]:
+    texts[:2], truth = ["", "unknown words"], matrix(lists, names := [*NAMES, "z"])
+    model = bayes.Classifier(other=other).fit(*tagged(1000))
+    for cutoff in model.evaluate(texts, lists).curves.coverage[::10]:
         model.min_confidence = cutoff.min_confidence
-        given, result = matrix(model.classify_many(texts).label_lists), model.evaluate(texts, lists)
+        given, result = (
+            matrix(model.classify_many(texts).label_lists, names),
+            model.evaluate(texts, lists),
+        )
         assert cutoff.coverage == result.coverage
         assert cutoff.precision == metrics.precision_score(
             truth, given, average="micro", zero_division=0
@@ -228,3 +232,14 @@ def test_every_way_to_write_several_labels(case, cli):
         row["predicted"].count("|") for row in table(cli("predict", case, "-m", "m").out)
     )
     assert set(given) == {0, 1}
+
+
+def test_learn_and_forget(cli, files):
+    write("old.csv", *tagged(600))
+    write("more.csv", *tagged(300, 2, [*NAMES, "e"]))
+    cli("train", "old.csv", "--method", "nb", "-o", "old")
+    learned = cli("learn", "more.csv", "-m", "old", "-o", "new", "--test", "test.csv")
+    assert "900 rows, 5 labels" in learned.err and "micro F1" in learned.out
+    assert sorted(bayes.load("new").classify("ex1 ex2 ax1 ax2").labels) == ["a", "e"]
+    assert "600 rows" in cli("forget", "more.csv", "-m", "new", "-o", "back").err
+    assert bayes.load("back").classify("ex1 ex2 ax1 ax2").labels == ["a"]

@@ -89,7 +89,7 @@ def test_a_dropped_file_gives_a_report_and_labels(page, address, examples, tmp_p
 
 def test_train_try_and_download(page, address):
     page.goto(address)
-    rows = "".join(f"meow purr {n},{MARKUP}\nwoof bark {n},dog\n" for n in range(40))
+    rows = "".join(f"meow c{n} d{n} e{n},{MARKUP}\nwoof f{n} g{n} h{n},dog\n" for n in range(40))
     file = {
         "name": f"{MARKUP}.csv",
         "mimeType": "text/csv",

@@ -89,3 +89,9 @@ def test_a_requests_minimum_confidence_is_its_own(client):
     assert ask().json()["predictions"][0]["label"] == "negative"
     statuses = [ask(min_confidence=bad).status_code for bad in (80, {"spam": 0.5}, "high", True)]
     assert statuses == [400, 400, 422, 422]
+
+
+def test_training_takes_a_label_for_texts_that_fit_no_class(client, examples):
+    key = client.post("/train?other=其他", content=(examples / "phones.csv").read_bytes()).json()
+    answer = client.post(f"/classify?model={key['model']}", json={"texts": ["qqq", "电池太差了"]})
+    assert [each["label"] for each in answer.json()["predictions"]] == ["其他", "negative"]

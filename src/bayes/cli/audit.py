@@ -51,7 +51,7 @@ def audit(
     test_texts = pa.chunked_array([batch.texts for batch in tested.batches()]) if tested else None
     with progress_bar("Auditing") as progress:
         labelled = Labelled.read(
-            options.feed((batch.texts, batch.labels, None) for batch in batches)
+            options.feed((batch.texts, batch.labels, None) for batch in batches), training.other
         )
         found = inspect(labelled, training.classifier(threads=threads), test_texts, progress)
 

@@ -58,7 +58,7 @@ def evaluate(
         parse_minimums(min_confidence or [])  # a fault shows before the work
         template = training.classifier(threads=threads)
         with progress_bar("Cross-validating") as progress:
-            labelled = Labelled.read(options.feed(source.chunks()))
+            labelled = Labelled.read(options.feed(source.chunks()), training.other)
             template.min_confidence = min_confidence_of(min_confidence or [], labelled.labels)
             result = labelled.evaluate(template, folds, progress)
     else:

@@ -30,6 +30,7 @@ def info(model: ModelPath = None, *, json: Json = False) -> None:
         "Tokenizer": facts["tokenizer"],
         "Stop words": f"{len(facts['stopwords']):,}",
         "Dictionary words": f"{len(facts['dictionary']):,}",
+        "Label for texts that fit no class": facts["other"],
         "Class weight": facts["class_weight"],
         "Minimum confidence": facts["min_confidence"],
         **{f"Threshold for {c['label']}": c["threshold"] for c in facts["classes"] if not several},

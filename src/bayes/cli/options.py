@@ -99,6 +99,8 @@ class TrainingOptions:
     """A file of your own Chinese words, one a line."""
     balanced: bool = False
     """Treat all classes as equally common."""
+    other: Annotated[str | None, Parameter(metavar="LABEL")] = None
+    """The label for a text that fits no class. It needs no rows of its own."""
     max_features: Annotated[int | None, Parameter(metavar="N")] = None
     """The vocabulary's budget. Past it the rarest features go."""
 

@@ -109,4 +109,10 @@ def summary(tally: "Tally", output: str | None, multi_label: bool) -> list[str]:
         lines.append("The estimated shares are corrected for the model's known mistakes.")
     elif labelled:
         lines.append(f"These shares are plain counts, because {tally.why_counted}.")
+    if tally.unlike_training:
+        lines.append(
+            "As a whole, these texts are unlike those that the model was trained on, so check a "
+            "sample of the labels. A model trained with --other LABEL turns away texts that fit "
+            "no class."
+        )
     return lines

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from bayes.columns import LabelColumn, TextColumn, WeightColumn
 from bayes.errors import BayesError, BayesWarning
 from bayes.evaluation.overlap import copy_groups, fingerprints
 from bayes.model.batch import Feed
-from bayes.model.classes import Label, LabelBook, check_classes
+from bayes.model.classes import Label, LabelBook, check_classes, class_number, plain_label
 from bayes.model.label_columns import Indicators
 from bayes.model.label_matrix import LabelMatrix
 from bayes.model.policy import class_shifts, least_confidences, plain_policy, without_unknown
@@ -41,9 +42,12 @@ class Labelled:
     groups: np.ndarray  # of near copies: a number for each row
 
     @staticmethod
-    def read(feed: Feed) -> "Labelled":
+    def read(feed: Feed, other: Label | None = None) -> "Labelled":
+        """`other` is a class too, whether or not a row has it."""
         book = LabelBook()
         batches = list(feed.batches(book, 1 << 22))
+        if len(book) and (other := plain_label(other)) is not None:
+            book.note(other, 0)
         labels, places = book.arrange(np.ones(len(book)))
         nothing = LabelMatrix.of(np.empty(0, np.int32))
         truth = LabelMatrix.join([nothing, *(each.labels for each in batches)]).relabel(places)
@@ -89,25 +93,26 @@ class Labelled:
         policy = plain_policy(template.class_weight, template.min_confidence)
         class_shifts(self.labels, np.ones(len(self.labels)), policy["class_weight"])
         least_confidences(self.labels, policy["min_confidence"])
-        numbers = {label: number for number, label in enumerate(self.labels)}
+        book = LabelBook(self.labels)
         parts = split(self.groups[ordered], self._strata[ordered], folds)
         for part in tracked(parts, parts, progress):
             model, unseen = self._trained(template, np.delete(ordered, part)), ordered[part]
-            columns = np.array([numbers[label] for label in model.model_.labels])
+            columns = np.array([class_number(book, label) for label in model.model_.labels])
             for some in slices(len(unseen), len(self.labels)):
                 yield unseen[some], columns, model.classify_many(self.texts.take(unseen[some]))
 
     def _trained(self, template: Classifier, rows: np.ndarray) -> Classifier:
         model, truth = Classifier(**template.get_params()), self.truth[rows]
-        texts, weights = self.texts.take(rows), self.weights[rows]
+        if truth.multi_label:
+            labels: Any = Indicators(truth, len(self.labels), list(self.labels))
+            alone = False
+        else:
+            labels = np.array(self.labels, object)[truth.first]
+            alone = len(np.unique(truth.first[self.fingerprints[rows] > 0])) < 2
         with warnings.catch_warnings(action="ignore", category=BayesWarning):
-            if truth.multi_label:
-                columns = Indicators(truth, len(self.labels), list(self.labels))
-                model.fit(Feed([(texts, columns, weights)]))
-            else:  # unlike fit, this accepts a fold that has lost a tiny class
-                alone = len(np.unique(truth.first[self.fingerprints[rows] > 0])) < 2
-                feed = Feed([(texts, np.array(self.labels, object)[truth.first], weights)])
-                model.partial_fit(feed, classes=self.labels if alone else None)
+            # Unlike fit, this accepts a fold that has lost a tiny class.
+            feed = Feed([(self.texts.take(rows), labels, self.weights[rows])])
+            model.partial_fit(feed, classes=self.labels if alone else None)
         model.class_weight = without_unknown(model.class_weight, model.model_.labels)
         model.min_confidence = without_unknown(model.min_confidence, model.model_.labels)
         return model
@@ -140,5 +145,6 @@ def cross_validate(
     >>> cross_validate(texts, [1, 1, 1, 0, 0, 0], folds=3).accuracy
     1.0
     """
-    labelled = Labelled.read(Feed.of(texts, labels, sample_weight))
-    return labelled.evaluate(classifier or Classifier(), folds, unwatched)
+    template = classifier or Classifier()
+    labelled = Labelled.read(Feed.of(texts, labels, sample_weight), template.other)
+    return labelled.evaluate(template, folds, unwatched)

@@ -79,7 +79,7 @@ def inspect(data: Labelled, template: Classifier, test: Any, progress: Progress)
         suspects=suspects,
         repeats=repeats,
         conflicts=[same for same in repeats if len({*digests[same][truth.labelled[same]]}) > 1],
-        tiny_classes={data.labels[k]: size for k, size in enumerate(rows) if size < TINY_CLASS},
+        tiny_classes={data.labels[k]: size for k, size in enumerate(rows) if 0 < size < TINY_CLASS},
         overlap=np.flatnonzero(np.isin(tested, data.fingerprints) & (tested > 0)).tolist(),
         accuracy=accuracy,
         giveaways=giveaways,
@@ -99,6 +99,5 @@ def audit(
     >>> audit(["很好", "很差", "很好！", "真差"], [1, 0, 0, 0]).conflicts
     [[0, 2]]
     """
-    return inspect(
-        Labelled.read(Feed.of(texts, labels)), classifier or Classifier(), test, unwatched
-    )
+    template = classifier or Classifier()
+    return inspect(Labelled.read(Feed.of(texts, labels), template.other), template, test, unwatched)

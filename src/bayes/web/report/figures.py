@@ -106,6 +106,8 @@ class Totals:
             progress(self.source.fraction_read)
         if not self.rows:
             raise BayesError("There are no rows to report on.")
+        if self.tally.unlike_training:
+            self.notes.append(("note_unlike", {}))
         self.evaluation, self.days = self._evaluate(), self._read_days()
 
     def _add(self, batch: Block) -> None:

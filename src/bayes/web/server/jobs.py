@@ -39,6 +39,10 @@ class Options(BaseModel):
     split: str | None = None
 
 
+class TrainOptions(Options):
+    other: str | None = Field(None, description="The label for a text that fits no class.")
+
+
 class ModelOptions(Options):
     model: str | None = Field(None, description="A key that /train gave.")
     min_confidence: list[str] = Field([], description="Such as 0.8, or spam=0.9 for one label.")
@@ -123,6 +127,6 @@ def predict(job: Job) -> Path:
 
 def train(job: Job) -> dict[str, Any]:
     source = job.source(labelled=True)
-    model = Classifier().fit(Feed(source.chunks()))
+    model = Classifier(other=job.options.other).fit(Feed(source.chunks()))
     model.save(job.model)
     return {"info": model.info(), "notes": list(map(job.shown, source.notes + model.notes_))}

@@ -103,7 +103,7 @@ def add_uploads(app: FastAPI, models: ModelCache) -> None:
 
     @app.post("/train", summary="Train a model of your own on a labelled file", **_TAKES_FILE)
     async def train(
-        request: Request, options: Annotated[jobs.Options, Query()], folder: Folder
+        request: Request, options: Annotated[jobs.TrainOptions, Query()], folder: Folder
     ) -> dict[str, Any]:
         result = await run(jobs.train, request, options, folder)
         return {"model": models.add(await run_in_threadpool(load, folder / jobs.MODEL)), **result}
