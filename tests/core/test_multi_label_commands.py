@@ -109,11 +109,12 @@ def test_cross_validation_is_honest_and_ignores_the_order_of_rows(tags):
     np.testing.assert_array_equal(backward.confusion, result.confusion)
 
 
-@pytest.mark.parametrize("other", [None, "z"])
-def test_each_threshold_of_the_table_gives_what_is_shown(other):
+@pytest.mark.parametrize(("other", "bare"), [(None, []), (None, ["d"]), ("z", ["d"])])
+def test_each_threshold_of_the_table_gives_what_is_shown(other, bare):
     texts, lists = tagged(500, 1)
     texts[:2], truth = ["", "unknown words"], matrix(lists, names := [*NAMES, "z"])
-    model = bayes.Classifier(other=other).fit(*tagged(1000))
+    seen, known = tagged(1000)
+    model = bayes.Classifier(other=other).fit(seen, [labels or bare for labels in known])
     for cutoff in model.evaluate(texts, lists).curves.coverage[::10]:
         model.min_confidence = cutoff.min_confidence
         given, result = (

@@ -9,7 +9,12 @@ from bayes.cli.output import inert, note, progress_bar
 from bayes.cli.results import aside
 from bayes.errors import BayesError
 
-_EXAMPLES, _TOKENS = 5, 12
+_EXAMPLES, _MOST_NAMED = 5, 12
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)
 
 
 def audit(
@@ -86,7 +91,7 @@ def audit(
         ]
         return f"{len(groups):,}" + (f" (rows {'; '.join(places)})" if groups else "")
 
-    tiny = ", ".join(f"{label} ({rows})" for label, rows in found.tiny_classes.items())
+    tiny = _some([f"{label} ({rows})" for label, rows in found.tiny_classes.items()])
     lines = [
         f"Suspect labels: {len(chosen):,} of {found.rows:,} rows, the most doubtful first",
         f"Repeated texts: {examples(found.repeats)}",
@@ -94,14 +99,13 @@ def audit(
         f"Tiny classes, under {TINY_CLASS} rows: {tiny or 'none'}",
     ]
     if found.giveaways:
-        named = ", ".join(
+        named = _some([
             f"{each.token} ({each.label} in {each.precision:.0%} of {each.rows:,} rows)"
-            for each in found.giveaways[:_TOKENS]
-        )
+            for each in found.giveaways
+        ])  # fmt: skip
         name, form = ("Micro F1", ".3f") if source.multi_label else ("Accuracy", ".1%")
-        more = len(found.giveaways) - _TOKENS
         lines += [
-            f"Tokens that give the label away: {named}{f' and {more:,} more' * (more > 0)}",
+            f"Tokens that give the label away: {named}",
             f"{name}: {found.accuracy:{form}} with these tokens, and "
             f"{found.accuracy_without:{form}} without them. "
             "If the labels came from them, take them out of the texts.",
