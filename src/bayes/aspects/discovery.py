@@ -19,11 +19,16 @@ from bayes.text.buffers import from_list
 from bayes.text.walker import Walker
 from bayes.text.words import HAN
 
-MOST_USUAL, MOST_TOPICS = 16, 20
+MOST_USUAL, MOST_TOPICS = 18, 20
 _RAREST_TOPIC, _RAREST_WORD, _RAREST_GROUP = 0.01, 0.002, 0.02  # as shares of the texts
 _FEWEST_ROWS = 3  # for a word that no usual topic lists
-_NEAR, _ALIKE = 0.7, 0.6  # the cosines at which a noun joins a usual topic, and a group
-_MOST_NOUNS, _MOST_IN_GROUP = 600, 12
+_DOUBTFUL = 3  # a word with other senses may be this many times as common as the plain words
+# The cosines at which a noun joins a usual topic. Chinese words that share a character seem nearer.
+_NEAR, _NEAR_IN_CHINESE = 0.6, 0.78
+_GROWTH = 1.25  # of a usual topic's texts, by nouns that join it
+_ALIKE = 0.65  # the cosine at which a noun joins a group, or is taken for a verdict
+_VERDICTS = "差劲 恶心 太坑 糟糕 失望 好棒 完美 terrible disappointment great".split()
+_MOST_NOUNS, _MOST_IN_GROUP = 600, 8
 
 
 def _plural(word: str) -> str:
@@ -32,15 +37,22 @@ def _plural(word: str) -> str:
     return f"{word[:-1]}ies" if word[-1] == "y" and word[-2] not in "aeou" else f"{word}s"
 
 
-def _with_plurals(words: Iterable[str]) -> list[str]:
-    return [form for word in words for form in [word, _plural(word)][: 1 + word.isascii()]]
+def _forms(word: str) -> list[str]:
+    return [word, _plural(word)] if word.isascii() else [word]
 
 
 @functools.cache
-def _usual() -> TopicWords:
+def _usual() -> dict[str, dict[str, bool]]:
+    """Each usual topic's words, and whether each is plain: it seldom means anything else."""
     path = Path(__file__).with_name("usual_topics.txt")
-    topics = parse_topics(path.read_text("utf-8").splitlines(), path.name)
-    return {name: _with_plurals(words) for name, words in topics.items()}
+    return {
+        name: {form: word[-1] != "?" for word in words for form in _forms(word.rstrip("?"))}
+        for name, words in parse_topics(path.read_text("utf-8").splitlines(), path.name).items()
+    }
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
 
 
 def _directions(words: Sequence[str]) -> np.ndarray:
@@ -51,7 +63,7 @@ def _directions(words: Sequence[str]) -> np.ndarray:
     sums = np.zeros((len(words), table.vectors.shape[1]), np.float32)
     owners = np.repeat(np.arange(len(words)), np.diff(ends))
     np.add.at(sums, owners, table.vectors[cells[: ends[-1]] >> REPEAT_BITS])
-    return sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9)
+    return _unit(sums)
 
 
 class _Usage:
@@ -74,51 +86,68 @@ class _Usage:
 
 
 def _in_use(usage: _Usage) -> TopicWords:
-    """The usual topics with the words that are used. A word of several goes to the commonest."""
+    """The usual topics with those of their words that the texts use in that sense."""
     listers: dict[str, list[str]] = {}
     for name, words in _usual().items():
         for word in filter(usage.rows.__contains__, words):
             listers.setdefault(word, []).append(name)
     support = {
-        name: usage.count(word for word in words if listers.get(word) == [name])
+        name: usage.count(w for w, plain in words.items() if plain and listers.get(w) == [name])
         for name, words in _usual().items()
     }
     topics: TopicWords = {name: [] for name in _usual()}
     for word, names in listers.items():
-        topics[max(names, key=support.__getitem__)].append(word)
+        name = max(names, key=support.__getitem__)
+        if _usual()[name][word] or usage.count([word]) < _DOUBTFUL * (support[name] + 1):
+            topics[name].append(word)
     return topics
 
 
 def _holds(word: str, part: str) -> bool:
     """Whether to match `part` is to match `word` too."""
-    return part in word if HAN.search(part) else part == word
+    return part in word and (part == word or bool(HAN.search(part)))
 
 
-def _widen(topics: TopicWords, nouns: list[str]) -> list[str]:
-    """Add each noun to the topic of its nearest word, if that is near. Returns the other nouns."""
-    listed = [(name, word) for name, words in topics.items() for word in words]
-    nouns = [noun for noun in nouns if not any(_holds(noun, word) for _, word in listed)]
-    if not nouns or not listed:
-        return nouns
-    vectors = _directions([*nouns, *(word for _, word in listed)])
-    cosines = vectors[: len(nouns)] @ vectors[len(nouns) :].T
-    others: list[str] = []
-    for noun, row in zip(nouns, cosines, strict=True):
-        (topics[listed[row.argmax()][0]] if row.max() >= _NEAR else others).append(noun)
-    return others
+def _widen(
+    topics: TopicWords, nouns: list[str], vectors: dict[str, np.ndarray], usage: _Usage
+) -> None:
+    """Add nouns to the topics whose centres they are near, but not so as to swamp a topic."""
+    if not nouns or not topics:
+        return
+    mean = np.mean(list(vectors.values()), axis=0)  # what all words of these texts share
+    centres = [
+        sum(_unit(vectors[word] - mean) * usage.count([word]) ** 0.5 for word in words)
+        for words in topics.values()
+    ]
+    cosines = _unit(np.array([vectors[noun] for noun in nouns]) - mean) @ _unit(np.array(centres)).T
+    lists, room = list(topics.values()), [_GROWTH * usage.count(each) for each in topics.values()]
+    for at in np.argsort(-cosines.max(axis=1), kind="stable"):
+        noun, topic = nouns[at], cosines[at].argmax()
+        near = cosines[at, topic] >= (_NEAR_IN_CHINESE if HAN.search(noun) else _NEAR)
+        if near and usage.count([*lists[topic], noun]) <= room[topic]:
+            lists[topic].append(noun)
 
 
-def _groups(nouns: list[str]) -> TopicWords:
+def _groups(nouns: list[str], vectors: dict[str, np.ndarray]) -> TopicWords:
     """Each noun joins the likest commoner one that leads a group, or else leads its own."""
-    if not nouns:
-        return {}
-    vectors = _directions(nouns)
-    cosines = vectors @ vectors.T
+    directions = np.array([vectors[noun] for noun in nouns])
+    cosines = directions @ directions.T
     groups: dict[int, list[str]] = {}
     for at, noun in enumerate(nouns):
         leader = max(groups, key=cosines[at].__getitem__, default=at)
         groups.setdefault(leader if cosines[at, leader] >= _ALIKE else at, []).append(noun)
     return {words[0]: words[:_MOST_IN_GROUP] for words in groups.values()}
+
+
+def _uncovered(nouns: list[str], topics: TopicWords, usage: _Usage) -> list[str]:
+    """Those that neither hold a topic's word, nor are mostly a piece of one."""
+
+    def covers(word: str, noun: str) -> bool:
+        is_piece = _holds(word, noun) and 2 * usage.count([word]) > usage.count([noun])
+        return is_piece or _holds(noun, word)
+
+    words = list(chain(*topics.values()))
+    return [noun for noun in nouns if not any(covers(word, noun) for word in words)]
 
 
 def find_topics(texts: Sequence[str]) -> TopicWords:
@@ -127,13 +156,21 @@ def find_topics(texts: Sequence[str]) -> TopicWords:
     The usual topics are named in the language of most of the texts.
     """
     size = len(texts)
-    nouns = list(frequent_nouns(texts, max(_FEWEST_ROWS, round(_RAREST_WORD * size))))[:_MOST_NOUNS]
+    nouns = frequent_nouns(texts, max(_FEWEST_ROWS, _RAREST_WORD * size))[:_MOST_NOUNS]
     usage = _Usage(texts, chain(*_usual().values(), nouns))
-    usual = _in_use(usage)
-    groups = _groups(_widen(usual, nouns))
+    in_use = _in_use(usage)
+    usual = usage.commonest(in_use, _RAREST_TOPIC * size, MOST_USUAL)
+    groups: TopicWords = {}
+    if nouns := _uncovered(nouns, in_use, usage):
+        words = [*nouns, *chain(*usual.values())]
+        directions = _directions([*words, *_VERDICTS])
+        vectors = dict(zip(words, directions, strict=False))
+        verdicts = directions[len(words) :]
+        nouns = [noun for noun in nouns if (verdicts @ vectors[noun]).max() < _ALIKE]
+        _widen(usual, nouns, vectors, usage)
+        groups = _groups(_uncovered(nouns, usual, usage), vectors)
 
     english = 2 * sum(1 for text in texts if HAN.search(text)) <= size
-    usual = usage.commonest(usual, _RAREST_TOPIC * size, MOST_USUAL)
     topics = {name.split(" / ")[english]: words for name, words in usual.items()}
     groups = {name: words for name, words in groups.items() if name not in topics}
     topics |= usage.commonest(groups, _RAREST_GROUP * size, MOST_TOPICS - len(topics))

@@ -17,18 +17,21 @@ _DETERMINERS = frozenset("a an the this that my your his her its our their".spli
 _LINKS = frozenset(
     BUILT_IN["en"] + "but so not no will would can could which when if isn't doesn't".split()
 )
-# Nouns that name no subject, or that are a verdict themselves.
+# Nouns that name no subject, or the business as a whole, or that are a verdict themselves.
 _VAGUE = frozenset(
     """
     东西 感觉 时候 有点 有点儿 地方 方面 情况 事情 原因 结果 总体 整体 基本 大家 个人 本人 人家 朋友
     评价 评论 好评 差评 中评 垃圾 优点 缺点 小时 分钟 时间 样子 办法 意思 建议 实际 关键 部分 机会
     点点 太差 太慢 太久 很棒 超级 真心 无语 下单 道理 有所 大量 不值 宝贝 商品 产品 购物 实惠 漂亮
     特色 特点 印象 记忆 程度 全部 小伙伴 同事 同学 家人 老公 老婆 妈妈 爸爸 女儿 儿子 闺蜜 点评 大众
+    块钱 一分钱 玩意 东东 感谢 淘宝 天猫 京东 百度 美团 携程 当当
+    店里 店家 商家 卖家 店铺 小店 进店 分店 老店 餐厅 饭店 酒店 宾馆 大酒店 客人 顾客 客户 速度
     thing things lot lots bit way time times one ones other others same first second last next end
     rest whole kind sort fact point part reason few little couple day days week weeks month months
     year years hour hours minute minutes while case matter today people someone something worst
     night evening morning friend friends wife husband boyfriend girlfriend review reviews star stars
-    item product purchase experience try must waste joke shame plus top
+    item product purchase experience try must waste joke shame plus top place look man guy
+    restaurant hotel store shop company
     """.split()
 )
 
@@ -47,8 +50,8 @@ def _between_links(words: Sequence[str]) -> Iterator[str]:
             yield word
 
 
-def frequent_nouns(texts: Sequence[str], fewest: int) -> dict[str, int]:
-    """The common nouns that at least `fewest` texts use, with their counts, commonest first."""
+def frequent_nouns(texts: Sequence[str], fewest: float) -> list[str]:
+    """The common nouns that at least `fewest` texts use, the commonest first."""
     texts = [_MARKUP.sub(" ", text) for text in texts]
     cut = words_of(from_list(texts))
     rows = Counter(chain.from_iterable(map(set, cut)))
@@ -64,4 +67,4 @@ def frequent_nouns(texts: Sequence[str], fewest: int) -> dict[str, int]:
         return word not in _LINKS and as_noun[word] >= 0.12 * rows[word] > 0.3 * as_name[word]
 
     ranked = sorted(rows.items(), key=lambda pair: (-pair[1], pair[0]))
-    return {word: count for word, count in ranked if count >= fewest and is_noun(word)}
+    return [word for word, count in ranked if count >= fewest and is_noun(word)]
