@@ -57,3 +57,40 @@ def test_matching_agrees_with_regular_expressions():
         if re.search("|".join(map(pattern, words)), text)
     }
     assert sorted(found[:2] for found in mentions(topics, texts)) == sorted(expected)
+
+
+def clauses(text):
+    cut = Topics({"t": ["fish and chips"]}).scan(from_list([text])).texts
+    return [cut.slice(at, at + 1).bytes.tobytes().decode() for at in range(len(cut))]
+
+
+@pytest.mark.parametrize(
+    "cut",
+    [
+        "味道不错，|但是送得太慢",
+        "味道不错|但送得慢！！😡|下次不点了",
+        "味道非常不错 |送得实在太慢",
+        "味道 不错 送 得 太 慢",
+        "不但好吃而且不过敏",
+        "有点贵。|但是，好吃",
+        "Good food\n|bad service<br />|no parking",
+        "Good, |but slow. |Never again",
+        "Tasty - |though small",
+        "It cost 1,000.50 on example.com",
+        "The fish and chips were cold |and soggy",
+        "A buttery, |well-made roll",
+        "",
+    ],
+)
+def test_clauses_end_at_punctuation_and_before_a_contrast(cut):
+    assert clauses(cut.replace("|", "")) == cut.split("|")
+
+
+def test_the_quoted_part_of_a_repost_is_not_the_writers():
+    found = mentions({"a": ["屏幕"], "b": ["电池"]}, ["屏幕好//@某人:不，电池差", "//@某人:电池差"])
+    assert found == [(0, "a", "屏幕")]
+
+
+def test_any_number_of_mentions_fit():
+    topics = {str(n): ["好"] for n in range(300)}
+    assert len(mentions(topics, ["好，" * 50] * 3)) == 900

@@ -1,14 +1,16 @@
 """Find a sample's topics: the usual ones, widened with its own words, and groups of other nouns."""
 
 import functools
+from bisect import bisect
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import accumulate, chain
+from operator import or_
 from pathlib import Path
 
 import numpy as np
 
 from bayes.aspects.matcher import Topics
-from bayes.aspects.nouns import frequent_nouns
+from bayes.aspects.nouns import MARKUP, frequent_nouns
 from bayes.files.topic_lists import TopicWords, parse_topics
 from bayes.kernels import passes
 from bayes.kernels.index import REPEAT_BITS
@@ -28,6 +30,7 @@ _NEAR, _NEAR_IN_CHINESE = 0.6, 0.78
 _GROWTH = 1.25  # of a usual topic's texts, by nouns that join it
 _ALIKE = 0.65  # the cosine at which a noun joins a group, or is taken for a verdict
 _VERDICTS = "差劲 恶心 太坑 糟糕 失望 好棒 完美 terrible disappointment great".split()
+_SEGMENTED = 200_000  # the characters that are cut into words, which is the slow step
 _MOST_NOUNS, _MOST_IN_GROUP = 600, 8
 
 
@@ -72,17 +75,20 @@ class _Usage:
     def __init__(self, texts: Sequence[str], words: Iterable[str]) -> None:
         each = Topics({word: [word] for word in words})
         pairs = each.find(from_list(texts))
-        self.rows: dict[str, set[int]] = {}
-        for row, word in pairs[:, [ROW, TOPIC]].tolist():
-            self.rows.setdefault(each.names[word], set()).add(row)
+        marks = np.zeros((len(each.names), len(texts)), bool)
+        marks[pairs[:, TOPIC], pairs[:, ROW]] = True
+        self.rows = {  # a bit for each text
+            each.names[word]: int.from_bytes(np.packbits(marks[word]).tobytes())
+            for word in np.unique(pairs[:, TOPIC])
+        }
 
     def count(self, words: Iterable[str]) -> int:
-        return len(set().union(*(self.rows.get(word, ()) for word in words)))
+        return functools.reduce(or_, (self.rows.get(word, 0) for word in words), 0).bit_count()
 
-    def commonest(self, topics: TopicWords, fewest: float, most: int) -> TopicWords:
+    def commonest(self, topics: TopicWords, fewest: float, most: int | None = None) -> TopicWords:
         counts = {name: self.count(words) for name, words in topics.items()}
         ranked = sorted(topics, key=lambda name: -counts[name])[:most]
-        return {name: topics[name] for name in ranked if counts[name] >= max(fewest, 1)}
+        return {name: topics[name] for name in ranked if counts[name] >= fewest}
 
 
 def _in_use(usage: _Usage) -> TopicWords:
@@ -101,11 +107,6 @@ def _in_use(usage: _Usage) -> TopicWords:
         if _usual()[name][word] or usage.count([word]) < _DOUBTFUL * (support[name] + 1):
             topics[name].append(word)
     return topics
-
-
-def _holds(word: str, part: str) -> bool:
-    """Whether to match `part` is to match `word` too."""
-    return part in word and (part == word or bool(HAN.search(part)))
 
 
 def _widen(
@@ -143,11 +144,16 @@ def _uncovered(nouns: list[str], topics: TopicWords, usage: _Usage) -> list[str]
     """Those that neither hold a topic's word, nor are mostly a piece of one."""
 
     def covers(word: str, noun: str) -> bool:
-        is_piece = _holds(word, noun) and 2 * usage.count([word]) > usage.count([noun])
-        return is_piece or _holds(noun, word)
+        if not HAN.search(noun):  # which is matched whole
+            return word == noun
+        return word in noun or 2 * usage.count([word]) > usage.count([noun])
 
     words = list(chain(*topics.values()))
-    return [noun for noun in nouns if not any(covers(word, noun) for word in words)]
+    return [
+        noun
+        for noun in nouns
+        if not any(covers(word, noun) for word in words if word in noun or noun in word)
+    ]
 
 
 def find_topics(texts: Sequence[str]) -> TopicWords:
@@ -155,11 +161,16 @@ def find_topics(texts: Sequence[str]) -> TopicWords:
 
     The usual topics are named in the language of most of the texts.
     """
-    size = len(texts)
-    nouns = frequent_nouns(texts, max(_FEWEST_ROWS, _RAREST_WORD * size))[:_MOST_NOUNS]
+    texts, size = [MARKUP.sub(" ", text) for text in texts], len(texts)
+    some = texts[: 1 + bisect(list(accumulate(map(len, texts))), _SEGMENTED)]
+    nouns = frequent_nouns(some, max(_FEWEST_ROWS, _RAREST_WORD * len(some)))[:_MOST_NOUNS]
     usage = _Usage(texts, chain(*_usual().values(), nouns))
     in_use = _in_use(usage)
-    usual = usage.commonest(in_use, _RAREST_TOPIC * size, MOST_USUAL)
+    plain = {  # where there are too many, those with the surest words stay
+        name: [word for word in words if _usual()[name][word]]
+        for name, words in usage.commonest(in_use, max(_RAREST_TOPIC * size, 1)).items()
+    }
+    usual = {name: in_use[name] for name in usage.commonest(plain, 0, MOST_USUAL)}
     groups: TopicWords = {}
     if nouns := _uncovered(nouns, in_use, usage):
         words = [*nouns, *chain(*usual.values())]
@@ -176,5 +187,5 @@ def find_topics(texts: Sequence[str]) -> TopicWords:
     topics |= usage.commonest(groups, _RAREST_GROUP * size, MOST_TOPICS - len(topics))
     return {
         name: sorted(words, key=lambda word: -usage.count([word]))
-        for name, words in usage.commonest(topics, 0, MOST_TOPICS).items()
+        for name, words in usage.commonest(topics, 0).items()
     }

@@ -9,17 +9,16 @@ import numpy as np
 from bayes.aspects.clauses import SHARES
 from bayes.aspects.matcher import Scan, Topics
 from bayes.classifier import Classifier
-from bayes.kernels.context import borrow, find_quotes, settle
+from bayes.kernels.context import borrow, find_quotes, list_fingerprints, mark_lenders, settle
 from bayes.kernels.linear import ANSWERED, EXTRA, FILLER, FINGERPRINT, UNCERTAIN
-from bayes.kernels.mentions import LINK, NEW_TEXT, PAIR, ROW, TOPIC
+from bayes.kernels.mentions import PAIR, ROW, TOPIC
 from bayes.labels import label_key
-from bayes.model.weights import add_up
 from bayes.parallel import in_threads
 from bayes.text.buffers import Texts, from_list, pieces
 
 _PIECE = 1 << 18  # bytes
 _MOST_BYTES_BY_CLASSES = 1 << 24
-_LONGEST_FILLER = 160  # bytes
+_LONGEST_FILLER = 200  # bytes
 _NEUTRAL = "neutral", "中性", "中立", "中评"
 
 
@@ -53,7 +52,7 @@ class Judge:
         scorer = self._scorer = classifier._scorer
         self._bias = np.sum([layer.bias for layer in scorer.model.layers], axis=0, dtype=float)
         # These classes say nothing about a topic, so any other outweighs them.
-        silent = {*_NEUTRAL, label_key(getattr(scorer.model, "other", None))}
+        silent = {*_NEUTRAL, label_key(scorer.model.other)}
         self._speaks = np.array([label_key(label) not in silent for label in scorer.labels])
         self._least = np.broadcast_to(scorer.decision.least_confidence, len(scorer.labels))
 
@@ -72,26 +71,26 @@ class Judge:
         """All of `stream` at once."""
         return Opinions.join(list(self.stream(texts)) or [self._judge(0, from_list([]))])
 
-    def _scores(self, texts: Texts) -> np.ndarray:
-        walker = self._scorer.walker
-        return add_up(self._scorer.model.layers, walker.arguments(walker.prepare(texts)))
+    def _fingerprints(self, texts: Texts, rows: np.ndarray) -> np.ndarray:
+        """Those of some rows, since a filler is known as a whole text. A long one is no filler."""
+        walker, prints = self._scorer.walker, np.full(len(texts), -1)
+        mentioning = np.bincount(rows, minlength=len(texts)) > 0
+        short = np.flatnonzero(mentioning & (np.diff(texts.offsets) <= _LONGEST_FILLER))
+        found = np.empty(len(short), np.int64)
+        list_fingerprints(*walker.arguments(walker.prepare(texts.take(short))), found)
+        prints[short] = found
+        return prints[rows]
 
     def _in_context(self, texts: Texts, found: Scan) -> np.ndarray:
         """Each mention's row of answers, holding scores."""
-        scores = self._scores(found.texts)
-        answers = np.empty((len(found.mentions), len(self._bias) + EXTRA))
-        rivals = np.flatnonzero(self._speaks)
-        borrow(scores, self._bias, rivals, found.clauses, SHARES, found.mentions, answers)
-        if self._scorer.model.fillers:  # they are known as whole texts
-            openings = np.flatnonzero(found.clauses[:, LINK] == NEW_TEXT)
-            prints, several = (
-                scores[openings, FINGERPRINT],
-                np.diff(openings, append=len(scores)) > 1,
-            )
-            short = np.flatnonzero(several & (np.diff(texts.offsets) <= _LONGEST_FILLER))
-            prints[several] = -1
-            prints[short] = self._scores(texts.take(short))[:, FINGERPRINT]
-            answers[:, FINGERPRINT] = prints[found.pairs[found.mentions[:, PAIR], ROW]]
+        clauses, mentions, needed = found.clauses, found.mentions, np.zeros(len(found.texts), bool)
+        mark_lenders(clauses, SHARES, mentions, needed)
+        scores = self._scorer._scores(found.texts.take(np.flatnonzero(needed)))
+        answers = np.empty((len(mentions), len(self._bias) + EXTRA))
+        places, rivals = np.cumsum(needed) - 1, np.flatnonzero(self._speaks)
+        borrow(scores, places, self._bias, rivals, clauses, SHARES, mentions, answers)
+        if self._scorer.model.fillers:
+            answers[:, FINGERPRINT] = self._fingerprints(texts, found.pairs[mentions[:, PAIR], ROW])
         return answers
 
     def _judge(self, start: int, texts: Texts) -> Opinions:

@@ -11,7 +11,7 @@ from bayes.text.stopwords import BUILT_IN, is_telling
 from bayes.text.words import HAN
 
 # Links, @names, #tags#, and emoticons such as [微笑].
-_MARKUP = re.compile(r"https?://[!-~]+|@[\w-]+|#[^#\s]{1,30}#|\[\w{1,8}\]|\{%[^%]{0,60}%\}")
+MARKUP = re.compile(r"https?://[!-~]+|@[\w-]+|#[^#\s]{1,30}#|\[\w{1,8}\]|\{%[^%]{0,60}%\}")
 _CAPITALISED = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 _DETERMINERS = frozenset("a an the this that my your his her its our their".split())
 _LINKS = frozenset(
@@ -52,7 +52,6 @@ def _between_links(words: Sequence[str]) -> Iterator[str]:
 
 def frequent_nouns(texts: Sequence[str], fewest: float) -> list[str]:
     """The common nouns that at least `fewest` texts use, the commonest first."""
-    texts = [_MARKUP.sub(" ", text) for text in texts]
     cut = words_of(from_list(texts))
     rows = Counter(chain.from_iterable(map(set, cut)))
     spaced = [at for at, text in enumerate(texts) if not HAN.search(text)]

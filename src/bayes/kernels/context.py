@@ -4,6 +4,7 @@ import math
 
 from numpy import ndarray
 
+from bayes.kernels.fold import fold
 from bayes.kernels.jit import helper, kernel
 from bayes.kernels.linear import EVIDENCE, EXTRA, KNOWN_WORDS, WORDS
 from bayes.kernels.mentions import (
@@ -13,11 +14,11 @@ from bayes.kernels.mentions import (
     FULL_STOP,
     LINK,
     PAIR,
-    REPOST,
     WORDS_END,
 )
+from bayes.kernels.walk import FINGERPRINT_SHIFT, cut_units, list_features
 
-REACH = 4  # the clauses on each side that lend to a mention
+FAINTEST = 0.1  # a neighbour whose share would be less is not scored
 HALF_SURE = 2.0  # with this lead in log-odds, a clause borrows half as much
 QUOTE_REACH = 300  # bytes on each side of a mention
 
@@ -30,9 +31,31 @@ def _lead(scores: ndarray, rivals: ndarray) -> float:
     return top - second if len(rivals) > 1 else 0.0
 
 
+@helper
+def _onward(clauses: ndarray, shares: ndarray, clause: int, side: int, share: float) -> float:
+    """The share of the clause before (side 0) or after (1) one that has `share`, or else 0."""
+    if clause + side == len(clauses):
+        return 0.0
+    share *= shares[clauses[clause + side, LINK], side]
+    return share if abs(share) >= FAINTEST else 0.0
+
+
+@kernel
+def mark_lenders(clauses: ndarray, shares: ndarray, mentions: ndarray, needed: ndarray) -> None:
+    """Mark the clauses that `borrow` reads."""
+    for mention in range(len(mentions)):
+        for side in range(2):
+            share, other = 1.0, mentions[mention, CLAUSE]
+            while share:
+                needed[other] = True
+                share = _onward(clauses, shares, other, side, share)
+                other += 2 * side - 1
+
+
 @kernel
 def borrow(
     scores: ndarray,
+    places: ndarray,
     bias: ndarray,
     rivals: ndarray,
     clauses: ndarray,
@@ -42,32 +65,48 @@ def borrow(
 ) -> None:
     """Give each mention its clause's scores, and as far as they are unsure, its neighbours' too.
 
-    scores, out: rows of answers. shares: [links, 2], what passes each link forward and backward.
-    rivals: the classes among which a clause may be sure.
+    scores, out: rows of answers. places: each clause's row of `scores`. shares: [links, 2], what
+    is borrowed across each link. rivals: the classes among which a clause may be sure.
     """
     width = scores.shape[1]
     for mention in range(len(mentions)):
-        own = mentions[mention, CLAUSE]
+        own = places[mentions[mention, CLAUSE]]
         for column in range(width):
             out[mention, column] = scores[own, column]
         doubt = 1 / (1 + (_lead(scores[own], rivals) / HALF_SURE) ** 2)
         for side in range(2):
-            share, other, same_sentence = doubt, own, True
-            for _ in range(REACH):
+            other, same_sentence = mentions[mention, CLAUSE], True
+            share = _onward(clauses, shares, other, side, 1.0)
+            while share:
+                same_sentence &= clauses[other + side, LINK] != FULL_STOP
                 other += 2 * side - 1
-                if other < 0 or other == len(clauses):
-                    break
-                link = clauses[other + 1 - side, LINK]
-                if link >= REPOST:
-                    break
-                share *= shares[link, side]
+                lent = scores[places[other]]
                 for column in range(width - EXTRA):
-                    out[mention, column] += share * (scores[other, column] - bias[column])
-                # A clause is too short to judge whether the model can read it.
-                same_sentence &= link != FULL_STOP
-                if same_sentence:
+                    out[mention, column] += doubt * share * (lent[column] - bias[column])
+                if same_sentence:  # a clause is too short to tell whether the model can read it
                     for column in width + WORDS, width + KNOWN_WORDS, width + EVIDENCE:
-                        out[mention, column] += scores[other, column]
+                        out[mention, column] += lent[column]
+                share = _onward(clauses, shares, other, side, share)
+
+
+@kernel
+def list_fingerprints(
+    data: ndarray,
+    offsets: ndarray,
+    table: ndarray,
+    roles: ndarray,
+    mode: int,
+    scratch: ndarray,
+    out: ndarray,
+) -> None:
+    """A pass like those of `kernels.passes`, which stops before the costly look-ups."""
+    room = len(scratch) // 8
+    units, stems, chars = scratch[5 * room :], scratch[6 * room :], scratch[7 * room :]
+    for row in range(len(out)):
+        count = fold(data, offsets[row], offsets[row + 1], table, mode, chars, None)
+        count = cut_units(chars, count, units, stems, None)
+        _, digest = list_features(units, stems, count, roles, mode, scratch, None, None)
+        out[row] = digest >> FINGERPRINT_SHIFT
 
 
 @kernel

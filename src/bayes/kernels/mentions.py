@@ -114,12 +114,12 @@ def scan(
     """Returns the numbers of clauses, mentions and pairs; -1 mentions if they do not fit.
 
     chars, origin: room for the longest text, and two more. latest: int64[topics, 3], all -1.
-    starts: receives each clause's first byte. A text that mentions nothing is left as one clause.
+    starts: receives each clause's first byte.
     """
     clause, found, paired = -1, 0, 0
     for row in range(len(offsets) - 1):
         count = fold(data, offsets[row], offsets[row + 1], table, CHARACTERS, chars, origin)
-        chars[count] = chars[count + 1] = 0
+        chars[count] = chars[count + 1] = 32 << 8 | SPACE
         origin[count] = offsets[row + 1]
         spaces = digits = 0
         for at in range(count):
@@ -129,9 +129,9 @@ def scan(
             _restore_digits(data, chars, origin, count)
         segmented = tokens or 7 * spaces > 2 * count  # its spaces part words, and not clauses
 
-        clause = opening = clause + 1
+        clause += 1
         starts[clause], clauses[clause, LINK] = offsets[row], NEW_TEXT
-        found_before, link, begun = found, NO_MARK, False
+        link, begun = NO_MARK, False  # a clause has begun once it holds more than marks
         # Places among the characters: where the next clause would begin, where this one's words
         # end, and the ends of the latest mark and of the latest word that may not be cut.
         cut = last = marked = whole = 0
@@ -139,10 +139,6 @@ def scan(
             entry = int64(chars[uint64(at)])
             kind = entry & KIND
             node = 0 if entry & JOIN else int64(first[uint64(entry >> 8)])
-            if not (node or link or kind == SPACE):  # nearly every character
-                last, begun = at + 1, begun or _WORDS >> kind & 1 != 0
-                continue
-
             mark, free, before = NO_MARK, at >= whole, found
             stop = at + 1
             while node:
@@ -156,7 +152,7 @@ def scan(
                         if found < len(mentions):
                             mentions[found, PAIR], mentions[found, AT] = topics[place], stop
                         found, whole = found + 1, max(whole, stop)
-                if stop == count:
+                if stop > count:
                     break
                 if after & KIND != SPACE:
                     node = edges[_slot(edges, node << CODE_BITS | after >> 8), 1]
@@ -164,12 +160,16 @@ def scan(
                     node = edges[_slot(edges, node << CODE_BITS | 32), 1]
                 stop += 1
 
-            is_word = _WORDS >> kind & 1 != 0
-            if mark == UNBROKEN or (mark and is_word):
-                whole = max(whole, marked)
             if kind == SPACE:
                 mark = _gap(data, chars, origin, at, segmented)
-            elif mark and not is_word and _in_number_or_address(data, chars, origin, at):
+            is_word = _WORDS >> kind & 1 != 0
+            if not (mark or link or found > before):  # nearly every character
+                last, begun = last if kind == SPACE else at + 1, begun or (is_word and at >= marked)
+                continue
+
+            if mark and is_word:
+                whole, marked = max(whole, marked), marked * (mark != UNBROKEN)
+            elif mark and kind != SPACE and _in_number_or_address(data, chars, origin, at):
                 mark, marked = NO_MARK, at
             if free and mark > UNBROKEN:
                 cut, link = cut if link else at, max(link, mark)
@@ -177,7 +177,7 @@ def scan(
                 in_token = tokens and cut > 0 and data[origin[cut] - 1] != SEPARATOR
                 if (begun and not in_token) or link == REPOST:
                     clauses[clause, WORDS_END] = origin[last]
-                    clause += 1
+                    clause, begun = clause + 1, False
                     starts[clause], clauses[clause, LINK] = origin[cut], link
                 if link == REPOST:  # the rest is somebody else's
                     found = before
@@ -186,7 +186,7 @@ def scan(
             elif link and (kind in (SPACE, EMOJI) or at < marked):
                 cut = at + 1
             if kind != SPACE and not (link and at < marked):
-                last, begun = at + 1, begun or is_word or found > before
+                last, begun = at + 1, begun or (is_word and at >= marked) or found > before
 
             if found > len(mentions):
                 return 0, -1, 0
@@ -204,6 +204,5 @@ def scan(
                     mentions[found, AT] = origin[at]
                     found += 1
         clauses[clause, WORDS_END] = origin[last]
-        clause = clause if found > found_before else opening
     starts[clause + 1] = offsets[len(offsets) - 1]
     return clause + 1, found, paired
