@@ -15,12 +15,12 @@ from bayes.kernels.mentions import (
 
 # A clause begins after a punctuation mark, or with a word. The longest match counts.
 _MARKS = {
-    AND: "and",
+    AND: "and|because|when|which|who|so|if|unless|since|after|before|until",
     COMMA: ",|;|~|- |--|—",
     FULL_STOP: ".|。|!|?|…",
     CONCESSION: "although|though|while|despite|虽然|虽说|尽管",
     CONTRAST: "but|however|yet|except|whereas|"
-    "但|可是|不过|然而|只是|只不过|可惜|就是|唯一|美中不足",
+    "但|但是|可是|不过|然而|只是|只不过|可惜|就是|唯一|美中不足",
     REPOST: "//@|rt @",
     UNBROKEN: "not yet|nothing but|anything but|a while|不但|非但|不只是|不过敏|不过期|"
     "不过分|不过如此|不过瘾|不过关|说不过|也就是|这就是|那就是|"

@@ -14,7 +14,7 @@ from bayes.aspects.nouns import MARKUP, frequent_nouns
 from bayes.files.topic_lists import TopicWords, parse_topics
 from bayes.kernels import passes
 from bayes.kernels.index import REPEAT_BITS
-from bayes.kernels.mentions import ROW, TOPIC
+from bayes.kernels.mentions import CLAUSE, PAIR, ROW, TOPIC
 from bayes.model.vocabulary import build_index
 from bayes.model.word_vectors import word_vectors
 from bayes.text.buffers import from_list
@@ -109,6 +109,16 @@ def _in_use(usage: _Usage) -> TopicWords:
     return topics
 
 
+def _surest(texts: Sequence[str], topics: TopicWords) -> TopicWords:
+    """The `MOST_USUAL` topics whose plain words most often have a clause to themselves."""
+    plain = Topics({name: list(filter(_usual()[name].get, each)) for name, each in topics.items()})
+    found = plain.scan(from_list(texts))
+    clauses, pairs = found.mentions[:, CLAUSE], found.mentions[:, PAIR]
+    alone = found.pairs[pairs[np.bincount(clauses)[clauses] == 1], TOPIC]
+    ranked = np.argsort(-np.bincount(alone, minlength=len(topics)), kind="stable")[:MOST_USUAL]
+    return {plain.names[at]: topics[plain.names[at]] for at in ranked}
+
+
 def _widen(
     topics: TopicWords, nouns: list[str], vectors: dict[str, np.ndarray], usage: _Usage
 ) -> None:
@@ -166,11 +176,7 @@ def find_topics(texts: Sequence[str]) -> TopicWords:
     nouns = frequent_nouns(some, max(_FEWEST_ROWS, _RAREST_WORD * len(some)))[:_MOST_NOUNS]
     usage = _Usage(texts, chain(*_usual().values(), nouns))
     in_use = _in_use(usage)
-    plain = {  # where there are too many, those with the surest words stay
-        name: [word for word in words if _usual()[name][word]]
-        for name, words in usage.commonest(in_use, max(_RAREST_TOPIC * size, 1)).items()
-    }
-    usual = {name: in_use[name] for name in usage.commonest(plain, 0, MOST_USUAL)}
+    usual = _surest(texts, usage.commonest(in_use, max(_RAREST_TOPIC * size, 1)))
     groups: TopicWords = {}
     if nouns := _uncovered(nouns, in_use, usage):
         words = [*nouns, *chain(*usual.values())]

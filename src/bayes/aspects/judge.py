@@ -18,7 +18,7 @@ from bayes.text.buffers import Texts, from_list, pieces
 
 _PIECE = 1 << 18  # bytes
 _MOST_BYTES_BY_CLASSES = 1 << 24
-_LONGEST_FILLER = 200  # bytes
+_LONGEST_FILLER = 160  # bytes
 _NEUTRAL = "neutral", "中性", "中立", "中评"
 
 
@@ -97,7 +97,8 @@ class Judge:
         scorer, found = self._scorer, self.topics.scan(texts)
         said = scorer.wrap(scorer.decision.apply(self._in_context(texts, found)))
         best, reasons, count = said.best, said.reasons, len(found.pairs)
-        ranks = ((reasons == ANSWERED) | (reasons == UNCERTAIN)) * (1 + self._speaks[best])
+        speaks = self._speaks[best] & (not scorer.model.multi_label or said.chosen.any(axis=1))
+        ranks = ((reasons == ANSWERED) | (reasons == UNCERTAIN)) * (1 + speaks)
         sums, votes = np.zeros((count, len(self._bias))), np.zeros(count, np.int64)
         speakers = np.full(count, -1)
         settle(found.mentions, said.probabilities, best, ranks, sums, votes, speakers)
@@ -106,8 +107,9 @@ class Judge:
         given = np.zeros(sums.shape, bool)
         if scorer.model.multi_label:  # labels do not compete, so a topic has those of all mentions
             confidences = said.confidences[speakers]
-            mentions, labels = np.nonzero(said.given)
-            given[found.mentions[mentions, PAIR], labels] = True
+            pairs = found.mentions[:, PAIR]
+            mentions, labels = np.nonzero(said.given & (ranks == ranks[speakers[pairs]])[:, None])
+            given[pairs[mentions], labels] = True
             reasons[given.any(axis=1)] = ANSWERED
         else:
             confidences = sums[entries, best] / votes

@@ -51,7 +51,7 @@ class Columns:
         return pa.ListArray.from_arrays(offsets, labels, mask=arrays.from_numpy(withheld))
 
     def __call__(self, found: Opinions) -> dict[str, pa.Array]:
-        unknown = (found.reasons != ANSWERED) & (found.reasons != UNCERTAIN)
+        unknown = (found.reasons != UNCERTAIN) & ~found.given.any(axis=1)
         return {
             "topic": self._topics.take(arrays.from_numpy(found.topics)),
             "label": self._label(found),

@@ -150,7 +150,7 @@ def settle(
 def find_quotes(
     data: ndarray, starts: ndarray, clauses: ndarray, mentions: ndarray, spans: ndarray
 ) -> None:
-    """Write the bytes of each mention's clause, with those that "and" joins to it, as a range."""
+    """Write the bytes of each mention's clause, with those that `AND` joins to it, as a range."""
     for mention in range(len(mentions)):
         first = last = mentions[mention, CLAUSE]
         low, high = mentions[mention, AT] - QUOTE_REACH, mentions[mention, AT] + QUOTE_REACH
