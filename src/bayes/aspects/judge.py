@@ -87,8 +87,9 @@ class Judge:
         mark_lenders(clauses, SHARES, mentions, needed)
         scores = self._scorer._scores(found.texts.take(np.flatnonzero(needed)))
         answers = np.empty((len(mentions), len(self._bias) + EXTRA))
-        places, rivals = np.cumsum(needed) - 1, np.flatnonzero(self._speaks)
-        borrow(scores, places, self._bias, rivals, clauses, SHARES, mentions, answers)
+        places, speaks = np.cumsum(needed) - 1, self._speaks
+        rivals = np.flatnonzero(speaks)
+        borrow(scores, places, self._bias, speaks, rivals, clauses, SHARES, mentions, answers)
         if self._scorer.model.fillers:
             answers[:, FINGERPRINT] = self._fingerprints(texts, found.pairs[mentions[:, PAIR], ROW])
         return answers

@@ -26,7 +26,7 @@ def _trie(owners: Mapping[str, list[int]], marks: Mapping[str, int]) -> tuple[np
     prefixes = (word[:end] for word in chain(owners, marks) for end in range(len(word) + 1))
     nodes = {prefix: node for node, prefix in enumerate(dict.fromkeys(prefixes))}
     keys = np.array([nodes[p[:-1]] << CODE_BITS | ord(p[-1]) for p in nodes if p], np.int64)
-    first, edges = np.zeros(CODES, np.int32), np.zeros((4 << len(keys).bit_length(), 2), np.int64)
+    first, edges = np.zeros(CODES, np.int32), np.zeros((8 << len(keys).bit_length(), 2), np.int64)
     first[keys[keys < CODES]] = 1 + np.flatnonzero(keys < CODES)
     fill_edges(keys, edges)
     ending = [owners.get(prefix, []) for prefix in nodes]
@@ -63,7 +63,7 @@ class Topics:
         size, room = len(texts.bytes) + 2 * len(texts) + 1, GROWTH * texts.longest + 2
         scratch = np.empty(room, np.uint64), np.empty(room, np.int64)
         starts, clauses = np.empty(size, np.int64), np.empty((size, 2), np.int64)
-        found, most = -1, size // 64 + 16
+        found, most = -1, size // 16 + 16
         while found < 0:
             most *= 4
             mentions, pairs = np.empty((most, 3), np.int64), np.empty((most, 4), np.int64)

@@ -57,6 +57,7 @@ def borrow(
     scores: ndarray,
     places: ndarray,
     bias: ndarray,
+    speaks: ndarray,
     rivals: ndarray,
     clauses: ndarray,
     shares: ndarray,
@@ -66,7 +67,8 @@ def borrow(
     """Give each mention its clause's scores, and as far as they are unsure, its neighbours' too.
 
     scores, out: rows of answers. places: each clause's row of `scores`. shares: [links, 2], what
-    is borrowed across each link. rivals: the classes among which a clause may be sure.
+    is borrowed across each link. speaks: the classes that are opinions; rivals: their places.
+    Only they are weighed, so a neutral neighbour makes a clause no more neutral.
     """
     width = scores.shape[1]
     for mention in range(len(mentions)):
@@ -81,8 +83,12 @@ def borrow(
                 same_sentence &= clauses[other + side, LINK] != FULL_STOP
                 other += 2 * side - 1
                 lent = scores[places[other]]
+                mean = 0.0
+                for column in rivals:
+                    mean += (lent[column] - bias[column]) / len(rivals)
                 for column in range(width - EXTRA):
-                    out[mention, column] += doubt * share * (lent[column] - bias[column])
+                    loan = lent[column] - bias[column] if speaks[column] else mean
+                    out[mention, column] += doubt * share * loan
                 if same_sentence:  # a clause is too short to tell whether the model can read it
                     for column in width + WORDS, width + KNOWN_WORDS, width + EVIDENCE:
                         out[mention, column] += lent[column]

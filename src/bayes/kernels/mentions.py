@@ -55,7 +55,7 @@ def _slot(edges: ndarray, key: int) -> int:
     """Where an edge is, or would be."""
     mask = uint64(len(edges) - 1)
     slot = uint64(key) * uint64(0x9E3779B97F4A7C15) >> uint64(32) & mask
-    while edges[slot, 0] and edges[slot, 0] != key:
+    while min(uint64(edges[slot, 0]), uint64(edges[slot, 0] ^ key)):  # neither empty nor the key
         slot = slot + uint64(1) & mask
     return slot
 
@@ -137,12 +137,18 @@ def scan(
         cut = last = marked = whole = 0
         for at in range(count):
             entry = int64(chars[uint64(at)])
+            if entry & JOIN and not link:
+                last = at + 1
+                continue
             kind = entry & KIND
             node = 0 if entry & JOIN else int64(first[uint64(entry >> 8)])
             mark, free, before = NO_MARK, at >= whole, found
             stop = at + 1
             while node:
                 after = int64(chars[uint64(stop)])
+                if after & JOIN and after >> 8 != _APOSTROPHE:
+                    node, stop = edges[_slot(edges, node << CODE_BITS | after >> 8), 1], stop + 1
+                    continue
                 if not after & JOIN or (
                     after >> 8 == _APOSTROPHE and int64(chars[stop + 1]) >> 8 == _S
                 ):  # a whole word, or one before 's
