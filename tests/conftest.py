@@ -1,7 +1,9 @@
 """Shared data. Every random input is seeded."""
 
 import csv
+import io
 import random
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -67,6 +69,18 @@ def saved(tmp_path):
         return (tmp_path / "bytes.bayes").read_bytes()
 
     return saved
+
+
+@pytest.fixture
+def unpacked():
+    """All that a model's file, or its pickle, holds once it is inflated."""
+
+    def unpacked(data):
+        start, end = data.index(b"PK\x03\x04"), data.rindex(b"PK\x05\x06") + 22
+        with zipfile.ZipFile(io.BytesIO(data[start:end])) as archive:
+            return b"".join([data[:start], *map(archive.read, archive.namelist()), data[end:]])
+
+    return unpacked
 
 
 @pytest.fixture

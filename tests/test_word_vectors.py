@@ -76,7 +76,8 @@ def test_saving_rounds_each_number_by_at_most_half_a_step(tmp_path):
     vectors = (random.normal(size=(200, 16)) * random.lognormal(size=(200, 1))).astype(np.float32)
     vectors[0] = 0
     spellings = [f"词 {row}" for row in range(200)]
-    table = WordVectors(np.arange(200, dtype=np.uint64), vectors, spellings, vectors[:, 0] > 0)
+    keys, rarity = np.arange(200, dtype=np.uint64), np.arange(200, dtype=np.uint8)
+    table = WordVectors(keys, vectors, spellings, vectors[:, 0] > 0, rarity)
     table.save(tmp_path / "table")
     again = WordVectors.load(tmp_path / "table")
     half_steps = np.abs(vectors).max(axis=1, keepdims=True) / 14

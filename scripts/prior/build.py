@@ -10,7 +10,7 @@ from pathlib import Path
 from distil import Teachers, distil
 from passages import Corpus, read_corpora
 from teacher import Teacher
-from word_list import choose_words
+from word_list import choose_words, rarities
 
 from bayes.model.word_vectors import PATH, WordVectors
 
@@ -21,7 +21,8 @@ ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 def build(corpora: list[Corpus], cache: Path) -> WordVectors:
     teachers = Teachers(Teacher(MULTILINGUAL, cache), Teacher(ENGLISH, cache))
     words = choose_words(corpora, teachers.english.tokens)
-    return WordVectors(words.keys, distil(corpora, words, teachers), words.spellings, words.is_word)
+    vectors, rarity = distil(corpora, words, teachers), rarities(corpora, words.keys)
+    return WordVectors(words.keys, vectors, words.spellings, words.is_word, rarity)
 
 
 if __name__ == "__main__":

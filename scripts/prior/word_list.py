@@ -17,6 +17,7 @@ from bayes.text.buffers import from_list
 from bayes.text.folding import fold_words
 from bayes.text.walker import Walker
 from bayes.text.words import segmenter
+from bayes.training import counting
 
 # A saved model holds a weight for each row, so their number also bounds its size.
 CHARACTERS, CHINESE_WORDS, ENGLISH_WORDS, PAIRS, SYMBOLS = 5_000, 35_000, 26_000, 9_000, 300
@@ -107,3 +108,13 @@ def choose_words(corpora: list[Corpus], tokens: list[str]) -> WordList:
     spellings = words + others
     keys, firsts = np.unique(np.array(_keys(spellings), np.uint64), return_index=True)
     return WordList(keys, [spellings[at] for at in firsts], firsts < len(words))
+
+
+def rarities(corpora: list[Corpus], keys: np.ndarray) -> np.ndarray:
+    """`WordVectors.rarity`, with each corpus given the same say."""
+    shares = np.zeros(len(keys))
+    for corpus in corpora:
+        texts = from_list(corpus.passages[:_MOST_PASSAGES])
+        table = counting.count(Walker(), texts, np.zeros(len(texts), np.int32))[1]
+        shares += table.select(keys).by_key(keys) / len(texts) / len(corpora)
+    return np.rint(-4 * np.log2(shares + 1e-6)).clip(0).astype(np.uint8)

@@ -345,6 +345,7 @@ def from_model(model: Model, **policy: Any) -> Classifier:
         stopwords=list(walker.stopwords) or None,
         dictionary=list(walker.dictionary) or None,
         max_features=model.recipe.max_features,
+        pretrained=model.recipe.pretrained,
         other=model.other,
         **policy,
     )

@@ -60,6 +60,7 @@ class Settings:
         min_confidence: float | Mapping[Any, float] | None = None,
         max_features: int = MAX_FEATURES,
         threads: int | None = None,
+        pretrained: bool = True,
         other: Label | None = None,
     ) -> None:
         self.method = method
@@ -70,6 +71,7 @@ class Settings:
         self.min_confidence = min_confidence
         self.max_features = max_features
         self.threads = threads
+        self.pretrained = pretrained
         self.other = other
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -112,7 +114,9 @@ class Settings:
                 f"max_features must be a whole number from 1 to {MOST_FEATURES:,}, not {budget!r}."
             )
         plain_policy(self.class_weight, self.min_confidence)
-        return Recipe(self.method, int(budget))
+        if self.pretrained not in (True, False):
+            raise BayesError(f"pretrained must be True or False, not {self.pretrained!r}.")
+        return Recipe(self.method, int(budget), bool(self.pretrained))
 
     @property
     def _other(self) -> Label | None:

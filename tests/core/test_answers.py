@@ -45,7 +45,7 @@ def test_probabilities_are_never_0_or_1(generate):
 
 def test_reasons_for_no_label(generate, clean):
     model = bayes.Classifier().fit(*generate(2000))
-    texts = [" ", "。。。", "zxqvk wkptz", "some other language entirely 0x1", "0x1 0x2 novel"]
+    texts = [" ", "。。。", "zxqvk wkptz", "совсем другой язык здесь 0x1", "0x1 0x2 novel"]
     answers = model.classify_many(texts)
     assert answers.labels == [None, None, None, None, 0]
     assert [answer.reason[:8] for answer in answers[:4]] == [
@@ -112,7 +112,9 @@ def test_explanations_add_up_over_spans_of_the_original(settings):
 
 
 def test_spans_are_whole_words_in_their_original_spelling():
-    model = bayes.Classifier().fit(["电池不好…😡 not good", "屏幕很好👍"], ["bad", "good"])
+    model = bayes.Classifier(pretrained=False).fit(
+        ["电池不好…😡 not good", "屏幕很好👍"], ["bad", "good"]
+    )
     why = model.explain("<b>電池不好&hellip;😡<br>ＮＯＴ good 👍🏽")
     assert [span.text for span in why] == ["電池", "不好", "&hellip;", "😡", "ＮＯＴ good", "👍🏽"]
     assert [span.weight > 0 for span in why] == [True] * 5 + [False]

@@ -58,7 +58,7 @@ def test_counts_are_the_twins():
 @pytest.mark.parametrize("method", ["nb", "nbsvm"])
 def test_probabilities_are_the_twins(method, classes, generate):
     texts, labels = generate(160, classes, length=8)
-    model = bayes.Classifier(method=method).fit(texts, labels)
+    model = bayes.Classifier(method=method, pretrained=False).fit(texts, labels)
     order = walked(texts, labels)[0].order()
     oracle = twin.Twin([texts[row] for row in order], [labels[row] for row in order])
     head = model.model_.heads[method]

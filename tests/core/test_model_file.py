@@ -74,7 +74,7 @@ def test_compression_fits_the_size_and_keeps_the_answers(classes, generate, save
             whole.compress(size)
 
 
-def test_private_text_is_not_in_the_file_or_the_pickle(phones, saved):
+def test_private_text_is_not_in_the_file_or_the_pickle(phones, saved, unpacked):
     model = bayes.Classifier().fit(
         [*phones[0], "Wang, 13800138000, 幸福路 elmstreet"], [*phones[1], "negative"]
     )
@@ -85,7 +85,7 @@ def test_private_text_is_not_in_the_file_or_the_pickle(phones, saved):
             "幸福路".encode(),
             json.dumps("幸福")[1:-1].encode(),
         ):
-            assert secret not in data
+            assert secret not in unpacked(data)
 
 
 def test_foreign_damaged_and_newer_files_are_named(model, saved, tmp_path):

@@ -109,7 +109,7 @@ def test_cross_validation_is_honest_and_ignores_the_order_of_rows(tags):
     np.testing.assert_array_equal(backward.confusion, result.confusion)
 
 
-@pytest.mark.parametrize(("other", "bare"), [(None, []), (None, ["d"]), ("z", ["d"])])
+@pytest.mark.parametrize(("other", "bare"), [(None, []), (None, ["d"]), ("z", ["d"]), ("z", [])])
 def test_each_threshold_of_the_table_gives_what_is_shown(other, bare):
     texts, lists = tagged(500, 1)
     texts[:2], truth = ["", "unknown words"], matrix(lists, names := [*NAMES, "z"])

@@ -88,10 +88,10 @@ def test_words_are_cut_alike_whatever_else_is_in_the_batch(text):
     assert model.classify_many([text, "差"])[0] == model.classify(text)
 
 
-def test_one_text_in_five_punctuations_is_not_stored(phones, saved):
+def test_one_text_in_five_punctuations_is_not_stored(phones, saved, unpacked):
     secret = ["住在 elmstreet" + "！" * times for times in range(6)]
     model = bayes.Classifier().fit(phones[0] + secret, phones[1] + ["address"] * 6)
-    assert b"elmstreet" not in saved(model)
+    assert b"elmstreet" not in unpacked(saved(model))
 
 
 def test_memory_to_predict_does_not_grow_with_texts_times_classes(generate):

@@ -88,7 +88,7 @@ def test_rows_of_that_label_are_learned_from():
 def test_too_few_rows_are_noted_and_unknown_words_still_turned_away():
     model = bayes.Classifier(other="other").fit(["好", "差"], ["a", "b"])
     assert any("20 distinct rows" in note for note in model.notes_)
-    assert model.predict(["好", "球"]).tolist() == ["a", "other"]
+    assert model.predict(["好", "qzxv"]).tolist() == ["a", "other"]
 
 
 def test_it_outlasts_forgetting_and_merging():

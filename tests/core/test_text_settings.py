@@ -14,7 +14,7 @@ def test_tokens_are_units_and_the_model_remembers(tmp_path):
     bayes.Classifier().fit(texts, [1, 1, 0, 0]).save(tmp_path / "m")
     model = bayes.load(tmp_path / "m")
     assert model.predict(pl.Series([["10001"], ["20002"], ["NEW YORK"]])).tolist() == [1, 0, 1]
-    assert model.classify(["好"]).label is None
+    assert model.classify(["好用很"]).label is None
     assert model.classify([]).reason == "the text is blank"
     with pytest.raises(bayes.BayesError, match="reads lists of tokens"):
         model.classify("很好用")
@@ -28,7 +28,7 @@ def test_a_model_of_strings_refuses_tokens(model):
 def test_words_and_a_dictionary_that_travels_with_the_model(tmp_path):
     words = tmp_path / "words.txt"
     words.write_text("绝绝子 10 a\nT恤\n", encoding="gb18030")
-    model = bayes.Classifier(tokenizer="words", dictionary=words)
+    model = bayes.Classifier(tokenizer="words", dictionary=words, pretrained=False)
     model.fit(["这件T恤绝绝子", "质量差 don't buy"], [1, 0]).save(tmp_path / "m")
     words.unlink()
     model = bayes.load(tmp_path / "m")

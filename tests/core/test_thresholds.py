@@ -99,7 +99,7 @@ def test_a_confidence_on_a_threshold_is_kept():
 def test_each_threshold_of_the_table_gives_the_coverage_shown(cli, generate):
     write("train.csv", *generate(400, 4))
     texts, labels = generate(500, 4, seed=1)
-    write("test.csv", ["", "unknown words", *texts], [0, 1, *labels])
+    write("test.csv", ["", "qzxv wjrtp", *texts], [0, 1, *labels])
     cli("train", "train.csv", "-o", "m", "--min-confidence", 0.85)
     table = cli("evaluate", "test.csv", "-m", "m").out.split("--min-confidence")[1]
     rows = [line.split() for line in table.splitlines()[1:]]

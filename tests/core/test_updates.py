@@ -100,11 +100,11 @@ def test_forget_and_merge_are_exact(generate):
     assert counts(both.forget(*first)) == counts(nb(*second))
 
 
-def test_forgetting_a_whole_class_removes_it_and_its_phrases(phones, saved):
+def test_forgetting_a_whole_class_removes_it_and_its_phrases(phones, saved, unpacked):
     secret = [f"住在 elmstreet {number} 号" for number in range(6)]
     model = nb(phones[0] + secret, phones[1] + ["address"] * 6)
-    assert b"elmstreet" in saved(model)
-    assert b"elmstreet" not in saved(model.forget(secret[:2], ["address"] * 2))
+    assert b"elmstreet" in unpacked(saved(model))
+    assert b"elmstreet" not in unpacked(saved(model.forget(secret[:2], ["address"] * 2)))
     assert counts(model.forget(secret[2:], ["address"] * 4)) == counts(nb(*phones))
 
 

@@ -94,12 +94,19 @@ class Explanation:
 def _contributions(
     layer: Weights, keys: np.ndarray, repeats: np.ndarray, label: int, runner_up: int
 ) -> np.ndarray:
+    amounts, added = REPEAT_VALUE[np.minimum(repeats, len(REPEAT_VALUE)) - 1], np.zeros(len(keys))
+    if layer.prior:
+        classes = np.arange(len(layer.bias))
+        added += layer.prior.contributions(
+            keys, amounts, (classes == label) * 1.0 - (classes == runner_up)
+        )
     if not len(layer.keys):
-        return np.zeros(len(keys))
+        return added
     places, known = layer.find(keys)
-    amounts = REPEAT_VALUE[np.minimum(repeats, len(REPEAT_VALUE)) - 1] * known
-    length = np.sqrt(layer.floor + np.square(amounts * layer.scale[places], dtype=float).sum())
-    return amounts * layer.lean(keys, label, runner_up) / length
+    length = np.sqrt(
+        layer.floor + np.square(amounts * known * layer.scale[places], dtype=float).sum()
+    )
+    return added + amounts * known * layer.lean(keys, label, runner_up) / length
 
 
 def explain(scorer: Scorer, text: Any, asked: Any = None) -> Explanation:

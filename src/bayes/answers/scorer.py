@@ -117,10 +117,10 @@ class Scorer:
                 table, roles, mode = self._rules
                 buffer, scratch = np.frombuffer(data, _BYTE), np.empty(room, _WORD)
                 answers = np.zeros((1, self._width))
-                for index, rows, floor, classes, values, bias in self._layers:
+                for index, rows, floor, classes, values, bias, taught, prior in self._layers:
                     score(
                         buffer, offsets, table, roles, mode, scratch,
-                        index, rows, floor, classes, values, bias, answers,
+                        index, rows, floor, classes, values, bias, taught, prior, answers,
                     )  # fmt: skip
                 return answers
         return self._scores(from_list([text]))

@@ -64,9 +64,8 @@ def summary(model: Model, policy: dict[str, Any]) -> dict[str, Any]:
         model.phrases.listed(walker.dictionary),
         estimate_of(model, policy["class_weight"]),
     )
-    compressed = (
-        sum(len(layer.keys) for layer in model.compressed.weights) if model.compressed else 0
-    )
+    older = model.compressed.weights if model.compressed else ()
+    compressed = sum(len(layer.keys) for layer in older)
     decision, rows = decision_of(model, policy["class_weight"]), model.rows.tolist()
     thresholds = caps.needs if caps else {}
     if isinstance(decision, LabelDecision):
@@ -75,6 +74,7 @@ def summary(model: Model, policy: dict[str, Any]) -> dict[str, Any]:
         "method": model.recipe.method,
         "multi_label": model.multi_label,
         "other": model.other,
+        "pretrained": bool(model.prior) or any(each.prior for each in older),
         "rows": int(model.rows_once.sum()),
         "features": len(model.counts.once.table.starts) - 1 + compressed,
         "exact": model.exact,

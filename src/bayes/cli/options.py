@@ -97,6 +97,8 @@ class TrainingOptions:
     """Words to leave out: zh, en, or a file with one a line."""
     dictionary: Annotated[str | None, FILE] = None
     """A file of your own Chinese words, one a line."""
+    pretrained: Annotated[bool, Parameter(negative="--no-pretrained")] = True
+    """Whether nbsvm may start from the pretrained word vectors."""
     balanced: bool = False
     """Treat all classes as equally common."""
     other: Annotated[str | None, Parameter(metavar="LABEL")] = None

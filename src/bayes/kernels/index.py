@@ -43,12 +43,19 @@ def fill(keys: ndarray, index: ndarray) -> None:
 
 @helper
 def look_up(
-    keys: ndarray, count: int, index: ndarray, cells: ndarray, rows: ndarray | None
-) -> tuple[int, int, int, int]:
-    """Turn the known keys into cells, `position << REPEAT_BITS | repeats`. Spoils `keys`.
+    keys: ndarray,
+    count: int,
+    index: ndarray,
+    cells: ndarray,
+    rows: ndarray | None,
+    width: int,
+    taught: int,
+) -> tuple[int, int, int, int, int, int]:
+    """Turn the indexed keys into cells, `position << REPEAT_BITS | repeats`. Spoils `keys`.
 
-    Returns the numbers of cells, of words, of known words, and of known features with content.
-    rows: if given, is prefetched for `add_scores`.
+    Returns the numbers of cells, of those among the first `taught` positions, of words, of such
+    words, of indexed words, and of indexed features with content. rows: if given, is prefetched
+    for `add_scores`, and has `width` numbers a feature.
     """
     for at in range(uint64(count)):
         key = keys[at]
@@ -58,17 +65,20 @@ def look_up(
             home = (home + uint64(BUCKET)) % uint64(len(index))
             found = least_xor(index, home, _check(key)) - uint64(1)
         if rows is not None:
-            prefetch(rows, select(found < _MISSING, uint64(2) * found, 0))
+            prefetch(rows, select(found < _MISSING, uint64(width) * found, 0))
         keys[at] = min(found, _MISSING) << _HIGH | key & _KIND_AND_REPEATS
-    words = known_words = evidence = 0
+    familiar = words = known_words = readable = evidence = 0
     for at in range(uint64(count)):
         kind, is_known = int64(keys[at] >> uint64(LOW_BITS)) & 7, keys[at] >> _HIGH < _MISSING
         words += kind == WORD
-        known_words += is_known & (kind == WORD)
+        is_taught = keys[at] >> _HIGH < uint64(taught)
+        familiar += is_taught
+        known_words += is_taught & (kind == WORD)
+        readable += is_known & (kind == WORD)
         evidence += is_known & (kind >= WORD)
     known = uint64(0)
     for at in range(uint64(count)):
         found = keys[at] >> _HIGH
         cells[known] = found << uint64(REPEAT_BITS) | keys[at] & LOW
         known += uint64(found < _MISSING)
-    return int64(known), words, known_words, evidence
+    return int64(known), familiar, words, known_words, readable, evidence

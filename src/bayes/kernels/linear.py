@@ -14,8 +14,9 @@ from bayes.kernels.walk import MOST_REPEATS
 REPEAT_VALUE = (1 + np.log1p(np.arange(MOST_REPEATS + 1))).astype(np.float32)
 
 # A row of answers holds one column for each class, and then these, counted from its end.
-FAMILIARITY, WORDS, KNOWN_WORDS, EVIDENCE, FINGERPRINT, BEST, REASON = range(-7, 0)
-EXTRA = 7
+# Words are known from the training rows. Those that only the prior has are readable too.
+FAMILIARITY, WORDS, KNOWN_WORDS, READABLE, EVIDENCE, FINGERPRINT, BEST, REASON = range(-8, 0)
+EXTRA = 8
 ANSWERED, BLANK, NO_EVIDENCE, MOSTLY_UNKNOWN, UNCERTAIN, FILLER = range(6)
 
 HALF_FADED = 4.0  # see `fade`
@@ -46,40 +47,67 @@ def length(cells: ndarray, scale: ndarray, floor: float) -> float:
 
 
 @helper
+def row_width(prior: Any) -> int:
+    return uint64(2 if prior is None else 4)
+
+
+@helper
 def add_scores(
-    cells: ndarray, rows: ndarray, floor: float, classes: ndarray, values: ndarray, out: ndarray
+    cells: ndarray,
+    rows: ndarray,
+    floor: float,
+    classes: ndarray,
+    values: ndarray,
+    prior: tuple[ndarray, float, ndarray] | None,
+    out: ndarray,
 ) -> None:
     """Add a text's scores to `out`, which is zero or holds another layer's.
 
-    rows: float32[2 * (features + 1)], side by side to share a cache line: each feature's scale,
-    and the bits of the int32 where its `classes` and `values` start. With two rival classes there
+    rows: float32, side by side to share a cache line: each feature's scale, and the bits of the
+    int32 where its `classes` and `values` start; then one more row. With two rival classes there
     are no `values`, and it is instead its one weight, which goes to the second class.
+
+    prior: its codes, step and bias (see `model.prior`). Each row then goes on with the feature's
+    length and the number of its row of codes, or with two rival classes the code itself.
     """
-    square = total = float32(0)
-    contrast = len(out) == 2 and not len(values)
+    stride, contrast = row_width(prior), len(out) == 2 and not len(values)
+    square = total = prior_square = prior_total = float32(0)
     for at in range(len(cells)):
-        row, share = uint64(2) * position(cells[at]), amount(cells[at])
+        row, share = stride * position(cells[at]), amount(cells[at])
         square += (share * rows[row]) * (share * rows[row])
         total += share * rows[row + uint64(1)] if contrast else float32(0)
-    inverse = 1 / math.sqrt(square + floor)
+        if prior is not None:
+            share *= rows[row + uint64(2)]
+            prior_square += share * share
+            prior_total += share * rows[row + uint64(3)] if contrast else float32(0)
+    inverse, factor = 1 / math.sqrt(square + floor), 0.0
+    if prior is not None:
+        factor = prior[1] / math.sqrt(prior_square + 1)
+        known = math.sqrt(prior_square / (prior_square + 1))
+        for column in range(len(out)):
+            out[column] += known * prior[2][column]
     if contrast:
-        out[1] += total * inverse
+        out[1] += total * inverse + prior_total * factor
         return
     starts = rows.view(np.uint32)
     for at in range(len(cells)):
-        ahead = starts[
-            uint64(2) * position(cells[uint64(min(at + 12, len(cells) - 1))]) + uint64(1)
-        ]
-        prefetch(values, ahead)
-        prefetch(classes, ahead)
-        row, share = uint64(2) * position(cells[at]), inverse * amount(cells[at])
-        first, stop = uint64(starts[row + uint64(1)]), uint64(starts[row + uint64(3)])
+        ahead = stride * position(cells[uint64(min(at + 12, len(cells) - 1))])
+        prefetch(values, starts[ahead + uint64(1)])
+        prefetch(classes, starts[ahead + uint64(1)])
+        row, share = stride * position(cells[at]), inverse * amount(cells[at])
+        first, stop = uint64(starts[row + uint64(1)]), uint64(starts[row + stride + uint64(1)])
         if int64(stop - first) == len(out):  # a full row needs no indices, and vectorises
             for column in range(len(out)):
                 out[column] += share * values[first + uint64(column)]
         else:
             for entry in range(first, stop):
                 out[classes[entry]] += share * values[entry]
+        if prior is not None:
+            prefetch(prior[0], uint64(starts[ahead + uint64(3)]) * uint64(len(out)))
+            first = uint64(starts[row + uint64(3)]) * uint64(len(out))
+            share = factor * amount(cells[at]) * rows[row + uint64(2)]
+            for column in range(len(out) if share else 0):
+                out[column] += share * prior[0][first + uint64(column)]
 
 
 @helper
@@ -121,7 +149,7 @@ def _lack(answer: ndarray, limits: ndarray) -> int:
         return FILLER
     if not answer[EVIDENCE]:
         return NO_EVIDENCE
-    return MOSTLY_UNKNOWN if answer[KNOWN_WORDS] < limits[0] * answer[WORDS] else ANSWERED
+    return MOSTLY_UNKNOWN if answer[READABLE] < limits[0] * answer[WORDS] else ANSWERED
 
 
 @helper
@@ -211,6 +239,6 @@ def decide_labels(answer: ndarray, policy: ndarray) -> None:
             best, best_rank = column, rank
     none = answer[best] < fallbacks[best]  # which is an answer too
     if other >= 0 and (none or answer[other] >= thresholds[other]):
-        best, sure = other, False
+        best, sure, none = other, False, False
     answer[BEST] = best
     answer[REASON] = lack if lack or sure or none or answer[best] >= least[best] else UNCERTAIN

@@ -15,11 +15,13 @@ from bayes.kernels.linear import (
     FAMILIARITY,
     FINGERPRINT,
     KNOWN_WORDS,
+    READABLE,
     REASON,
     WORDS,
     add_scores,
     decide,
     decide_labels,
+    row_width,
 )
 from bayes.kernels.walk import FINGERPRINT_SHIFT, LOW, cut_units, list_features, walk
 
@@ -72,7 +74,9 @@ def encode(
     ends[0] = 0
     for row in range(len(offsets) - 1):
         count, _ = walk(data, offsets[row], offsets[row + 1], table, roles, mode, scratch, index)
-        ends[row + 1] = ends[row] + look_up(scratch, count, index, cells[ends[row] :], None)[0]
+        ends[row + 1] = (
+            ends[row] + look_up(scratch, count, index, cells[ends[row] :], None, 0, 0)[0]
+        )
 
 
 @kernel
@@ -89,19 +93,27 @@ def score(
     classes: ndarray,
     values: ndarray,
     bias: ndarray,
+    taught: int,
+    prior: tuple[ndarray, float, ndarray] | None,
     answers: ndarray,
 ) -> None:
-    """Add each text's scores to its row of `answers`, and record how much of it is known."""
+    """Add each text's scores to its row of `answers`, and record how much of it is known.
+
+    The index holds the layer's own `taught` features, and then those of its prior, if it has one.
+    """
     for row in range(len(answers)):
         count, digest = walk(
             data, offsets[row], offsets[row + 1], table, roles, mode, scratch, index
         )
-        known, words, known_words, evidence = look_up(scratch, count, index, scratch, rows)
+        known, familiar, words, known_words, readable, evidence = look_up(
+            scratch, count, index, scratch, rows, row_width(prior), taught
+        )
         cells, answer = scratch[:known], answers[row]
-        add_scores(cells, rows, floor, classes, values, answer[:-EXTRA])
+        add_scores(cells, rows, floor, classes, values, prior, answer[:-EXTRA])
+        answer[READABLE] = max(answer[READABLE], readable)
         answer[WORDS], answer[FINGERPRINT] = words, digest >> FINGERPRINT_SHIFT
         answer[KNOWN_WORDS] = max(answer[KNOWN_WORDS], known_words)
-        answer[FAMILIARITY] = max(answer[FAMILIARITY], known / max(count, 1))
+        answer[FAMILIARITY] = max(answer[FAMILIARITY], familiar / max(count, 1))
         answer[EVIDENCE] += evidence
         if not count:
             answer[REASON] = BLANK

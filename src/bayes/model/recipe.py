@@ -14,6 +14,7 @@ class Recipe:
 
     method: Method = "nbsvm"
     max_features: int = MAX_FEATURES
+    pretrained: bool = True  # whether `nbsvm` may use the prior
     smoothing: float = 0.5
     idf_power: float = 1.2
     floor: float = 1.0  # added to a text's squared length

@@ -14,6 +14,8 @@ from bayes.kernels.walk import LOW
 from bayes.model.counts import Counts
 from bayes.model.head import Head
 from bayes.model.label_head import LabelHead
+from bayes.model.moments import Moments
+from bayes.model.prior import PriorWeights
 from bayes.model.ratios import RUNS, Ratios
 from bayes.model.table import Sparse
 from bayes.model.weights import Weights
@@ -90,6 +92,28 @@ class Svm:
 
 
 @dataclass(frozen=True, eq=False)
+class Prior:
+    """A linear model on pretrained word vectors. Scoring needs only `weights`."""
+
+    weights: PriorWeights
+    moments: Moments  # of the rows so far, to add more to
+    checksum: int  # of the table that they were taken with
+
+    def slopes(self, sources: Mapping[str, Source], classes: int) -> dict[str, float]:
+        return {"prior": 1.0}
+
+    def layers(self, features: Ratios, slopes: Slopes) -> list[Weights]:
+        layer = features.layer(Sparse.empty(np.float32))
+        return [replace(layer, prior=self.weights * slopes["prior"])]
+
+    def relabel(self, places: np.ndarray, classes: int) -> Self:
+        move = places, classes
+        return replace(
+            self, weights=self.weights.relabel(*move), moments=self.moments.relabel(*move)
+        )
+
+
+@dataclass(frozen=True, eq=False)
 class Compressed:
     """An earlier model's pruned weights. More can be learned on top of them."""
 
@@ -125,6 +149,6 @@ def usual_head(sources: Mapping[str, Source], classes: int, multi_label: bool = 
     if not multi_label:
         return Head(slopes, np.zeros(classes), 0.25 * alone)
     # An SVM that has each label's ratios already gains nothing from their sums.
-    own = {"margins": 4.0, **dict.fromkeys(RUNS, 1.2 * alone)}
+    own = {"margins": 4.0, "prior": 0.25, **dict.fromkeys(RUNS, 1.2 * alone)}
     slopes = {name: own.get(name, slope) for name, slope in slopes.items()}
     return LabelHead.usual(slopes, classes, 1.0 * alone)

@@ -19,7 +19,7 @@ from bayes.model.ratios import Ratios
 from bayes.model.recipe import Recipe
 from bayes.model.rows import UNLABELLED
 from bayes.model.scope import Scope
-from bayes.model.sources import Compressed, NaiveBayes, Source, Svm
+from bayes.model.sources import Compressed, NaiveBayes, Prior, Source, Svm
 from bayes.model.table import Sparse
 from bayes.model.vocabulary import Encoded, Vocabulary
 from bayes.model.weights import Weights
@@ -64,6 +64,10 @@ class Model:
     @property
     def svm(self) -> Svm | None:
         return cast(Svm | None, self.sources.get("svm"))
+
+    @property
+    def prior(self) -> Prior | None:
+        return cast(Prior | None, self.sources.get("prior"))
 
     @property
     def compressed(self) -> Compressed | None:
@@ -130,6 +134,7 @@ class Model:
             shared[0],
             table=Sparse.total([each.table for each in shared]),
             bias=sum((each.bias for each in shared), head.offsets(self.counts.rows)),
+            prior=next((each.prior for each in shared if each.prior), None),
             coverage=0.0 if features.vocabulary.partial else self.counts.coverage,
         )
         return [own, *(each for each in parts if each.keys is not keys)]

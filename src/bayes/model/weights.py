@@ -9,6 +9,7 @@ import numpy as np
 
 from bayes.kernels import linear, passes, sparse
 from bayes.kernels.walk import LOW
+from bayes.model.prior import PriorWeights, find
 from bayes.model.table import Sparse
 from bayes.model.vocabulary import build_index
 
@@ -27,6 +28,7 @@ class Weights:
     coverage: float  # the share of a new text's words that should be among the keys
     built_index: np.ndarray | None = field(default=None, repr=False)  # if training has one
     multi_label: bool = False
+    prior: PriorWeights | None = None  # more scores, from the same look-up
 
     @property
     def _is_contrast(self) -> bool:
@@ -35,7 +37,8 @@ class Weights:
     def __mul__(self, slope: float) -> "Weights":
         if slope == 1:  # keeps the tables that were worked out
             return self
-        return replace(self, table=self.table * slope, bias=self.bias * slope)
+        prior = self.prior and self.prior * slope
+        return replace(self, table=self.table * slope, bias=self.bias * slope, prior=prior)
 
     def minimal_table(self) -> Sparse:
         """The table; with two rival classes, as one weight a feature."""
@@ -51,10 +54,11 @@ class Weights:
         A new class must beat the best of those, so among three or more its weight for a feature
         goes a tenth of the way from their mean to their largest.
         """
+        prior = self.prior and self.prior.relabel(places, classes)
         if self.multi_label:  # where a new label has nothing to beat, and is merely unlikely
             bias = np.full(classes, _UNSEEN)
             bias[places] = self.bias
-            return replace(self, table=self.table.relabel(places), bias=bias)
+            return replace(self, table=self.table.relabel(places), bias=bias, prior=prior)
         table, bias = self.table, np.full(classes, -0.5)
         if len(self.bias) == 2 < classes:
             half = self.minimal_table() * 0.5
@@ -67,7 +71,7 @@ class Weights:
             largest = np.maximum(np.maximum.reduceat(table.values, table.starts[:-1]), 0)
             values = np.repeat(mean + 0.1 * (largest - mean), len(new))
             table += Sparse((table.keys[:, None] | new).ravel(), values)
-        return replace(self, table=table, bias=bias)
+        return replace(self, table=table, bias=bias, prior=prior)
 
     @cached_property
     def _rows(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -81,21 +85,32 @@ class Weights:
         else:
             starts = rows.view(np.int32)[:, 1]
             size = sparse.spread(*listed, len(self.bias), starts, classes, values)
-            classes, values = np.empty(size, np.uint16), np.zeros(size, np.float32)
+            # One more, so that a table without entries is not taken for a contrast.
+            classes, values = np.empty(size + 1, np.uint16), np.zeros(size + 1, np.float32)
             sparse.spread(*listed, len(self.bias), starts, classes, values)
         return rows.reshape(-1), classes, values
 
     @cached_property
     def arguments(self) -> tuple[Any, ...]:
         """Its part of the arguments of `kernels.passes.score`."""
-        index = build_index(self.keys) if self.built_index is None else self.built_index
-        rows, classes, values = self._rows
-        return index, rows, self.floor, classes, values, self.bias
+        (rows, classes, values), index, prior = self._rows, self.built_index, None
+        if self.prior:
+            keys, rows = self.prior.beside(self.keys, rows)
+            codes = self.prior.codes.reshape(-1)
+            if self._is_contrast:
+                rows[:, 3] = codes[rows.view(np.uint32)[:, 3]]
+            index, rows, prior = (
+                build_index(keys),
+                rows.reshape(-1),
+                (codes, float(self.prior.step), self.prior.bias),
+            )
+        elif index is None:
+            index = build_index(self.keys)
+        return index, rows, self.floor, classes, values, self.bias, len(self.keys), prior
 
     def find(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each key's position, and whether it is really there. There must be some weights."""
-        places = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
-        return places, self.keys[places] == keys
+        """Each key's position, and whether it is really there."""
+        return find(self.keys, keys)
 
     def lean(self, keys: np.ndarray, toward: int, against: int) -> np.ndarray:
         """For each of some sorted keys, one class's weight less another's."""

@@ -4,6 +4,7 @@ docs/model-card.md describes the table, and scripts/prior rebuilds it.
 """
 
 import functools
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,10 +26,21 @@ class WordVectors:
     vectors: np.ndarray  # float32[keys, dimensions]
     spellings: list[str]  # folded. A word of four characters has the key of its first three
     is_word: np.ndarray  # False for a mere pair of neighbours, such as "of the", and for symbols
+    rarity: np.ndarray  # uint8: one text in about 2 ** (rarity / 4) holds it
 
     @functools.cached_property
     def lengths(self) -> np.ndarray:
         return np.sqrt(np.einsum("fd,fd->f", self.vectors, self.vectors))
+
+    @functools.cached_property
+    def rounded_lengths(self) -> np.ndarray:
+        """To within 2%, so that a model can store each in a byte."""
+        levels = np.rint(16 * np.log2(self.lengths.clip(2.0**-10)))
+        return np.exp2(levels / 16).astype(np.float16).astype(np.float32)
+
+    @functools.cached_property
+    def checksum(self) -> int:
+        return zlib.crc32(self.vectors[::64].tobytes(), zlib.crc32(self.keys.tobytes()))
 
     def save(self, path: Path) -> None:
         """Each row is rounded to sevenths of its largest number."""
@@ -42,18 +54,19 @@ class WordVectors:
                 codes=codes[:, ::2] << 4 | codes[:, 1::2],
                 spellings=np.frombuffer("\n".join(self.spellings).encode(), np.uint8),
                 is_word=self.is_word,
+                rarity=self.rarity,
             )
 
     @staticmethod
     def load(path: Path) -> "WordVectors":
         with np.load(path) as stored:
-            keys, is_word = stored["keys"], stored["is_word"]
+            keys, is_word, rarity = stored["keys"], stored["is_word"], stored["rarity"]
             vectors = _PAIRS.take(stored["codes"], axis=0).reshape(len(keys), -1)
             vectors *= stored["steps"].astype(np.float32)[:, None]
             spellings = stored["spellings"].tobytes().decode().split("\n")
         for array in keys, vectors, is_word:
             array.flags.writeable = False  # every model in the process shares them
-        return WordVectors(keys, vectors, spellings, is_word)
+        return WordVectors(keys, vectors, spellings, is_word, rarity)
 
 
 @functools.cache

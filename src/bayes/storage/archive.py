@@ -11,12 +11,14 @@ import numpy as np
 from bayes.columns import LEAST_WEIGHT
 from bayes.kernels.walk import LOW, LOW_BITS
 from bayes.model.counts import MOST_ROWS, Counts
+from bayes.model.prior import PriorWeights
 from bayes.model.table import Sparse
 from bayes.model.vocabulary import MOST_FEATURES
 from bayes.model.weights import Weights
 
 Arrays = dict[str, np.ndarray]
 Header = dict[str, Any]
+_MOST_PACKED = 1 << 18  # entries, up to which a table's keys are written as gaps
 _LARGEST = 1e9  # no weight comes near it, and sums of such weights cannot overflow
 
 
@@ -37,9 +39,8 @@ def _places(name: str, table: Sparse, keys: np.ndarray) -> Arrays:
 
 def table_arrays(name: str, table: Sparse) -> Arrays:
     keys = table.keys
-    return {f"{name}.keys": keys, f"{name}.values": narrow(table.values)} | _places(
-        name, table, keys
-    )
+    listed = _gaps(name, keys) if 0 < len(table) <= _MOST_PACKED else {f"{name}.keys": keys}
+    return listed | {f"{name}.values": narrow(table.values)} | _places(name, table, keys)
 
 
 def counts_parts(name: str, counts: Counts) -> tuple[Header, Arrays]:
@@ -50,13 +51,26 @@ def counts_parts(name: str, counts: Counts) -> tuple[Header, Arrays]:
     return header, arrays
 
 
+def _gaps(name: str, keys: np.ndarray) -> Arrays:
+    """Keys as gaps, a byte plane at a time, which deflates well."""
+    gaps = np.diff(keys >> LOW_BITS, prepend=np.uint64(0)).astype("<u8")
+    return {f"{name}.gaps": np.ascontiguousarray(gaps.view(np.uint8).reshape(-1, 8).T[:7])}
+
+
+def _palette(name: str, values: np.ndarray) -> Arrays:
+    palette, codes = np.unique(values, return_inverse=True)
+    return {f"{name}.palette": palette, name: narrow(codes)}
+
+
+def prior_arrays(name: str, prior: PriorWeights) -> Arrays:
+    arrays = {f"{name}.codes": prior.codes, f"{name}.line": np.append(prior.step, prior.bias)}
+    return arrays | _gaps(name, prior.keys) | _palette(f"{name}.lengths", prior.lengths)
+
+
 def layer_arrays(name: str, weights: Weights) -> Arrays:
-    """Keys as gaps, a byte plane at a time, and values as a palette: both deflate well."""
-    gaps = np.diff(weights.keys >> LOW_BITS, prepend=np.uint64(0)).astype("<u8")
-    arrays = {f"{name}.gaps": np.ascontiguousarray(gaps.view(np.uint8).reshape(-1, 8).T[:7])}
-    for part, values in ("scale", weights.scale), ("values", weights.table.values):
-        palette, codes = np.unique(values, return_inverse=True)
-        arrays |= {f"{name}.{part}.palette": palette, f"{name}.{part}": narrow(codes)}
+    arrays = _gaps(name, weights.keys) | _palette(f"{name}.scale", weights.scale)
+    arrays |= _palette(f"{name}.values", weights.table.values)
+    arrays |= prior_arrays(f"{name}.prior", weights.prior) if weights.prior else {}
     return arrays | _places(name, weights.table, weights.keys)
 
 
@@ -106,14 +120,13 @@ class Reader:
         values = self.array(f"{name}.values", "uf")
         kind = np.float32 if not of_counts else np.int32 if values.dtype.kind == "u" else np.float64
         values = numbers(values, name, kind, LEAST_WEIGHT if of_counts else -_LARGEST)
-        keys = self.array(f"{name}.keys", "u").astype(np.uint64, copy=False)
-        return self._placed(name, keys, values)
+        return self._placed(name, self._keys(name), values)
 
     def counts(self, name: str, header: Header, exact: bool) -> Counts:
         """A compressed model may have rows without a table."""
 
         def read(name: str, rows: np.ndarray) -> Counts:
-            listed = f"{name}.keys" in self.members
+            listed = f"{name}.values" in self.members
             table = self.table(name, True) if listed else Sparse.empty(np.int32)
             return Counts(table, rows, table.by_class(len(rows)), exact)
 
@@ -125,17 +138,37 @@ class Reader:
         require(np.isin(counts.table.keys, overall.table.keys).all(), name)
         return replace(counts, overall=overall)
 
-    def layer(self, name: str, header: Header) -> Weights:
+    def _keys(self, name: str) -> np.ndarray:
+        if f"{name}.keys" in self.members:
+            return self.array(f"{name}.keys", "u").astype(np.uint64, copy=False)
+        if f"{name}.counted" in self.members:
+            keys = self._keys("counts")
+            return keys[np.unpackbits(self.array(f"{name}.counted", "u"))[: len(keys)] > 0]
         planes = self.array(f"{name}.gaps", "u", 2)
         gaps = np.zeros((planes.shape[1], 8), np.uint8)
         gaps[:, :7] = planes.T
-        keys = np.cumsum(gaps.view("<u8"), dtype=np.uint64) << LOW_BITS
-        scale, values = (
-            numbers(self.array(f"{part}.palette", "f"), part, np.float32)[self.array(part, "u")]
-            for part in (f"{name}.scale", f"{name}.values")
+        return np.cumsum(gaps.view("<u8"), dtype=np.uint64) << LOW_BITS
+
+    def _from_palette(self, name: str) -> np.ndarray:
+        return numbers(self.array(f"{name}.palette", "f"), name, np.float32)[self.array(name, "u")]
+
+    def prior(self, name: str) -> PriorWeights:
+        keys, lengths = self._keys(name), self._from_palette(f"{name}.lengths")
+        codes, line = (
+            self.array(f"{name}.codes", "i", 2),
+            numbers(self.array(f"{name}.line", "f"), name),
         )
+        width = 1 if self.classes == 2 and not self.multi_label else self.classes
+        require(codes.shape == (len(keys), width) and codes.dtype == np.int8, name)
+        require(0 < len(keys) == len(lengths) < 1 << 22 and (keys[1:] > keys[:-1]).all(), name)
+        return PriorWeights(keys, lengths, codes, float(line[0]), self.per_class(line[1:], name))
+
+    def layer(self, name: str, header: Header) -> Weights:
+        keys = self._keys(name)
+        scale, values = (self._from_palette(f"{name}.{part}") for part in ("scale", "values"))
+        prior = self.prior(f"{name}.prior") if f"{name}.prior.codes" in self.members else None
         floor, coverage = numbers([header["floor"], header["coverage"]], name, low=0).tolist()
         require(len(scale) == len(keys) and floor > 0, name)
         bias = self.per_class(header["bias"], "bias")
         table = self._placed(name, keys, values)
-        return Weights(keys, scale, table, bias, floor, coverage, multi_label=self.multi_label)
+        return Weights(keys, scale, table, bias, floor, coverage, None, self.multi_label, prior)

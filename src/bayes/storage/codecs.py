@@ -3,13 +3,18 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from bayes.model.sources import Compressed, NaiveBayes, Source, Svm
+import numpy as np
+
+from bayes.model.moments import Moments
+from bayes.model.sources import Compressed, NaiveBayes, Prior, Source, Svm
 from bayes.storage.archive import (
     Arrays,
     Header,
     Reader,
     counts_parts,
     layer_arrays,
+    numbers,
+    prior_arrays,
     require,
     table_arrays,
 )
@@ -27,6 +32,21 @@ def _write_svm(svm: Svm) -> tuple[Header, Arrays]:
 def _read_svm(header: Header, reader: Reader) -> Svm:
     intercept = reader.per_class(header["intercept"], "intercept")
     return Svm(reader.table("svm", False), intercept, reader.multi_label)
+
+
+def _write_prior(prior: Prior) -> tuple[Header, Arrays]:
+    moments = prior.moments
+    sums = np.vstack([moments.sums, np.triu(moments.scatter)]).astype(np.float32)
+    header = {"rows": moments.rows, "checksum": prior.checksum}
+    return header, prior_arrays("prior", prior.weights) | {"prior.moments": sums}
+
+
+def _read_prior(header: Header, reader: Reader) -> Prior:
+    rows, stacked = numbers(header["rows"], "prior", low=0), reader.array("prior.moments", "f", 2)
+    sums, scatter = np.split(numbers(stacked, "prior"), [reader.classes + 1])
+    require(rows.shape == (reader.classes + 1,) and scatter.shape == (sums.shape[1],) * 2, "prior")
+    scatter = scatter + np.triu(scatter, 1).T
+    return Prior(reader.prior("prior"), Moments(rows, sums, scatter), int(header["checksum"]))
 
 
 def _write_compressed(source: Compressed) -> tuple[Header, Arrays]:
@@ -47,5 +67,6 @@ def _read_compressed(header: Header, reader: Reader) -> Compressed:
 CODECS = {
     "counts": Codec(lambda _: ({}, {}), lambda *_: NaiveBayes()),  # every model saves its counts
     "svm": Codec(_write_svm, _read_svm),
+    "prior": Codec(_write_prior, _read_prior),
     "compressed": Codec(_write_compressed, _read_compressed),
 }

@@ -28,7 +28,9 @@ _MOST_EPOCHS = 1000
 
 def _recipe(header: Header) -> Recipe:
     recipe = replace(Recipe(**header), factors=tuple(header["factors"]))
-    require(header.keys() == vars(recipe).keys() and recipe.method in METHODS, "recipe")
+    require(
+        header.keys() | {"pretrained"} == vars(recipe).keys() and recipe.method in METHODS, "recipe"
+    )
     require(type(recipe.max_features) is type(recipe.epochs) is int, "recipe")
     require(
         0 < recipe.max_features <= MOST_FEATURES and 0 < recipe.epochs <= _MOST_EPOCHS, "recipe"

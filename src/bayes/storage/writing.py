@@ -9,11 +9,13 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from bayes.model.policy import Policy
+from bayes.model.prior import find
 from bayes.model.trained import Model
 from bayes.storage.archive import counts_parts, narrow
 from bayes.storage.codecs import CODECS
 
 FORMAT, VERSION = "bayes-model", 2
+_MOST_DEFLATED = 3 << 20  # bytes: a larger model would take long to save
 MOST_INFLATION = 50  # unpacked size over file size, past which a file is refused
 
 
@@ -45,12 +47,18 @@ def write(file: BinaryIO, model: Model, policy: Policy) -> None:
         **counts,
         **{name: array for _, own in sources.values() for name, array in own.items()},
     }
+    if model.svm and "svm.gaps" in arrays:  # its keys are usually among those of the counts
+        places, counted = find(model.counts.table.keys, model.svm.table.keys)
+        if counted.all():
+            del arrays["svm.gaps"]
+            marks = np.bincount(places, minlength=len(model.counts.table.starts) - 1)
+            arrays["svm.counted"] = np.packbits(marks > 0)
     if model.held_out:
         arrays |= {f"held_out.{name}": narrow(each) for name, each in vars(model.held_out).items()}
-    if model.compressed:
-        np.savez_compressed(packed := io.BytesIO(), **arrays)
-        if unpacked_size(zipfile.ZipFile(packed)) <= MOST_INFLATION * len(packed.getbuffer()):
-            file.write(packed.getbuffer())
+    if model.compressed or sum(array.nbytes for array in arrays.values()) <= _MOST_DEFLATED:
+        np.savez_compressed(draft := io.BytesIO(), **arrays)
+        if unpacked_size(zipfile.ZipFile(draft)) <= MOST_INFLATION * len(draft.getbuffer()):
+            file.write(draft.getbuffer())
             return
     np.savez(file, **arrays)
 

@@ -11,11 +11,14 @@ from bayes.errors import BayesError
 from bayes.kernels.walk import LOW, WORD
 from bayes.model.counts import Counts
 from bayes.model.policy import Policy
+from bayes.model.prior import PriorWeights, find
 from bayes.model.sources import Compressed, usual_head
 from bayes.model.table import Sparse, kinds_of
+from bayes.model.text_vectors import table_for
 from bayes.model.trained import Model
 from bayes.model.weights import Weights
 from bayes.storage import writing
+from bayes.text.walker import Walker
 from bayes.training.out_of_scope import rescale_scope
 
 _SCOPE_BYTES = 32  # by which its numbers may yet grow
@@ -36,16 +39,41 @@ def _snap(values: np.ndarray, steps: int) -> np.ndarray:
     return (np.sign(values) * (np.round(roots / step) * step) ** 2).astype(np.float32)
 
 
+class _PriorPruner:
+    """Ranks a prior's words by weight, and by how common they are in the rows and the table."""
+
+    def __init__(
+        self, prior: PriorWeights, keys: np.ndarray, rows: np.ndarray, walker: Walker
+    ) -> None:
+        table = table_for(walker)
+        places, listed = find(table.keys, prior.keys)
+        expected = np.exp2(np.where(listed, table.rarity[places], 80) / -4)
+        places, seen = find(keys, prior.keys)
+        expected[seen] += 5 * rows[places[seen]] / rows.max(initial=1)
+        self.prior, self.mass = prior, expected * prior.lengths**2
+        reach = np.einsum("fk,fk->f", prior.codes, prior.codes, dtype=np.int32)
+        self.order = np.argsort(-self.mass * reach, kind="stable")
+
+    def keep(self, share: float) -> PriorWeights:
+        chosen = np.sort(self.order[: math.ceil(share * len(self.order))])
+        # Dropped words no longer add to a text's length, so the step makes up for them.
+        factor = math.sqrt(self.mass[chosen].sum() / self.mass.sum())
+        return replace(self.prior[chosen], step=self.prior.step * factor)
+
+
 class _Pruner:
     """Ranks a layer's weights by the squared error in scores that dropping each would cause."""
 
-    def __init__(self, weights: Weights, frequency: np.ndarray) -> None:
+    def __init__(self, weights: Weights, frequency: np.ndarray, walker: Walker) -> None:
         self.weights, self.table = weights, weights.minimal_table()
         self.features = np.searchsorted(weights.keys, self.table.entries & ~LOW)
         # A feature seen n times will be seen about n - 0.8 times in as many new rows.
         self.expected = frequency - 0.8 * np.minimum(frequency, 1)
         self.order = np.argsort(-self.expected[self.features] * self.table.values**2, kind="stable")
         words = np.flatnonzero(kinds_of(weights.keys) == WORD)
+        self._prior = (
+            _PriorPruner(weights.prior, weights.keys, frequency, walker) if weights.prior else None
+        )
         self.words = words[np.argsort(-frequency[words], kind="stable")]
 
     def keep(self, share: float) -> Weights:
@@ -62,9 +90,9 @@ class _Pruner:
         coverage = weights.coverage * float(seen[kept[self.words]].sum() / max(seen.sum(), 1e-12))
         table = Sparse(self.table.entries[chosen], _snap(self.table.values[chosen], 63))
         keys, scale = weights.keys[kept], _snap(weights.scale[kept] * stretch, 31)
-        return replace(
-            weights, keys=keys, scale=scale, table=table, coverage=coverage, built_index=None
-        )
+        kept_prior = self._prior.keep(share) if self._prior else None
+        fields = keys, scale, table, weights.bias, weights.floor, coverage
+        return Weights(*fields, None, weights.multi_label, kept_prior)
 
 
 def _commonest(model: Model, room: int) -> Counts:
@@ -99,7 +127,7 @@ def compress(model: Model, size: int, policy: Policy) -> Model:
     frequencies = [np.full(len(layer.keys), 2.0) for layer in model.layers]
     if "counts" in model.sources:
         frequencies[0] = model.counts.once.table.select(model.layers[0].keys).by_feature()
-    pruners = list(map(_Pruner, model.layers, frequencies))
+    pruners = [_Pruner(*each, model.walker) for each in zip(model.layers, frequencies, strict=True)]
     bare, classes = (
         model.changed(counts=Counts.none(len(model.labels), model.multi_label), row_weight=1),
         len(model.labels),

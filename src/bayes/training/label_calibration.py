@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayes.model.head import FEWEST_ROWS
+from bayes.model.head import FEWEST_ROWS, Scores
 from bayes.model.label_head import SCORES, LabelHead
 
 _STEP, _BINS = 0.1, 240
@@ -19,6 +19,7 @@ _LINK_RIDGE = 30 * _BENDS.T @ _BENDS + 2 * _RISES.T @ _RISES + 0.02 * np.eye(len
 _LIFT_RIDGE, _LEAST_RISE = 3.0, 0.05
 # What moving a threshold by one must gain, in rows: for all of them, and for one from the others.
 _SHARED_HOLD, _OWN_HOLD = 1.0, 5.0
+_PRIOR_SLOPES = 0.02, 0.08, 0.2, 0.4
 _BLUR = 0.25  # of the counts along the scores, so that no threshold hugs a single row
 
 
@@ -80,6 +81,21 @@ def _fit_moves(counts: np.ndarray) -> np.ndarray:
     gain = rows.sum() * (2 * micro + macro) / 3
     shared = moves[np.argmax(gain - _SHARED_HOLD * np.square(moves))]
     return moves[np.argmax(rows * f1 - _OWN_HOLD * np.square(moves - shared), axis=1)]
+
+
+def weigh_prior(
+    head: LabelHead, scores: Scores, rows: np.ndarray, truth: np.ndarray, weights: np.ndarray
+) -> LabelHead:
+    """The head with the prior's slope at which one threshold for all labels does best."""
+    rest = replace(head, slopes=head.slopes | {"prior": 0.0}).logits(scores, rows)
+
+    def best_f1(slope: float) -> float:
+        bins = _bins(rest + slope * scores["prior"]) + truth * _BINS
+        counts = np.bincount(bins.ravel(), np.repeat(weights, truth.shape[1]), 2 * _BINS)
+        wrong, right = np.cumsum(counts.reshape(2, -1)[:, ::-1], axis=1)
+        return float((2 * right / (right[-1] + right + wrong + 1e-9)).max())
+
+    return replace(head, slopes=head.slopes | {"prior": max(_PRIOR_SLOPES, key=best_f1)})
 
 
 def fit_label_head(

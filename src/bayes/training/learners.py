@@ -16,6 +16,7 @@ from bayes.model.vocabulary import Encoded
 from bayes.parallel import Progress, in_threads, tracked
 from bayes.training.holdout import Fold
 from bayes.training.intake import Corpus
+from bayes.training.pretrained import learn_prior, may_help, unfitted_prior
 from bayes.training.previous import Previous
 from bayes.training.svm import Descent, Matrix, blocks
 
@@ -83,14 +84,26 @@ def _svm(task: Task) -> tuple[Source, Sequence[Scores]]:
     return svm, [{"margins": each} for each in margins]
 
 
-LEARNERS: dict[str, Learner] = {"counts": _naive_bayes, "svm": _svm, "compressed": _compressed}
+def _prior(task: Task) -> tuple[Source, Sequence[Scores]]:
+    folds = [fold for fold, _ in task.folds]
+    return learn_prior(task.model, task.corpus.sample, folds, task.threads)
 
 
-def unfitted_sources(model: Model) -> dict[str, Source]:
+LEARNERS: dict[str, Learner] = {
+    "counts": _naive_bayes,
+    "svm": _svm,
+    "prior": _prior,
+    "compressed": _compressed,
+}
+
+
+def unfitted_sources(model: Model, corpus: Corpus) -> dict[str, Source]:
     """The sources that the model's method calls for, empty where it has none yet."""
     sources: dict[str, Source] = {"counts": NaiveBayes()}
     if model.recipe.method == "nbsvm":
         sources["svm"] = Svm(
             Sparse.empty(np.float32), np.zeros(len(model.labels)), model.multi_label
         )
+        if model.recipe.pretrained and not model.sources and may_help(corpus):
+            sources["prior"] = unfitted_prior(model)
     return sources | dict(model.sources)

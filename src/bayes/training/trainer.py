@@ -25,33 +25,43 @@ from bayes.model.held_out import (
 from bayes.model.label_head import LabelHead
 from bayes.model.recipe import Method
 from bayes.model.rows import Rows
-from bayes.model.sources import usual_head
+from bayes.model.sources import Source, usual_head
 from bayes.model.trained import Model
 from bayes.model.vocabulary import Vocabulary
 from bayes.parallel import Progress, in_threads, unwatched
 from bayes.training.calibration import Targets, fit_head
 from bayes.training.holdout import FOLDS, MOST_FOLDS, Fold, hold_out
 from bayes.training.intake import Corpus
-from bayes.training.label_calibration import fit_label_head
+from bayes.training.label_calibration import fit_label_head, weigh_prior
 from bayes.training.learners import LEARNERS, Task, unfitted_sources
 from bayes.training.out_of_scope import fit_scope
 from bayes.training.previous import Previous, PreviousLabels
 
 _BEYOND_DOUBT = 0.94
+_BESIDE_PRIOR = 0.6
 _MODESTY = 0.6  # of a head that too few rows have vouched for
 
 
-def _starting_heads(model: Model, modest: bool) -> Mapping[str, Head]:
+def _starting_heads(
+    model: Model, sources: Mapping[str, Source], modest: bool
+) -> Mapping[str, Head]:
     """The heads that calibration starts from. `nbsvm` keeps one for `nb`, to fall back on."""
     if "counts" in model.sources:
         return model.heads
-    sources, classes, method = unfitted_sources(model), len(model.labels), model.recipe.method
+    classes, method = len(model.labels), model.recipe.method
     if model.compressed:
         (old,) = model.heads.values()
         return {method: old.over(usual_head(sources, classes, model.multi_label))}
     both = {"nb": {"counts": sources["counts"]}, method: sources}
-    factor = _MODESTY if modest else 1
-    return {m: usual_head(both[m], classes, model.multi_label) * factor for m in both}
+    heads: dict[str, Head] = {
+        name: usual_head(own, classes, model.multi_label) for name, own in both.items()
+    }
+    if modest:
+        heads = {name: head * _MODESTY for name, head in heads.items()}
+    if "prior" in sources and not model.multi_label:  # which is as modest as its rows call for
+        head = heads[method] * _BESIDE_PRIOR
+        heads[method] = replace(head, slopes=head.slopes | {"prior": 1.0})
+    return heads
 
 
 def _fit_head(task: Task, method: str, scores: Scores, targets: Targets) -> tuple[Head, np.ndarray]:
@@ -60,12 +70,20 @@ def _fit_head(task: Task, method: str, scores: Scores, targets: Targets) -> tupl
     head, trust = model.heads[method], previous.trust if previous else 1.0
     before = head.logits(scores, rows)
     if isinstance(head, LabelHead):
+        if "prior" in head.slopes and not previous:
+            head = weigh_prior(head, scores, rows, targets.classes, targets.weights)
+            before = head.logits(scores, rows)
         fitted = fit_label_head(head, before, targets.classes, targets.weights, model.one_at_least)
         return head.toward(fitted, trust), before
     # Counts favour no batch, so even one class shows how steep their slopes should be.
     slopes_only = method == "nb" and bool(previous and previous.lopsided)
     aim = replace(targets, skew=0.0 * rows) if slopes_only else targets
     line, logits = fit_head(head, scores, aim, rows, keep_bias=slopes_only)
+    if len(rows) > 2 and not previous:  # as many new texts will be of classes that it never met
+        lone = np.count_nonzero(rows == 1) / rows.sum()
+        line = replace(
+            line, curve=line.curve._replace(doubt=line.curve.doubt + lone / (1.01 - lone))
+        )
     return head.toward(line, trust), trust * logits + (1 - trust) * before
 
 
@@ -141,13 +159,14 @@ def train(
         phrases=start.phrases.including(corpus.sample),
         unmeasured=NOT_A_SAMPLE if previous else lack or NOT_MEASURED,
     )
-    model = replace(model, heads=_starting_heads(model, modest=lack == TOO_FEW))
+    sources = unfitted_sources(model, corpus)
+    model = replace(model, heads=_starting_heads(model, sources, modest=lack == TOO_FEW))
 
     left_out = [None, *(fold.held for fold in folds)]
     features, *without = in_threads(partial(model.features, vocabulary), left_out, threads)
     pairs = list(zip(folds, without, strict=True))
     task = Task(corpus, model, previous, features, pairs, threads, progress)
-    learned = {name: LEARNERS[name](task) for name in unfitted_sources(model)}
+    learned = {name: LEARNERS[name](task) for name in sources}
     scores = [ChainMap(*each) for each in zip(*(s for _, s in learned.values()), strict=True)]
     model, held_out = _calibrate(task, scores, leaky=lack == TOO_ALIKE)
     model = replace(model, sources={name: each[0] for name, each in learned.items()})

@@ -69,6 +69,7 @@ class _Learner:
         self.corpus, self.start, self.unlabelled = corpus, start, unlabelled
         self.svm = start.recipe.method == "nbsvm"
         self.classes = len(corpus.labels)
+        self.prior_slope = 1.0  # against the other sources, once labelled rows have weighed it
 
     def _counts(self, rows: Rows) -> Counts:
         tables = [
@@ -88,7 +89,13 @@ class _Learner:
             for some in rows or []:
                 store.add(some)
             places = np.arange(self.classes, dtype=np.int32)
-            corpus = replace(self.corpus, counts=counts, store=store, places=places)
+            sample = self.corpus.sample  # which the prior learns from, so no held row may stay
+            sample = (
+                sample.take(np.flatnonzero(np.isin(sample.digests, rows[0].digests)))
+                if rows
+                else sample
+            )
+            corpus = replace(self.corpus, counts=counts, sample=sample, store=store, places=places)
             return train(
                 corpus,
                 self.start,
@@ -97,6 +104,12 @@ class _Learner:
                 calibrated=calibrated,
                 every_row=every_row,
             )
+
+    def _weighed(self, model: Model) -> Model:
+        if not model.prior:
+            return model
+        head = replace(model.head, slopes=model.head.slopes | {"prior": self.prior_slope})
+        return replace(model, heads={**model.heads, "nbsvm": head})
 
     def logits(self, model: Model, rows: Rows) -> np.ndarray:
         return add_up(model.layers, model.walker.arguments(rows.texts))[:, :-EXTRA]
@@ -107,7 +120,7 @@ class _Learner:
         weight = min(max(ROW_WEIGHT, len(unlabelled) // (5 * len(labelled))), 1000)
         shares = counts.rows + np.where(self.corpus.counts.rows, 0.5, 1e-9)
         shares /= shares.sum()
-        model = self.train(counts, [labelled])[0]
+        model = self._weighed(self.train(counts, [labelled])[0])
         for _ in range(ROUNDS):
             classes, sure = _guess(self.logits(model, unlabelled), shares)
             guessed = replace(unlabelled, classes=classes).take(np.flatnonzero(sure))
@@ -117,7 +130,7 @@ class _Learner:
         counts = replace(counts * weight + self._counts(guessed), exact=False)
         guessed = replace(guessed, weights=guessed.weights / weight)
         model = self.train(counts, [labelled, guessed] if self.svm else None)[0]
-        return replace(model, row_weight=weight)
+        return replace(self._weighed(model), row_weight=weight)
 
 
 def train_with_unlabelled(
@@ -134,6 +147,11 @@ def train_with_unlabelled(
     learner = _Learner(corpus, start, _read(corpus, texts, threads))
     rows = corpus.counts.rows
     folds, lack = hold_out(corpus, Vocabulary.of(corpus.counts), rows.sum(), every_row, threads)
+    plain, plain_held_out = learner.train(
+        corpus.counts, [labelled] if learner.svm else None, True, every_row
+    )
+    if plain.prior:
+        learner.prior_slope = plain.head.slopes["prior"]
 
     def run(fold: Fold | None) -> Any:
         if fold is None:
@@ -163,9 +181,6 @@ def train_with_unlabelled(
     familiarity, words, known_words = traits
     held_out = HeldOut(held.classes, log_odds, familiarity, words, known_words, targets.weights)
     model = measured(fit_scope(replace(model, heads=heads), held_out), held_out, lack)
-    plain, plain_held_out = learner.train(
-        corpus.counts, [labelled] if learner.svm else None, True, every_row
-    )
     before, after = estimate_of(plain), estimate_of(model)
     noise = np.sqrt(0.1 / len(held))  # about the standard error of a difference on the same rows
     if before and after and before.accuracy > after.accuracy + noise:

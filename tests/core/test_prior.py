@@ -1,0 +1,129 @@
+"""The pretrained prior: words that training never saw, in a model that needs no table."""
+
+import pickle
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+import bayes
+from bayes.classifier import from_model
+from bayes.model import moments
+from bayes.model.text_vectors import embed
+from bayes.model.word_vectors import word_vectors
+from bayes.text.buffers import from_list
+from bayes.text.walker import Walker
+from bayes.training import pretrained
+
+pytestmark = pytest.mark.filterwarnings("ignore::bayes.BayesWarning")
+TAUGHT = {
+    "配送": ["快递太慢", "快递还没到", "the parcel came late"],
+    "价格": ["价格太贵", "价格很高", "far too expensive"],
+    "味道": ["味道很淡", "味道不好", "it tastes bland"],
+}
+NEW = {"配送": ["物流", "shipping"], "价格": ["便宜", "cheap"], "味道": ["口感", "flavour"]}
+
+
+def rows(table, classes=3):
+    pairs = [(text, label) for label in list(table)[:classes] for text in table[label]]
+    return [text for text, _ in pairs], [label for _, label in pairs]
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("tokenizer", ["auto", "words"])
+def test_words_that_training_never_saw_get_their_class(classes, tokenizer):
+    model = bayes.Classifier(tokenizer=tokenizer).fit(*rows(TAUGHT, classes))
+    texts, labels = rows(NEW, classes)
+    for each in model, pickle.loads(pickle.dumps(model)), model.compress("200KB"):
+        assert each.classify_many(texts).labels == labels
+        assert each.classify("qzxvk wjrtp").label is None
+        assert each.info()["pretrained"]
+    model.set_params(pretrained=False).fit(*rows(TAUGHT, classes))
+    assert set(model.classify_many(texts).labels) == {None}
+    assert not model.info()["pretrained"]
+
+
+def test_several_labels_gain_too():
+    texts, labels = rows(TAUGHT)
+    model = bayes.Classifier().fit(texts, [[label] for label in labels])
+    texts, labels = rows(NEW)
+    assert model.classify_many(texts).label_lists == [[label] for label in labels]
+
+
+def test_the_discriminant_is_scikit_learns_without_its_shrinking(monkeypatch):
+    monkeypatch.setattr(moments, "_RIDGE", 0)
+    monkeypatch.setattr(moments, "_SHRINK", 0)
+    chance, classes = np.random.default_rng(0), np.arange(300) % 3
+    vectors = chance.normal(size=(300, 5)) + chance.normal(size=(3, 5))[classes]
+    halves = (
+        moments.Moments.of(vectors[part], np.eye(3)[classes[part]], np.ones(150))
+        for part in (slice(150), slice(150, None))
+    )
+    weights, bias = (next(halves) + next(halves)).discriminant(rivals=True)
+    theirs = LinearDiscriminantAnalysis(solver="lsqr").fit(vectors, classes)
+    assert np.allclose(
+        np.diff(vectors @ weights + bias), np.diff(theirs.decision_function(vectors))
+    )
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_folded_weights_score_as_the_vectors_do(classes, phones):
+    state = bayes.Classifier().fit(*rows(TAUGHT, classes)).model_
+    slopes = dict.fromkeys(state.head.slopes, 0.0) | {"prior": 1.0}
+    head = replace(state.head, slopes=slopes, curve=state.head.curve._replace(steady=1, fading=0))
+    chances = from_model(replace(state, heads={"nbsvm": head})).predict_proba(phones[0])
+    line = np.vstack(pretrained._line(state, state.prior.moments))
+    expected = embed(word_vectors(), Walker(), from_list(phones[0])) @ line
+    assert np.allclose(np.diff(np.log(chances)), np.diff(expected), atol=0.1)
+
+
+def test_explanations_show_new_words_and_add_up():
+    for classes in 2, 3:
+        why = bayes.Classifier().fit(*rows(TAUGHT, classes)).explain("物流 shipping 太")
+        chances = why.prediction.probabilities
+        assert why.log_odds == pytest.approx(
+            np.log(chances[why.label] / chances[why.runner_up]), abs=1e-3
+        )
+        assert {span.text for span in why if span.weight > 0} >= {"物流", "shipping"}
+
+
+def test_learning_adds_to_it_and_brings_new_classes():
+    texts, labels = rows(TAUGHT)
+    whole, model = (
+        bayes.Classifier().fit(texts, labels),
+        bayes.Classifier().fit(texts[:6], labels[:6]),
+    )
+    model = pickle.loads(pickle.dumps(model)).partial_fit(texts[6:], labels[6:])
+    assert np.allclose(model.model_.prior.moments.sums, whole.model_.prior.moments.sums, atol=1e-4)
+    assert model.predict(NEW["味道"]).tolist() == ["味道", "味道"]
+
+
+def test_under_another_releases_table_it_stays_as_it_was(phones):
+    state = bayes.Classifier().fit(phones[0][::2], phones[1][::2]).model_
+    older = replace(state.prior, checksum=state.prior.checksum + 1)
+    model = from_model(replace(state, sources={**state.sources, "prior": older}))
+    model.partial_fit(phones[0][1::2], phones[1][1::2])
+    assert model.model_.prior.weights is state.prior.weights
+    assert model.score(*phones) > 0.9
+
+
+def test_it_is_left_out_where_it_cannot_help(phones, monkeypatch):
+    assert not bayes.Classifier(method="nb").fit(*phones).info()["pretrained"]
+    assert not bayes.Classifier().fit(["очень хорошо", "очень плохо"], [1, 0]).info()["pretrained"]
+    monkeypatch.setattr(pretrained, "MOST_ROWS", 100)
+    assert not bayes.Classifier().fit(*phones).info()["pretrained"]
+
+
+def test_a_saved_model_is_small_and_needs_no_table(phones, tmp_path):
+    bayes.Classifier().fit(phones[0][:150], phones[1][:150]).save(path := tmp_path / "model")
+    assert path.stat().st_size < 1e6
+    code = (
+        "import sys, bayes; from bayes.model.word_vectors import word_vectors;"
+        "model = bayes.load(sys.argv[1]); model.explain('excellent'), model.info();"
+        "assert model.classify('excellent').label == 'positive';"
+        "assert not word_vectors.cache_info().misses"
+    )
+    subprocess.run([sys.executable, "-c", code, path], check=True)
