@@ -86,7 +86,7 @@ def test_a_label_under_the_minimum_is_withheld():
 
 
 def test_a_text_that_the_model_cannot_read_has_no_label(three):
-    assert said(["delivery"], model=three, columns=["label", "confidence"]) == [(None, None)]
+    assert said(["доставка"], ["доставка"], three, ["label", "confidence"]) == [(None, None)]
 
 
 def test_a_filler_is_no_opinion():

@@ -12,10 +12,8 @@ import numpy as np
 from bayes.aspects.matcher import Topics
 from bayes.aspects.nouns import MARKUP, frequent_nouns
 from bayes.files.topic_lists import TopicWords, parse_topics
-from bayes.kernels import passes
-from bayes.kernels.index import REPEAT_BITS
 from bayes.kernels.mentions import CLAUSE, PAIR, ROW, TOPIC
-from bayes.model.vocabulary import build_index
+from bayes.model.text_vectors import embed
 from bayes.model.word_vectors import word_vectors
 from bayes.text.buffers import from_list
 from bayes.text.walker import Walker
@@ -60,13 +58,7 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
 
 def _directions(words: Sequence[str]) -> np.ndarray:
     """Each word's pretrained vector as a text, of length 1; or 0 for an unknown word."""
-    table, texts = word_vectors(), from_list(words)
-    cells, ends = np.empty(8 * len(texts.data) + 1, np.uint32), np.empty(len(words) + 1, np.int64)
-    passes.encode(*Walker().arguments(texts), build_index(table.keys), cells, ends)
-    sums = np.zeros((len(words), table.vectors.shape[1]), np.float32)
-    owners = np.repeat(np.arange(len(words)), np.diff(ends))
-    np.add.at(sums, owners, table.vectors[cells[: ends[-1]] >> REPEAT_BITS])
-    return _unit(sums)
+    return _unit(embed(word_vectors(), Walker(), from_list(words))[:, :-1])
 
 
 class _Usage:

@@ -6,7 +6,7 @@ from numpy import ndarray
 
 from bayes.kernels.fold import fold
 from bayes.kernels.jit import helper, kernel
-from bayes.kernels.linear import EVIDENCE, EXTRA, KNOWN_WORDS, WORDS
+from bayes.kernels.linear import EVIDENCE, EXTRA, WORDS
 from bayes.kernels.mentions import (
     AND,
     AT,
@@ -90,7 +90,7 @@ def borrow(
                     loan = lent[column] - bias[column] if speaks[column] else mean
                     out[mention, column] += doubt * share * loan
                 if same_sentence:  # a clause is too short to tell whether the model can read it
-                    for column in width + WORDS, width + KNOWN_WORDS, width + EVIDENCE:
+                    for column in range(width + WORDS, width + EVIDENCE + 1):  # the counts
                         out[mention, column] += lent[column]
                 share = _onward(clauses, shares, other, side, share)
 
