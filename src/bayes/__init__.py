@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from bayes import cluster as cluster
     from bayes.answers.predictions import Prediction
     from bayes.aspects.opinion_table import opinions
-    from bayes.classifier import Classifier, load, merge
+    from bayes.classifier import Classifier, from_topics, load, merge
     from bayes.evaluation.folds import cross_validate
     from bayes.evaluation.label_audit import audit
     from bayes.files import read
@@ -26,6 +26,7 @@ __all__ = [
     "TextbookNB",
     "audit",
     "cross_validate",
+    "from_topics",
     "load",
     "merge",
     "opinions",
@@ -42,6 +43,7 @@ _HOMES = {
     "TextbookNB": "textbook",
     "audit": "evaluation.label_audit",
     "cross_validate": "evaluation.folds",
+    "from_topics": "classifier",
     "load": "classifier",
     "merge": "classifier",
     "opinions": "aspects.opinion_table",

@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Set
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 
@@ -29,6 +29,10 @@ from bayes.scikit import Estimator, not_fitted
 from bayes.settings import Settings
 from bayes.storage import loading, writing
 from bayes.training import compression, fitting, updates
+from bayes.training.from_topics import fit_topics
+
+if TYPE_CHECKING:
+    from bayes.files.topic_lists import GivenTopics
 
 _NOT_STATE = "_last_scorer", "_lock"
 
@@ -86,6 +90,14 @@ class Classifier(Settings, Estimator):
         )  # fmt: skip
         with self._updating:
             return self._adopt(model, first + notes)
+
+    def _fit_topics(self, topics: "GivenTopics", unlabelled: TextColumn | None) -> Self:
+        from bayes.files.topic_lists import read_topics
+
+        recipe, (walker, first) = self._recipe(), self._make_walker()
+        given = read_topics(topics), recipe, walker, unlabelled, self._other, self.threads
+        model, notes = fit_topics(*given)
+        return self._adopt(model, first + notes)
 
     def partial_fit(
         self,
@@ -366,6 +378,19 @@ def load(path: str | os.PathLike[str]) -> Classifier:
     except OSError as error:
         raise BayesError(f"Cannot open the model {path}: {error.strerror}.") from error
     return from_model(model, **policy)
+
+
+def from_topics(
+    topics: "GivenTopics", unlabelled: TextColumn | None = None, **settings: Any
+) -> Classifier:
+    """A classifier with one class a topic, from each one's name and a few words.
+
+    `topics` is a dict or a topics file. `unlabelled` texts of the kind to be sorted make it better.
+
+    >>> from_topics({"配送": ["快递"], "价格": ["贵", "便宜"]}).classify("物流很慢").label
+    '配送'
+    """
+    return Classifier().set_params(**settings)._fit_topics(topics, unlabelled)
 
 
 def merge(classifiers: Iterable[Classifier], *, method: Literal["nb"] | None = None) -> Classifier:

@@ -145,6 +145,8 @@ def main(rounds):
     models.append(bayes.Classifier(other=3).fit(texts, lists))
     models.append(bayes.Classifier(method="nb").fit(texts[:4], lists[:4]))
     models.append(models[-1].compress("1MB").partial_fit(texts, lists))
+    models.append(bayes.from_topics({"好": ["很好"], "差": []}).compress("20KB"))
+    models.append(bayes.from_topics({"好": ["很好"], "差": []}))
     for seed in range(rounds):
         print(seed)
         chance = random.Random(seed)

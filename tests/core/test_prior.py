@@ -75,7 +75,7 @@ def test_the_folded_weights_score_as_the_vectors_do(classes, phones):
     slopes = dict.fromkeys(state.head.slopes, 0.0) | {"prior": 1.0}
     head = replace(state.head, slopes=slopes, curve=state.head.curve._replace(steady=1, fading=0))
     chances = from_model(replace(state, heads={"nbsvm": head})).predict_proba(phones[0])
-    line = np.vstack(pretrained._line(state, state.prior.moments))
+    line = np.vstack(pretrained._line(state, state.prior))
     expected = embed(word_vectors(), Walker(), from_list(phones[0])) @ line
     assert np.allclose(np.diff(np.log(chances)), np.diff(expected), atol=0.1)
 
@@ -127,3 +127,61 @@ def test_a_saved_model_is_small_and_needs_no_table(phones, tmp_path):
         "assert not word_vectors.cache_info().misses"
     )
     subprocess.run([sys.executable, "-c", code, path], check=True)
+
+
+TOPICS = {"配送": ["快递", "送货"], "价格": ["贵"], "味道": "好吃,难吃"}
+
+
+def test_topics_make_an_ordinary_model_that_has_learned_no_row(tmp_path):
+    bayes.from_topics(TOPICS).save(tmp_path / "model")
+    model = bayes.load(tmp_path / "model")
+    texts, labels = (a + b for a, b in zip(rows(TAUGHT), rows(NEW), strict=True))
+    assert model.predict(texts).tolist() == labels
+    assert model.classify_many(texts).confidences.mean() < 0.85
+    assert (model.estimate_, model.info()["rows"]) == (None, 0)
+    assert "no labelled row" in model.info()["no_estimate"]
+    model.partial_fit(["屏幕碎了", "快递真快"], ["屏幕", "配送"])
+    assert [each["rows"] for each in model.info()["classes"]] == [0, 0, 1, 1]
+    assert model.compress("300KB").predict(texts).tolist() == model.predict(texts).tolist()
+
+
+def test_labelled_rows_only_improve_on_topics(phones, phones_test):
+    topics = {"positive": ["好", "满意"], "negative": ["差", "失望"]}
+    for unlabelled in None, iter(phones[0]):
+        model = bayes.from_topics(topics, unlabelled)
+        scores = [model.score(*phones_test)]
+        for part in slice(1), slice(1, 4), slice(4, 12), slice(12, None):
+            model.partial_fit(phones[0][part], phones[1][part])
+            scores.append(model.score(*phones_test))
+        assert min(scores) > scores[0] - 0.02 > 0.7
+        assert scores[-1] >= bayes.Classifier().fit(*phones).score(*phones_test) - 0.02
+
+
+def test_a_word_that_the_table_lacks_still_counts():
+    model = bayes.from_topics({"qzxv": [], "价格": ["贵"]}, ["太少了"], other="其他")
+    assert model.predict(["qzxv", "便宜", "wjrtp"]).tolist() == ["qzxv", "价格", "其他"]
+    assert any("No word of 'qzxv'" in note for note in model.notes_)
+    assert any("were not used" in note for note in model.notes_)
+
+
+@pytest.mark.parametrize(
+    ("topics", "settings", "message"),
+    [({"价格": ["贵"]}, {}, "from 2 to 256 topics"), (TOPICS, {"method": "nb"}, "need the method")],
+)
+def test_topics_that_cannot_work_are_named(topics, settings, message):
+    with pytest.raises(bayes.BayesError, match=message):
+        bayes.from_topics(topics, **settings)
+
+
+def test_the_commands_train_from_topics_and_without_the_prior(cli, tmp_path, phones):
+    (tmp_path / "topics.txt").write_text("配送=快递,送货\n价格=贵\n", encoding="gbk")
+    (tmp_path / "new.txt").write_text("\n".join(phones[0]), encoding="utf-8")
+    (tmp_path / "some.csv").write_text("text,label\n太慢,配送\n太贵,价格\n", encoding="utf-8")
+    done = cli("train", "--topics", "topics.txt", "--unlabelled", "new.txt", "-o", "m")
+    assert "0 rows" in done.err and "cannot be estimated" in done.out
+    assert cli("classify", "物流", "-m", "m").out.startswith("配送")
+    cli("learn", "some.csv", "-m", "m", "-o", "m2")
+    assert bayes.load("m2").info()["rows"] == 2
+    assert "either" in cli("train", "some.csv", "--topics", "topics.txt", "-o", "m", status=2).err
+    cli("train", "some.csv", "--no-pretrained", "-o", "plain")
+    assert not bayes.load("plain").info()["pretrained"]

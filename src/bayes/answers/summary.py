@@ -66,7 +66,7 @@ def summary(model: Model, policy: dict[str, Any]) -> dict[str, Any]:
     )
     older = model.compressed.weights if model.compressed else ()
     compressed = sum(len(layer.keys) for layer in older)
-    decision, rows = decision_of(model, policy["class_weight"]), model.rows.tolist()
+    decision, (rows, total) = decision_of(model, policy["class_weight"]), model.labelled
     thresholds = caps.needs if caps else {}
     if isinstance(decision, LabelDecision):
         thresholds = dict(enumerate(decision.thresholds.tolist()))
@@ -75,7 +75,7 @@ def summary(model: Model, policy: dict[str, Any]) -> dict[str, Any]:
         "multi_label": model.multi_label,
         "other": model.other,
         "pretrained": bool(model.prior) or any(each.prior for each in older),
-        "rows": int(model.rows_once.sum()),
+        "rows": total,
         "features": len(model.counts.once.table.starts) - 1 + compressed,
         "exact": model.exact,
         "compressed": bool(model.compressed),
@@ -89,7 +89,7 @@ def summary(model: Model, policy: dict[str, Any]) -> dict[str, Any]:
         "classes": [
             {
                 "label": label,
-                "rows": rows[number],
+                "rows": int(rows[number]),
                 "threshold": thresholds.get(number),
                 "phrases": [phrase.text for phrase in phrases if phrase.number == number],
             }

@@ -26,7 +26,7 @@ def save(model: "Classifier", output: str) -> None:
     note(
         *model.notes_,
         f"Saved {output} ({file_size(output)}): {state.recipe.method}, "
-        f"{state.rows_once.sum():,} rows, {len(state.labels):,} {kind} ({listing(state.labels)}).",
+        f"{state.labelled[1]:,} rows, {len(state.labels):,} {kind} ({listing(state.labels)}).",
     )
 
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+import bayes
 from bayes.cli import options
 from bayes.cli.options import (
     FILE,
@@ -42,10 +43,11 @@ def _caps(given: list[str]) -> dict[str, float]:
 
 
 def train(
-    data: Data,
+    data: Data = [],  # noqa: B006
     /,
     *,
     output: ModelOutput,
+    topics: Annotated[str | None, FILE] = None,
     test: Test = None,
     unlabelled: Annotated[list[str] | None, FILE] = None,
     max_false_positive: Annotated[list[str] | None, Parameter(metavar="LABEL=RATE")] = None,
@@ -59,6 +61,8 @@ def train(
 
     Parameters
     ----------
+    topics
+        In place of labelled texts, a file with one class a line, as in delivery=parcel,courier.
     unlabelled
         A file of texts without labels to learn from too. It helps most when labels are few.
     max_false_positive
@@ -70,6 +74,11 @@ def train(
 
     caps = _caps(max_false_positive or [])
     parse_minimums(min_confidence or [])  # a fault shows before the work
+    if (topics is None) == (not data) or (topics and (caps or cluster)):
+        raise BayesError(
+            "Give either a file of labelled texts, or --topics FILE without --cluster or "
+            "--max-false-positive. bayes learn adds labelled rows to a model made from topics."
+        )
     if cluster is not None:
         from bayes.cluster.connection import connect, refuse_pipes
         from bayes.cluster.map_reduce import check_method, fit_files
@@ -78,24 +87,26 @@ def train(
             raise BayesError("--unlabelled does not work on a cluster. Leave it or --cluster out.")
         refuse_pipes(data)
         training = replace(training, method=check_method(training.method))
-    source = options.open_data(data, reading)
-    tested = options.open_beside([test], reading, **options.labels_like(source)) if test else None
+    source = options.open_data(data, reading) if data else None
+    like = options.labels_like(source) if source else {}
+    tested = options.open_beside([test], reading, **like) if test else None
     more = unlabelled and options.open_beside(
         unlabelled, replace(reading, label=None, weight=None, map=None), False
     )
     inputs = [path for each in (source, tested, more) if each for path in each.paths]
-    options.check_model_output(output, [*inputs, *training.files])
+    options.check_model_output(output, [*inputs, *training.files, *filter(None, [topics])])
     model = training.classifier(threads=threads)
     trial = Trial(tested, threads) if tested else None
+    texts = (text for batch in more.batches() for text in batch.texts.to_pylist()) if more else None
     with progress_bar("Training") as progress:
-        if cluster is None:
+        if source is None:
+            model = bayes.from_topics(str(topics), texts, **model.get_params())
+        elif cluster is None:
             batches = source.chunks(lambda done: progress(done / 2))
             batches = trial.overlap.watch(batches) if trial else batches
             model.fit(
                 options.feed(batches, lambda done: progress((1 + done) / 2)),
-                unlabelled=(text for batch in more.batches() for text in batch.texts.to_pylist())
-                if more
-                else None,
+                unlabelled=texts,
                 max_false_positive=caps,
             )
         else:
@@ -103,6 +114,6 @@ def train(
                 fit_files(workers, model, source, caps, progress, trial.overlap if trial else None)
     if min_confidence:
         model.min_confidence = min_confidence_of(min_confidence, model.model_.labels)
-    note(*source.notes, *(aside("--unlabelled", more) if more else []))
+    note(*(source.notes if source else []), *(aside("--unlabelled", more) if more else []))
     save(model, output)
     print_accuracy(model, trial)

@@ -17,6 +17,7 @@ from bayes.model.label_head import LabelHead
 from bayes.model.moments import Moments
 from bayes.model.prior import PriorWeights
 from bayes.model.ratios import RUNS, Ratios
+from bayes.model.seeds import Seeds
 from bayes.model.table import Sparse
 from bayes.model.weights import Weights
 
@@ -98,6 +99,7 @@ class Prior:
     weights: PriorWeights
     moments: Moments  # of the rows so far, to add more to
     checksum: int  # of the table that they were taken with
+    seeds: Seeds | None = None
 
     def slopes(self, sources: Mapping[str, Source], classes: int) -> dict[str, float]:
         return {"prior": 1.0}
@@ -108,8 +110,9 @@ class Prior:
 
     def relabel(self, places: np.ndarray, classes: int) -> Self:
         move = places, classes
+        weights, moments = self.weights.relabel(*move), self.moments.relabel(*move)
         return replace(
-            self, weights=self.weights.relabel(*move), moments=self.moments.relabel(*move)
+            self, weights=weights, moments=moments, seeds=self.seeds and self.seeds.relabel(*move)
         )
 
 

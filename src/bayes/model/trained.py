@@ -92,6 +92,12 @@ class Model:
         return self._learned(lambda counts: counts.once.rows)
 
     @property
+    def labelled(self) -> tuple[np.ndarray, int]:
+        """`rows` and their number, without the words of any topics that it was made from."""
+        words = self.prior.seeds.words if self.prior and self.prior.seeds else 0
+        return self.rows - words, int((self.rows_once - words).sum())
+
+    @property
     def one_at_least(self) -> bool:
         """Whether every row that it learned had a label."""
         return not (self.multi_label and self.rows_once[UNLABELLED])

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bayes.model.moments import Moments
+from bayes.model.seeds import Seeds
 from bayes.model.sources import Compressed, NaiveBayes, Prior, Source, Svm
 from bayes.storage.archive import (
     Arrays,
@@ -34,19 +35,38 @@ def _read_svm(header: Header, reader: Reader) -> Svm:
     return Svm(reader.table("svm", False), intercept, reader.multi_label)
 
 
-def _write_prior(prior: Prior) -> tuple[Header, Arrays]:
-    moments = prior.moments
+def _moments_arrays(name: str, moments: Moments) -> Arrays:
     sums = np.vstack([moments.sums, np.triu(moments.scatter)]).astype(np.float32)
-    header = {"rows": moments.rows, "checksum": prior.checksum}
-    return header, prior_arrays("prior", prior.weights) | {"prior.moments": sums}
+    return {f"{name}.rows": moments.rows, f"{name}.moments": sums}
+
+
+def _read_moments(name: str, reader: Reader) -> Moments:
+    rows = numbers(reader.array(f"{name}.rows", "f"), name, low=0)
+    stacked = numbers(reader.array(f"{name}.moments", "f", 2), name)
+    sums, scatter = np.split(stacked, [reader.classes + 1])
+    require(len(rows) == reader.classes + 1 and scatter.shape == (sums.shape[1],) * 2, name)
+    return Moments(rows, sums, scatter + np.triu(scatter, 1).T)
+
+
+def _write_prior(prior: Prior) -> tuple[Header, Arrays]:
+    header: Header = {"checksum": prior.checksum, "seeds": None}
+    arrays = prior_arrays("prior", prior.weights) | _moments_arrays("prior", prior.moments)
+    if seeds := prior.seeds:
+        header["seeds"] = {"texts": seeds.texts, "words": seeds.words}
+        arrays |= _moments_arrays("seeds", seeds.moments)
+    return header, arrays
 
 
 def _read_prior(header: Header, reader: Reader) -> Prior:
-    rows, stacked = numbers(header["rows"], "prior", low=0), reader.array("prior.moments", "f", 2)
-    sums, scatter = np.split(numbers(stacked, "prior"), [reader.classes + 1])
-    require(rows.shape == (reader.classes + 1,) and scatter.shape == (sums.shape[1],) * 2, "prior")
-    scatter = scatter + np.triu(scatter, 1).T
-    return Prior(reader.prior("prior"), Moments(rows, sums, scatter), int(header["checksum"]))
+    moments, seeds = _read_moments("prior", reader), None
+    if (own := header["seeds"]) is not None:
+        words = reader.per_class(own["words"], "seeds", np.int64, 0)
+        seeds = Seeds(
+            _read_moments("seeds", reader), int(numbers(own["texts"], "seeds", low=0)), words
+        )
+        require(seeds.moments.scatter.shape == moments.scatter.shape, "seeds")
+        require(not reader.multi_label, "seeds")
+    return Prior(reader.prior("prior"), moments, int(header["checksum"]), seeds)
 
 
 def _write_compressed(source: Compressed) -> tuple[Header, Arrays]:

@@ -1,12 +1,13 @@
 """Learn the prior's source: a linear discriminant on the texts' pretrained vectors."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from bayes.kernels.linear import EXTRA
 from bayes.kernels.walk import WORD
-from bayes.model.head import Scores
+from bayes.model.head import FEWEST_ROWS, Head, Scores
 from bayes.model.moments import Moments
 from bayes.model.prior import PriorWeights, find
 from bayes.model.rows import Rows
@@ -22,6 +23,7 @@ from bayes.training.intake import Corpus
 MOST_ROWS = 20_000  # from which the rows themselves teach all that it knows
 MOST_CLASSES = 256  # it takes a byte for each word and class
 _LEAST_KNOWN = 0.5  # of the words in the rows
+_FIRST_SAY, _ROWS_A_CLASS = 0.07, 3
 _PIECE = 1 << 18
 
 
@@ -44,40 +46,61 @@ def unfitted_prior(model: Model) -> Prior:
     return Prior(nothing, moments, table.checksum)
 
 
-def _line(model: Model, moments: Moments) -> tuple[np.ndarray, np.ndarray]:
+def _line(model: Model, prior: Prior) -> tuple[np.ndarray, np.ndarray]:
     """The discriminant, made the less sure the fewer rows it rests on."""
+    real = prior.moments.rows[-1]
+    moments = prior.seeds.with_rows(prior.moments) if prior.seeds else prior.moments
     weights, bias = moments.discriminant(not model.multi_label)
-    sureness = 0.07 + 0.6 * moments.rows[-1] / (moments.rows[-1] + 256)
+    sureness = 0.07 + 0.6 * real / (real + 256)
     if not model.multi_label:  # a class without rows would win wherever no other fits
         bias = np.where(moments.rows[:-1] > 1e-6, bias, bias.min() - 1 / sureness)
     return weights * sureness, bias * sureness
 
 
+def refolded(model: Model, prior: Prior) -> Prior:
+    """The prior with the weights that its moments give."""
+    weights = PriorWeights.fold(
+        table_for(model.walker), *_line(model, prior), not model.multi_label
+    )
+    return replace(prior, weights=weights, moments=prior.moments.rounded())
+
+
+def own_say(model: Model) -> float:
+    """Beside topics, the counts and the SVM gain their say as labelled rows come."""
+    if not model.prior or not model.prior.seeds:
+        return 1.0
+    rows, half = model.labelled[1], FEWEST_ROWS + _ROWS_A_CLASS * len(model.labels)
+    return (rows + _FIRST_SAY * half) / (rows + half)
+
+
+def with_own_say(head: Head, factor: float) -> Head:
+    slopes = {name: slope * (name == "prior" or factor) for name, slope in head.slopes.items()}
+    return replace(head, slopes=slopes)
+
+
+def vectors_of(model: Model, rows: Rows, threads: int | None) -> np.ndarray:
+    table, pieces = table_for(model.walker), rows.split(_PIECE)
+    return np.vstack([*in_threads(lambda r: embed(table, model.walker, r.texts), pieces, threads)])
+
+
 def learn_prior(
     model: Model, rows: Rows, folds: Sequence[Fold], threads: int | None
-) -> tuple[Prior, list[Scores]]:
+) -> tuple[Prior, Sequence[Scores]]:
     """The model's prior with the rows added, and each fold's scores without that fold."""
-    table, classes = table_for(model.walker), len(model.labels)
-    old = model.prior or unfitted_prior(model)
-    if old.checksum != table.checksum:  # another release's table: its weights stay as they are
+    old, classes = model.prior or unfitted_prior(model), len(model.labels)
+    if old.checksum != table_for(model.walker).checksum:  # another release's: it stays as it is
         return old, [{"prior": _frozen(old, model, fold.scored)} for fold in folds]
-    pieces = rows.split(_PIECE)
-    vectors = np.vstack(
-        [*in_threads(lambda each: embed(table, model.walker, each.texts), pieces, threads)]
-    )
+    vectors, weights = vectors_of(model, rows, threads), rows.weights / model.row_weight
     marks = (
         rows.truth(classes) if model.multi_label else rows.classes[:, None] == np.arange(classes)
     )
-    weights = rows.weights / model.row_weight
     moments, scores = old.moments + Moments.of(vectors[:, :-1], marks, weights), []
     for fold in folds:
         held = ~fold.trains_on(rows.digests)
-        line = _line(model, moments + Moments.of(vectors[held, :-1], marks[held], -weights[held]))
+        rest = moments + Moments.of(vectors[held, :-1], marks[held], -weights[held])
         scored = vectors[np.searchsorted(rows.digests, fold.scored.digests)]
-        scores.append({"prior": scored @ np.vstack(line)})
-    line = _line(model, moments)
-    folded = PriorWeights.fold(table, *line, not model.multi_label)
-    return Prior(folded, moments.rounded(), old.checksum), list(scores)
+        scores.append({"prior": scored @ np.vstack(_line(model, replace(old, moments=rest)))})
+    return refolded(model, replace(old, moments=moments)), scores
 
 
 def _frozen(prior: Prior, model: Model, rows: Rows) -> np.ndarray:

@@ -35,6 +35,7 @@ from bayes.training.intake import Corpus
 from bayes.training.label_calibration import fit_label_head, weigh_prior
 from bayes.training.learners import LEARNERS, Task, unfitted_sources
 from bayes.training.out_of_scope import fit_scope
+from bayes.training.pretrained import own_say, with_own_say
 from bayes.training.previous import Previous, PreviousLabels
 
 _BEYOND_DOUBT = 0.94
@@ -43,11 +44,12 @@ _MODESTY = 0.6  # of a head that too few rows have vouched for
 
 
 def _starting_heads(
-    model: Model, sources: Mapping[str, Source], modest: bool
+    start: Model, model: Model, sources: Mapping[str, Source], modest: bool
 ) -> Mapping[str, Head]:
     """The heads that calibration starts from. `nbsvm` keeps one for `nb`, to fall back on."""
     if "counts" in model.sources:
-        return model.heads
+        method, growth = model.recipe.method, own_say(model) / own_say(start)
+        return {**model.heads, method: with_own_say(model.heads[method], growth)}
     classes, method = len(model.labels), model.recipe.method
     if model.compressed:
         (old,) = model.heads.values()
@@ -160,7 +162,7 @@ def train(
         unmeasured=NOT_A_SAMPLE if previous else lack or NOT_MEASURED,
     )
     sources = unfitted_sources(model, corpus)
-    model = replace(model, heads=_starting_heads(model, sources, modest=lack == TOO_FEW))
+    model = replace(model, heads=_starting_heads(start, model, sources, modest=lack == TOO_FEW))
 
     left_out = [None, *(fold.held for fold in folds)]
     features, *without = in_threads(partial(model.features, vocabulary), left_out, threads)

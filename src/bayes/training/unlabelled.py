@@ -18,6 +18,7 @@ from bayes.model.vocabulary import Vocabulary
 from bayes.model.weights import add_up
 from bayes.parallel import Progress, in_threads, tracked
 from bayes.text.buffers import pieces
+from bayes.text.walker import Walker
 from bayes.training.calibration import Targets, fit_head, softmax
 from bayes.training.counting import count, counts_of
 from bayes.training.holdout import Fold, hold_out
@@ -33,9 +34,9 @@ _SHARPNESS = 4.0
 _PIECE = 1 << 20
 
 
-def _read(corpus: Corpus, texts: Any, threads: int | None) -> Rows:
+def read_unlabelled(walker: Walker, texts: Any, threads: int | None) -> Rows:
     """The distinct texts, or a sample of them if they are very many."""
-    walker, sample = corpus.walker, Sample(100_000, 2e7)
+    sample = Sample(100_000, 2e7)
     for rows, _ in in_threads(
         lambda piece: count(walker, walker.prepare(piece), np.zeros(len(piece), np.int32)),
         pieces(texts, _PIECE),
@@ -144,7 +145,7 @@ def train_with_unlabelled(
     """Labels steer the guesses, so a row is held out only if all the rounds run without it."""
     assert corpus.store
     labelled = Rows.join(list(corpus.store.drain(corpus.places, _PIECE)))
-    learner = _Learner(corpus, start, _read(corpus, texts, threads))
+    learner = _Learner(corpus, start, read_unlabelled(corpus.walker, texts, threads))
     rows = corpus.counts.rows
     folds, lack = hold_out(corpus, Vocabulary.of(corpus.counts), rows.sum(), every_row, threads)
     plain, plain_held_out = learner.train(

@@ -1,0 +1,31 @@
+"""What a model that was made from topics knows of its classes before any labelled row."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bayes.model.moments import Moments
+
+_WORTH = 15  # real rows, that it takes to move the seeds halfway
+
+
+@dataclass(frozen=True, eq=False)
+class Seeds:
+    moments: Moments  # of a few made-up rows for each class
+    texts: int  # the unlabelled ones that placed them
+    words: np.ndarray  # [classes]: the topics' words, each of which the counts hold as a row
+
+    def with_rows(self, real: Moments) -> Moments:
+        """The made-up rows, moved to where the real ones show such texts to lie, and those."""
+        own = self.moments
+        seeded = own.rows[:-1] > 0
+        means = own.sums[:-1][seeded] / own.rows[:-1][seeded, None]
+        rows, sums = real.rows[:-1][seeded], real.sums[:-1][seeded]
+        shift = (sums.sum(axis=0) - rows @ means) / (rows.sum() + self.texts + _WORTH)
+        mixed = np.outer(own.sums[-1], shift)
+        scatter = own.scatter + mixed + mixed.T + own.rows[-1] * np.outer(shift, shift)
+        return real + Moments(own.rows, own.sums + np.outer(own.rows, shift), scatter)
+
+    def relabel(self, places: np.ndarray, classes: int) -> "Seeds":
+        words = np.bincount(places, self.words, classes).astype(np.int64)
+        return replace(self, moments=self.moments.relabel(places, classes), words=words)

@@ -1,0 +1,133 @@
+"""A model from each class's name and a few words, and perhaps texts without labels."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bayes.errors import BayesError, listing
+from bayes.model.batch import Feed
+from bayes.model.class_phrases import Phrases
+from bayes.model.classes import Label
+from bayes.model.moments import Moments
+from bayes.model.recipe import Recipe
+from bayes.model.rows import Rows
+from bayes.model.seeds import Seeds
+from bayes.model.sources import usual_head
+from bayes.model.trained import Model
+from bayes.text.walker import Walker
+from bayes.training.calibration import softmax
+from bayes.training.intake import Intake
+from bayes.training.pretrained import (
+    MOST_CLASSES,
+    own_say,
+    refolded,
+    unfitted_prior,
+    vectors_of,
+    with_own_say,
+)
+from bayes.training.spill import RowStore
+from bayes.training.trainer import train
+from bayes.training.unlabelled import read_unlabelled
+
+_ROWS, _SHARED_ROWS = 8.0, 60.0  # made up for each class, and shared out among them
+_NAMED, _RADIUS = 0.3, 0.8  # the share of them that stand at its words, and how far out that is
+_NOISE = 0.9  # their spread, where there are no texts to show it
+_FEWEST_TEXTS = 10
+_ROUNDS, _SHARPNESS, _ANCHOR, _HOLD = 10, 30.0, 0.3, 5.0
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+
+
+def _memberships(names: np.ndarray, texts: np.ndarray) -> np.ndarray:
+    """[texts, classes]: soft k-means on the texts' directions, with each class tied to its name."""
+    directions = _unit(texts) - _unit(texts).mean(axis=0)
+    spreads, axes = np.linalg.eigh(directions.T @ directions)
+    whitening = axes * (spreads.clip(0) / (spreads.mean() + 1e-9) + 0.5) ** -0.25
+    directions, start = _unit(directions @ whitening), _unit(names @ whitening).astype("f")
+    centres = start
+    for _ in range(_ROUNDS):
+        shares = softmax(_SHARPNESS * directions @ centres.T)
+        shares /= shares.sum(axis=0) + 1  # one step toward classes of even size
+        shares /= shares.sum(axis=1, keepdims=True)
+        found = shares.T @ directions / (shares.sum(axis=0) + _HOLD)[:, None]
+        centres = _unit(_ANCHOR * start + found)
+    return shares
+
+
+def _made_up_rows(names: np.ndarray, texts: np.ndarray | None) -> Moments:
+    count, size = names.shape
+    rows = _ROWS + _SHARED_ROWS / count
+    names = _unit(names - names.sum(axis=0) / (count + 2))
+    if texts is None:
+        named = Moments.of(_RADIUS * names, np.eye(count), np.full(count, rows))
+        return replace(named, scatter=named.scatter + np.eye(size) * rows * count * _NOISE / size)
+    shares = _memberships(names, texts)
+    marks = shares * (1 - _NAMED) * rows / (shares.sum(axis=0) + 1)
+    weights = marks.sum(axis=1)
+    found = Moments.of(texts, marks / weights[:, None], weights)
+    places = texts.mean(axis=0) + _RADIUS * np.sqrt(texts.var(axis=0).sum()) * names
+    return found + Moments.of(places, np.eye(count), rows - found.rows[:-1])
+
+
+def _seeds(
+    model: Model, words: Rows, texts: Rows | None, threads: int | None
+) -> tuple[Seeds, list[Label]]:
+    """The seeds, and the classes that have no word in the table."""
+    taught, vectors = np.flatnonzero(model.taught), vectors_of(model, words, threads)[:, :-1]
+    names = _unit((words.classes == taught[:, None]) @ _unit(vectors))
+    found = vectors_of(model, texts, threads)[:, :-1] if texts else vectors[:0]
+    found = found[found.any(axis=1)]
+    found = found[: len(found) * (len(found) >= _FEWEST_TEXTS)]
+    moments = _made_up_rows(names, found if len(found) else None).relabel(taught, len(model.labels))
+    unknown = [model.labels[k] for k in taught[~names.any(axis=1)]]
+    return Seeds(moments.rounded(), len(found), model.rows), unknown
+
+
+def fit_topics(
+    topics: Mapping[str, list[str]],
+    recipe: Recipe,
+    walker: Walker,
+    unlabelled: Any = None,
+    other: Label | None = None,
+    threads: int | None = None,
+) -> tuple[Model, list[str]]:
+    """The model, and notes for the user."""
+    if not 2 <= len(topics) <= MOST_CLASSES:
+        raise BayesError(f"It takes from 2 to {MOST_CLASSES} topics, not {len(topics):,}.")
+    if recipe.method != "nbsvm" or not recipe.pretrained:
+        raise BayesError("Classes from topics need the method nbsvm and the pretrained vectors.")
+    rows = {(word.replace("_", " "), name): 0 for name in topics for word in (name, *topics[name])}
+    with RowStore() as store:
+        intake = Intake(walker, recipe, list(topics), store)
+        corpus = intake.corpus(Feed.of(*zip(*rows, strict=True)), threads).with_label(other)
+        start = corpus.untrained(replace(recipe, pretrained=False), other)
+        model = train(corpus, start, threads, calibrated=False)[0]
+    texts = None if unlabelled is None else read_unlabelled(walker, unlabelled, threads)
+    seeds, unknown = _seeds(model, corpus.sample, texts, threads)
+    sources = {
+        **model.sources,
+        "prior": refolded(model, replace(unfitted_prior(model), seeds=seeds)),
+    }
+    model = replace(model, recipe=recipe, sources=sources, phrases=Phrases())
+    head = with_own_say(usual_head(sources, len(model.labels)), own_say(model))
+    # A few names set their classes too far apart, above all with no texts to show the spread.
+    head *= len(topics) / (len(topics) + (1 if seeds.texts else 5))
+    notes = [f"Placed the classes among {seeds.texts:,} distinct unlabelled texts."] * bool(
+        seeds.texts
+    )
+    if texts and not seeds.texts:
+        notes.append(
+            f"The unlabelled texts were not used: it takes {_FEWEST_TEXTS} in Chinese or English."
+        )
+    if unknown:
+        notes.append(
+            f"No word of {listing(unknown)} has a pretrained vector, so only those very words will "
+            "count. Add some everyday words."
+        )
+    return model.changed(
+        "it has learned no labelled row", heads={**model.heads, "nbsvm": head}
+    ), notes
