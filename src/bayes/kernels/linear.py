@@ -61,7 +61,7 @@ def add_scores(
     prior: tuple[ndarray, float, ndarray] | None,
     out: ndarray,
 ) -> None:
-    """Add a text's scores to `out`, which is zero or holds another layer's.
+    """Add a text's scores to `out`, which is zero or holds another layer's. Spoils `cells`.
 
     rows: float32, side by side to share a cache line: each feature's scale, and the bits of the
     int32 where its `classes` and `values` start; then one more row. With two rival classes there
@@ -102,11 +102,18 @@ def add_scores(
         else:
             for entry in range(first, stop):
                 out[classes[entry]] += share * values[entry]
-        if prior is not None:
-            prefetch(prior[0], uint64(starts[ahead + uint64(3)]) * uint64(len(out)))
+    if prior is not None:
+        count = uint64(0)
+        for at in range(len(cells)):  # keep the prior's own, without a branch
+            row = stride * position(cells[at])
+            cells[count] = cells[at]
+            count += uint64(rows[row + uint64(2)] != 0)
+            prefetch(prior[0], uint64(starts[row + uint64(3)]) * uint64(len(out)))
+        for at in range(count):
+            row = stride * position(cells[at])
             first = uint64(starts[row + uint64(3)]) * uint64(len(out))
             share = factor * amount(cells[at]) * rows[row + uint64(2)]
-            for column in range(len(out) if share else 0):
+            for column in range(len(out)):
                 out[column] += share * prior[0][first + uint64(column)]
 
 
