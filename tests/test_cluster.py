@@ -185,7 +185,7 @@ def test_train_command(client, files, command, options):
 def test_predict_command(client, files, alone, command, monkeypatch, share_bytes):
     monkeypatch.setattr(prediction, "SHARE_BYTES", share_bytes)
     alone.save("m.bayes")
-    line = "predict in -m m.bayes --top 2 --min-confidence 0.6"
+    line = "predict in -m m.bayes --top 2 --min-confidence 0.6 --label-columns"
     expected = command(line)
     assert expected[1].count("\n") == 1201
     assert command(line, client) == expected

@@ -19,7 +19,6 @@ from bayes.cli.options import (
     Top,
 )
 from bayes.cli.output import note, one_line, progress_bar
-from bayes.errors import BayesError
 
 if TYPE_CHECKING:
     from bayes.answers.predictions import Tally
@@ -60,10 +59,6 @@ def predict(
     if cluster is not None:
         from bayes.cluster import connection, prediction
 
-        if label_columns:
-            raise BayesError(
-                "--label-columns does not work on a cluster. Leave it or --cluster out."
-            )
         connection.refuse_pipes(files)
     output = None if output == "-" else output
     source = options.open_data(files, reading, labelled=False)
@@ -74,7 +69,9 @@ def predict(
             labeller.write(source, writer, progress)
         else:
             with connection.connect(cluster) as workers:
-                job = prediction.Job(workers, labeller.classifier, source, top, labeller.tally)
+                job = prediction.Job(
+                    workers, labeller.classifier, source, (top, label_columns), labeller.tally
+                )
                 if output and "*" in Path(output).name:
                     job.write_parts(output, progress)
                 else:

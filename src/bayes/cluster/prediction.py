@@ -22,18 +22,21 @@ from bayes.parallel import Progress
 TASKS_PER_THREAD = 8  # they cost little, and small ones keep the workers even
 SHARE_BYTES = 16 << 20  # of input, for rows that come to the client
 PART_BYTES = 256 << 20  # of input, for a part that a worker writes
+Shape = tuple[int, bool]  # the `Labeller`'s `top` and `label_columns`
 MOST_AHEAD = 16  # tasks beyond the one whose rows the client is writing
 
 
-def _label(top: int, work: Source | Block, model: Classifier) -> tuple[list[pa.Table], Tally, Any]:
-    labeller = Labeller(model, top)
+def _label(
+    shape: Shape, work: Source | Block, model: Classifier
+) -> tuple[list[pa.Table], Tally, Any]:
+    labeller = Labeller(model, *shape)
     if isinstance(work, Block):
         return list(labeller.tables([work])), labeller.tally, None
     return list(labeller.tables(work.batches(read_ahead=False))), labeller.tally, work.findings
 
 
-def _write_part(top: int, share: Source, path: Path, model: Classifier) -> tuple[Tally, Any]:
-    labeller = Labeller(model, top)
+def _write_part(shape: Shape, share: Source, path: Path, model: Classifier) -> tuple[Tally, Any]:
+    labeller = Labeller(model, *shape)
     with TableWriter(path) as writer:
         for table in labeller.tables(share.batches(read_ahead=False)):
             writer.write(table)
@@ -44,14 +47,14 @@ class Job:
     """Labels a source. Its summary goes to `tally`, and its notes to the source."""
 
     def __init__(
-        self, cluster: Cluster, model: Classifier, source: Source, top: int, tally: Tally
+        self, cluster: Cluster, model: Classifier, source: Source, shape: Shape, tally: Tally
     ) -> None:
-        self.cluster, self.source, self.top, self.tally = cluster, source, top, tally
+        self.cluster, self.source, self.shape, self.tally = cluster, source, shape, tally
         self.model = cluster.send(model)
 
     def _start(self, task: Any, *arguments: Any) -> Future:
         # Inside a partial, Dask does not take the arguments apart in search of futures.
-        bound = partial(task, self.top, *arguments)
+        bound = partial(task, self.shape, *arguments)
         return self.cluster.client.submit(bound, self.model, pure=False)
 
     def _absorb(self, tally: Tally, findings: Any) -> None:

@@ -86,7 +86,7 @@ def _open(file: Input, options: ReadOptions, need_labels: bool, alone: bool) -> 
     if not options.text and is_topics(text, need_labels):
         raise file.error(
             "it is a topics file, with lines of NAME=WORD,WORD, and not data. Give it to "
-            "bayes report as --topics. If these are texts, say so with --text 1."
+            "bayes report, opinions or train as --topics. If these are texts, say so with --text 1."
         )
     layout = find_layout(text, file.suffix, options, need_labels)
     return open_delimited(file, layout, text) if layout else open_lines(file)
