@@ -1,11 +1,11 @@
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 
 import numpy as np
 import pyarrow as pa
 import pytest
 
 from bayes.web.report.dates import AmbiguousDates, find_date_column, read_dates, without_time
-from bayes.web.report.trend import make_trend
+from bayes.web.report.periods import make_periods, strays
 
 
 def read(values, order=None):
@@ -20,6 +20,11 @@ def read(values, order=None):
         *"2026-03-04 2026/3/4 2026.03.04 20260304 20260304093000 2026年3月4日 26年3月4号".split(),
         *"２０２６／３／４ 4-Mar-26 04MAR2026 46085 46085.75 1772600000 1772600000123".split(),
         "2026-03-04T23:30:00-08:00",
+        "Reviewed in the United States on March 4, 2026",
+        "Reviewed in the United Arab Emirates 🇦🇪 on Wednesday, 4 March 2026",
+        "发表于2026-03-04",
+        "发表于 2026-03-04 09:05 来自上海",
+        "2026年3月4日在中国评论",
         "2026/3/4 下午 9:05",
         "2026年3月4日 星期三 9时05分",
         "March 4th, 2026 at 9:05 PM",
@@ -32,6 +37,26 @@ def read(values, order=None):
 )
 def test_spellings_of_one_date(typed):
     assert read([typed, None]) == [date(2026, 3, 4), None]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        202604,
+        *"2026Q2 2026-q2 2026年第二季度 2026年2季度 发表于2026年4月".split(),
+        "Q2 2026",
+        "Apr 2026",
+    ],
+)
+def test_a_period_is_its_first_day(typed):
+    assert read([typed]) == [date(2026, 4, 1)]
+
+
+@pytest.mark.parametrize(
+    "typed", ["iPhone 12 2020", "4 mars 2026", "210304", "202613", "3天前", "3月4日", "Q5 2026"]
+)
+def test_what_is_no_date(typed):
+    assert read([typed]) == [None]
 
 
 def test_the_whole_column_settles_the_order():
@@ -62,17 +87,41 @@ def test_the_date_column_is_found_by_its_values():
     assert find_date_column(pa.table({"下单时间": day, "评价时间": day})) == "评价时间"
 
 
+def days_from(first, count, step=1):
+    return np.datetime64(first) + step * np.arange(count)
+
+
 @pytest.mark.parametrize(
-    ("days", "unit", "first"),
-    [(9, "day", "2026-01-01"), (90, "week", "2025-12-29"), (400, "month", "2026-01")],
+    ("days", "asked", "first", "last"),
+    [
+        (9, None, "2026-01-01", "2026-01-09"),
+        (90, None, "2025-12-29", "2026-03-30"),
+        (181, None, "2026-01", "2026-06"),
+        (730, None, "2026Q1", "2027Q4"),
+        (90, "month", "2026-01", "2026-03"),
+        (400, "year", "2026", "2027"),
+    ],
 )
-def test_periods_suit_the_span_and_lose_no_row(days, unit, first):
-    trend = make_trend({date(2026, 1, 1) + timedelta(n): np.array([9, 12]) for n in range(days)})
-    assert (trend.unit, trend.periods[0]) == (unit, first)
-    assert trend.counts.sum(axis=0).tolist() == [9 * days, 12 * days]
+def test_periods_suit_the_span_or_are_as_asked(days, asked, first, last):
+    periods = make_periods(days_from("2026-01-01", days), 12 * days, asked)
+    assert (periods.names[0], periods.names[-1]) == (first, last)
+    assert np.unique(periods.places).tolist() == list(range(len(periods.names)))
 
 
-def test_empty_periods_stay_but_a_stray_date_adds_none():
-    days = [date(1970, 1, 1), *(date(2026, 1, day) for day in (1, 2, 3, 5, 6))]
-    trend = make_trend(dict.fromkeys(days, np.array([50])))
-    assert trend.periods == ["1970-01-01", *(f"2026-01-0{day}" for day in range(1, 7))]
+def test_periods_are_no_shorter_than_the_dates_allow():
+    periods = make_periods(np.array(["2026-01-01", "2026-07-01"], "M8[D]"), 100, "month")
+    assert periods.names == ["2026Q1", "2026Q2", "2026Q3"] and periods.span == ("2026Q1", "2026Q3")
+
+
+@pytest.mark.parametrize("stray", ["1970-01-01", "2025-02-03", "2062-03-04"])
+@pytest.mark.parametrize(("count", "step"), [(6, 1), (180, 1), (6, 30)])
+def test_only_a_stray_date_is_left_out(stray, count, step):
+    days, rows = days_from("2026-01-01", count, step), np.ones(count + 1)
+    assert strays(np.append(days, np.datetime64(stray)), rows).tolist() == [0] * count + [1]
+    assert not strays(days, rows[1:]).any()
+
+
+def test_a_thin_past_and_a_second_season_are_not_strays():
+    assert not strays(days_from("2020-01-01", 60, 30), 1.1 ** np.arange(60) // 1).any()
+    seasons = np.append(days_from("2024-06-01", 20), days_from("2026-06-01", 80))
+    assert not strays(seasons, np.ones(100)).any()

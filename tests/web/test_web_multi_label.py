@@ -33,10 +33,11 @@ def test_the_report_counts_a_text_once_and_under_each_label(report, tags, tagged
     overview, bare = words(page, "overview"), answers.label_lists.count([]) - 1
     for label, count in answers.counts.items():
         assert f"{label} {answers.shares[label]:.1%} ({count} counted)" in overview
-    assert f"No label applies to {bare} texts" in overview and "1 text (0.4%) got no" in overview
-    assert re.findall(r"s\d (\d+)", words(page, "groups"))[:2] == ["121", "121"]
-    assert re.findall(r"2026-0\d (\d+) \d+%", words(page, "trend")) == ["81", "81", "80"]
-    given = answers.given[np.char.find(texts, "kettle") >= 0]
+    assert f"No label applies to {bare} texts" in overview and "1 text got no" in overview
+    assert re.findall(r"s\d (\d+)", words(page, "groups"))[:2] == ["121", "120"]
+    assert re.findall(r"2026-0\d (\d+) \d+%", words(page, "trend")) == ["80", "81", "80"]
+    said = bayes.opinions(texts, ["kettle"], tags)["label"].to_pylist()
+    given = np.array([[label in (own or []) for label in answers.classes] for own in said])
     header, cells = openpyxl.load_workbook(tmp_path / "report.topics.xlsx").active.values
     topic = dict(zip(header, cells, strict=True))
     assert [topic[name] for name in ("Mentions", *answers.classes)] == [len(given), *given.sum(0)]

@@ -36,17 +36,22 @@ def reviews(examples):
 
 def test_the_topic_table_counts_every_row(report, examples, reviews, topics, phones, tmp_path):
     page = report(examples / "phones-new.csv", "--topics", topics, "--lang", "en")
-    header, *rows = openpyxl.load_workbook(tmp_path / "report.topics.xlsx").active.values
+    sheet = openpyxl.load_workbook(tmp_path / "report.topics.xlsx").active
+    header, *rows = sheet.values
+    said = bayes.opinions([row["评论"] for row in reviews], TOPICS, phones).to_pylist()
     assert {row[0] for row in rows} == set(TOPICS)
     for row in (dict(zip(header, row, strict=True)) for row in rows):
-        texts = [r["评论"] for r in reviews if any(w in r["评论"] for w in TOPICS[row["Topic"]])]
-        negative = phones.classify_many(texts).labels.count("negative")
-        assert (row["Mentions"], row["negative"]) == (len(texts), negative)
+        own = [each for each in said if each["topic"] == row["Topic"]]
+        negative = sum(each["label"] == "negative" for each in own)
+        assert (row["Mentions"], row["negative"]) == (len(own), negative)
         quotes = {row[f"Quote {n}"] for n in (1, 2, 3)} - {None}
-        assert len(quotes) == min(len(texts), 3) and quotes <= set(texts)
-        if texts:
-            assert row["negative %"] == round(100 * negative / len(texts), 1)
-            assert f"negative {negative / len(texts):.0%}" in words(page, "topics")
+        assert len(quotes) == min(len(own), 3) and quotes <= {each["quote"] for each in own}
+        if own:
+            assert row["negative %"] == round(100 * negative / len(own), 1)
+            assert f"negative {negative / len(own):.0%}" in words(page, "topics")
+    shown = sheet.column_dimensions
+    assert all(shown[cell.column_letter].width > len(cell.value) for cell in sheet[1][:3])
+    assert max(each.width for each in shown.values()) > 20
 
 
 def test_shares_groups_and_trend(report, examples, reviews, phones):
@@ -87,6 +92,12 @@ def test_labels_add_the_accuracy(report, examples, phones):
             "01/02/2026. Say so with --date-order",
         ),
         ("text,date\n很好用,2026-01-02\n好,2026-01-03\n太差了,soon\n", "leaves out 1 text without"),
+        ("text,date\n很好用,3天前\n太差了,2 weeks ago\n", "3天前, are relative to a day"),
+        ("text,date\n很好用,3月4日\n太差了,March 5\n", "3月4日, have no year"),
+        (
+            "text,date\n很好,1970-01-01\n" + "".join(f"很好,2026-01-0{n}\n" for n in range(1, 9)),
+            "1970-01-01, lies far from all others",
+        ),
     ],
 )
 def test_what_is_left_out_is_said(report, capsys, data, note):
@@ -100,14 +111,14 @@ def test_date_order_settles_ambiguous_dates(report):
 
 
 def test_groups_ignore_case_and_gather_the_small(report):
-    shops = ["Big", "Big", " big", "", ""] + [f"shop {n}" for n in range(40)]
+    shops = ["Big", "Big", " big", "", ""] + [f"shop {n}" for n in range(510)]
     shown = words(report("text,shop\n" + "".join(f"ok,{s}\n" for s in shops), "--by", "SHOP"))
     assert "Big 3 " in shown and "(blank) 2 " in shown and "12 others 12 " in shown
 
 
 def test_texts_without_evidence_get_no_shares(report):
     shown = words(report("text\nqqq\n???\n"), "overview")
-    assert "2 texts (100.0%) got no label" in shown and "positive" not in shown
+    assert "2 texts got no label" in shown and "positive" not in shown
 
 
 @pytest.mark.parametrize("classes", [3, 8, 20])
@@ -116,6 +127,7 @@ def test_many_numeric_classes(report, tmp_path, classes):
     bayes.Classifier().fit(*zip(*rows, strict=True)).save(tmp_path / "m.bayes")
     data = "text,label,date\n" + "".join(f"{t},{k},2026-01-{k + 1:02}\n" for t, k in rows)
     page = report(data, "--by", "label", model=tmp_path / "m.bayes")
+    assert (re.search('<section id="(.*?)"', page)[1] == "accuracy") == (classes > 5)
     assert "Accuracy 100.0%" in words(page) and words(page, "overview").count("%") >= classes
 
 
@@ -127,6 +139,7 @@ def test_many_numeric_classes(report, tmp_path, classes):
         ("a.csv -o b.html --by colour", "'colour' is not one of 'text', 'shop'"),
         ("a.csv -o b.html --date shop", "holds no dates"),
         ("a.csv -o b.html --topics none.txt", "none.txt"),
+        ("a.csv -o b.html --complaint bad", "'bad' is not one of 'negative', 'positive'"),
         ("empty.csv -o b.html", "no rows"),
     ],
 )

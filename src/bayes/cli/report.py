@@ -1,5 +1,6 @@
 """bayes report"""
 
+import zlib
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -30,28 +31,35 @@ def report(
     by: Column = None,
     date: Column = None,
     date_order: Literal["dmy", "mdy", "ymd"] | None = None,
+    period: Literal["day", "week", "month", "quarter", "year"] | None = None,
+    complaint: Annotated[list[str] | None, Parameter(metavar="LABEL", negative=())] = None,
     lang: Literal["zh", "en"] | None = None,
     title: Annotated[str | None, Parameter(metavar="TEXT")] = None,
     min_confidence: MinConfidence = None,
     threads: Threads = None,
     reading: Reading = ORDINARY,
 ) -> None:
-    """Write one HTML file with shares, topics, quotes and trends, and the topics for Excel.
+    """Write one HTML file with the main complaints, where they are worst and what changed.
 
     Parameters
     ----------
     files
         Files, folders or globs; - is standard input.
     output
-        The .html file to write. For report.html, the topic table goes to report.topics.xlsx.
+        The .html file to write. For report.html, the topic table goes to report.topics.xlsx,
+        and the topics that were found go to report.topics.txt.
     topics
-        A file with lines such as battery=battery,charge. Default: the most frequent nouns.
+        A file with lines such as battery=battery,charge. Default: topics found in the texts.
     by
         A column to split the results by, such as the product or the shop.
     date
         The date column for the trend. Found by default.
     date_order
         How to read a date such as 01/02/2026, if the column does not show it.
+    period
+        The periods of the trend. Default: whichever suits the dates.
+    complaint
+        The label that means a complaint; may repeat. Default: one named like negative, if any.
     lang
         The report's language. Default: that of the texts.
     title
@@ -81,6 +89,8 @@ def report(
             by=by,
             date=date,
             date_order=date_order,
+            period=period,
+            complaint=complaint or (),
             lang=lang,
             progress=progress,
         )
@@ -88,3 +98,24 @@ def report(
         page.write(made.html.encode(errors="replace"))
         table.write(made.workbook)
     note(*source.notes, *made.notes, f"Wrote {output} and {workbook}, on {made.rows:,} rows.")
+    if made.topics and not topics:
+        note(_save_topics(made.topics, Path(output).expanduser().with_suffix(".topics.txt")))
+
+
+def _heading(lines: bytes) -> bytes:
+    """Its checksum shows whether the lines below have been edited since."""
+    return b"# Edit these topics, and give the file as --topics. (%08x)" % zlib.crc32(lines)
+
+
+def _save_topics(text: str, path: Path) -> str:
+    """Never over a file that holds someone's own work."""
+    from bayes.atomic import atomic_write
+
+    if path.exists():
+        first, _, rest = (path.read_bytes() if path.is_file() else b"").partition(b"\n")
+        if first != _heading(rest):
+            return f"Left {path} as it is, since it was edited. To use it, give it as --topics."
+    lines = text.encode(errors="replace")
+    with atomic_write(path) as file:
+        file.write(_heading(lines) + b"\n" + lines)
+    return f"The topics are in {path}, which you can edit and give as --topics."

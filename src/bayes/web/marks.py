@@ -5,14 +5,18 @@ from itertools import cycle, groupby
 from typing import NamedTuple
 
 from bayes.answers.explanation import Explanation
+from bayes.errors import BayesError, listing
 from bayes.labels import label_key
 
 COLOURS = 8  # c0 to c7 in base.css; c8 and c9 are greys
 # A label has no meaning, but a reader would be misled by praise in the colour of alarm.
+_COMPLAINTS = "negative neg bad 差评 差評 负面 負面 负向 消极".split()
 _USUAL = {
     **dict.fromkeys("positive pos good ham 好评 好評 正面 正向 积极".split(), 0),
-    **dict.fromkeys("negative neg bad spam 差评 差評 负面 負面 负向 消极".split(), 1),
+    **dict.fromkeys([*_COMPLAINTS, "spam"], 1),
+    **dict.fromkeys("neutral neu 中评 中評 中性 中立".split(), COLOURS),
 }
+_WARM, _PLAIN_FIRST = (1, 5, 4), (2, 3, 6, 7, 4, 5, 0, 1)
 
 
 class Mark(NamedTuple):
@@ -36,13 +40,21 @@ def marks(why: Explanation) -> list[Mark]:
     return [Mark("".join(part[0] for _, part in run), key) for key, run in runs]
 
 
-def colours(labels: Sequence[object]) -> list[int]:
-    """A colour for each label. The first get distinct ones, and then they repeat."""
+def colours(labels: Sequence[object], complaints: Sequence[object] = ()) -> list[int]:
+    """A colour for each label. Those of praise and alarm are the last to go to other labels."""
+    warm = dict(zip(complaints, cycle(_WARM)))
     wishes = [_USUAL.get(label_key(label) or "") for label in labels]
-    wishes = [wish if wishes.count(wish) == 1 else None for wish in wishes]
-    free = cycle(colour for colour in range(COLOURS) if colour not in wishes)
+    wishes = [None if wishes.count(w) > 1 or w in warm.values() else w for w in wishes]
+    wishes = [warm.get(label, wish) for label, wish in zip(labels, wishes, strict=True)]
+    free = cycle(colour for colour in _PLAIN_FIRST if colour not in wishes)
     return [next(free) if wish is None else wish for wish in wishes]
 
 
-def is_complaint(label: object) -> bool:
-    return _USUAL.get(label_key(label) or "") == 1
+def complaint_places(labels: Sequence[object], typed: Sequence[str]) -> list[int]:
+    """The labels that the user named, or else those whose own names say so."""
+    keys = [label_key(label) for label in labels]
+    for name in typed:
+        if label_key(name) not in keys:
+            raise BayesError(f"--complaint {name!r} is not one of {listing(list(labels))}.")
+    wanted = list(map(label_key, typed)) or _COMPLAINTS
+    return [place for place, key in enumerate(keys) if key in wanted]

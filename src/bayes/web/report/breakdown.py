@@ -1,7 +1,4 @@
-"""Counts split by the values of a column."""
-
-from collections import Counter
-from collections.abc import Iterator
+"""Counts split by the values of columns."""
 
 import numpy as np
 import pyarrow as pa
@@ -9,30 +6,51 @@ import pyarrow as pa
 MOST_VALUES = 200_000
 
 
-class Breakdown:
-    """Counts rows by value and cell. It is sparse, since both can be many."""
+class Values:
+    """Numbers a column's distinct values as they come."""
 
-    def __init__(self, cells: int) -> None:
-        self._cells = cells
-        self._numbers: dict[str, int] = {}
-        self._counts: Counter[int] = Counter()
+    def __init__(self) -> None:
+        self.known: dict[str, int] = {}
 
-    @property
-    def overflows(self) -> bool:
-        return len(self._numbers) > MOST_VALUES
-
-    def add(self, column: pa.Array, rows: np.ndarray, cells: np.ndarray) -> None:
-        """Count each of `cells` for the value in its row."""
-        if self.overflows:
-            return
-        coded, known = column.dictionary_encode("encode"), self._numbers
+    def numbers(self, column: pa.Array) -> np.ndarray | None:
+        """Each row's, or None once there are too many."""
+        if len(self.known) > MOST_VALUES:
+            return None
+        coded, known = column.dictionary_encode("encode"), self.known
         numbers = [known.setdefault(v or "", len(known)) for v in coded.dictionary.to_pylist()]
-        keys = np.array(numbers, np.int64)[np.from_dlpack(coded.indices)[rows]] * self._cells
-        keys, times = np.unique(keys + cells, return_counts=True)
-        self._counts.update(dict(zip(keys.tolist(), times.tolist(), strict=True)))
+        if len(known) > MOST_VALUES:
+            return None
+        places: np.ndarray = np.from_dlpack(coded.indices)
+        return np.array(numbers, np.int64)[places]
 
-    def __iter__(self) -> Iterator[tuple[str, int, int]]:
-        """Value, cell and count."""
-        values = list(self._numbers)
-        for key, count in self._counts.items():
-            yield values[key // self._cells], key % self._cells, count
+
+class Breakdown:
+    """A table of counts with several axes. It is sparse, since each can be long."""
+
+    def __init__(self, *shape: int) -> None:
+        self._shape = shape
+        self._parts = [(np.empty(0, np.int64), np.empty(0, np.int64))]
+
+    def add(self, *places: np.ndarray) -> None:
+        """Count one for each entry. There is an array of places for each axis."""
+        keys = np.ravel_multi_index(places, self._shape)
+        self._parts.append(np.unique(keys, return_counts=True))
+        if sum(len(keys) for keys, _ in self._parts) > 4 * len(self._parts[0][0]):
+            self._merge()
+
+    def _merge(self) -> tuple[np.ndarray, np.ndarray]:
+        keys, counts = map(np.concatenate, zip(*self._parts, strict=True))
+        keys, places = np.unique(keys, return_inverse=True)
+        self._parts = [(keys, np.bincount(places, counts).astype(np.int64))]
+        return self._parts[0]
+
+    def gather(self, *moves: np.ndarray) -> np.ndarray:
+        """A dense table. `moves` gives the first axes' places new ones, or -1 to leave them out."""
+        keys, counts = self._merge()
+        places, shape = list(np.unravel_index(keys, self._shape)), list(self._shape)
+        for axis, move in enumerate(moves):
+            places[axis], shape[axis] = move[places[axis]], move.max(initial=-1) + 1
+        kept = np.min(places, axis=0) >= 0
+        table = np.zeros(shape, np.int64)
+        np.add.at(table, tuple(each[kept] for each in places), counts[kept])
+        return table

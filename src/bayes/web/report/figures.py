@@ -1,7 +1,5 @@
 """One pass over every row, which gathers the report's figures and examples in bounded memory."""
 
-from collections import defaultdict
-from datetime import date
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +8,9 @@ import pyarrow as pa
 from bayes.answers.measures import Evaluation
 from bayes.answers.predictions import REASONS, Predictions
 from bayes.answers.scoreboards import Scoreboard, scoreboard
+from bayes.aspects.judge import Judge, Opinions
+from bayes.aspects.matcher import Topics
+from bayes.aspects.opinion_table import as_strings
 from bayes.classifier import Classifier
 from bayes.errors import BayesError, listing
 from bayes.files import Block, Source, arrays
@@ -18,16 +19,40 @@ from bayes.kernels.linear import ANSWERED, UNCERTAIN
 from bayes.model.classes import map_example
 from bayes.model.label_columns import label_matrix
 from bayes.model.label_matrix import LabelMatrix
-from bayes.parallel import Progress, in_threads
-from bayes.text.buffers import offsets_of, pieces
+from bayes.parallel import Progress
+from bayes.text.buffers import pieces
 from bayes.web.report import dates
-from bayes.web.report.breakdown import MOST_VALUES, Breakdown
+from bayes.web.report.breakdown import MOST_VALUES, Breakdown, Values
 from bayes.web.report.sample import Note
 from bayes.web.report.top_k import TopK
-from bayes.web.report.topics import Topics
 
 BINS = 20  # of confidence
-_PIECE = 1 << 17
+# Counts have a place for each class, and then these: no label, a label in focus, and all.
+NO_LABEL, FOCUS, ALL = -3, -2, -1
+_PIECE, _KEPT_QUOTES = 1 << 22, 10
+
+
+def only(width: int, *places: int) -> np.ndarray:
+    """For `Breakdown.gather`, to keep these places of an axis."""
+    move = np.full(width, -1)
+    move[list(places)] = np.arange(len(places))
+    return move
+
+
+def _sureness(confidences: np.ndarray) -> np.ndarray:
+    return np.log(-np.log1p(-0.998 * confidences) + 1e-9)
+
+
+def _awkwardness(sizes: np.ndarray, best: int) -> np.ndarray:
+    """A text worth showing is neither a bare word nor a page long. Sizes are in bytes."""
+    return np.maximum(np.abs(np.log((sizes + 1) / best)) - 0.45, 0)
+
+
+class _Places(NamedTuple):
+    """Where some texts or opinions are counted: an entry for each of their places."""
+
+    rows: np.ndarray
+    places: np.ndarray
 
 
 class _Answers(NamedTuple):
@@ -65,23 +90,26 @@ class _Answers(NamedTuple):
 
 
 class Totals:
-    """Counts have a place for each class, one for the texts without a label, and one for all."""
+    """A text that the model could not label is in `tally` and `reasons`, and in no other count.
+
+    The labels in focus are the complaints, or if there are none, the sample's commonest label.
+    """
 
     def __init__(
         self,
         source: Source,
         model: Classifier,
+        complaints: list[int],
         by: str | None,
         date_column: str | None,
-        date_order: dates.DateOrder | None,
     ) -> None:
         def column(name: str | None, option: str) -> str | None:
             return name and source.columns[look_up(name, source.columns, option, "The input")]
 
         self.source, self.model, self.tally = source, model, model.tally()
         self.by, self.date_column = column(by, "--by"), column(date_column, "--date")
-        self._date_order, self._dates_asked = date_order, bool(date_column)
-        self.width = len(self.tally.classes) + 2
+        self.complaints, self.date_asked = complaints, bool(date_column)
+        self.width = len(self.tally.classes) + 3
         self.notes: list[Note] = []
         self.reasons = np.zeros(len(REASONS), np.int64)
         self.counts = np.zeros(self.width, np.int64)
@@ -89,83 +117,85 @@ class Totals:
         self.clearest = TopK(self.width, 3)
         self.doubtful, self.mistakes = TopK(1, 6), TopK(1, 8)
         self._board: Scoreboard | None = scoreboard(self.tally.classes, model.multi_label_)
-        self._days = Breakdown(self.width)
+        self.groups, self.days = Values(), Values()
+        self.by_group = Breakdown(MOST_VALUES, self.width)
+        self.by_day = Breakdown(MOST_VALUES, self.width)
+        self.group_days = Breakdown(MOST_VALUES, MOST_VALUES, 2)  # in focus, and all
 
     @property
     def rows(self) -> int:
         return self.tally.rows
 
-    def run(self, topics: Topics, progress: Progress) -> None:
-        self.topics, cells = topics, len(topics.names) * self.width
+    def run(self, topics: Topics, commonest: int, progress: Progress) -> None:
+        self.topics, self.focus = topics, self.complaints or [commonest]
         self.mentions = np.zeros((len(topics.names), self.width), np.int64)
-        self.quotes = TopK(cells, 3)
-        self.groups = Breakdown(self.width + cells)  # all of a group's texts, then each topic's
+        self.quotes = TopK(self.mentions.size, _KEPT_QUOTES)
+        self.group_topics = Breakdown(MOST_VALUES, len(topics.names) or 1, 2)
+        self.day_topics = Breakdown(MOST_VALUES, len(topics.names) or 1)
+        judge = Judge(topics, self.model)
         for batch in self.source.batches():
             if len(batch.texts):
-                self._add(batch)
+                self._add(batch, judge.read(batch.texts))
             progress(self.source.fraction_read)
         if not self.rows:
             raise BayesError("There are no rows to report on.")
         if self.tally.unlike_training:
             self.notes.append(("note_unlike", {}))
-        self.evaluation, self.days = self._evaluate(), self._read_days()
+        self.evaluation = self._evaluate()
 
-    def _add(self, batch: Block) -> None:
+    def _add(self, batch: Block, opinions: Opinions) -> None:
         if not self.rows and not self.date_column:
             others = batch.table.drop_columns(self.source.text_columns)
             self.date_column = dates.find_date_column(others)
         truth = self._truth(batch.labels)
-        answers = self._classify(batch.texts, truth)
-        places = self._places(answers, len(batch.texts))
-        self.counts += np.bincount(places.classes, minlength=self.width)
-        found, sizes = self._find_topics(batch.texts)
-        mentions = np.bincount(found[:, 0], minlength=len(sizes))
-        under = places[found[:, 0]]  # each mention counts under each of its text's places
-        found = found[under.rows]
-        rows, cells = found[:, 0], found[:, 1] * self.width + under.classes
-        self.mentions += np.bincount(cells, minlength=self.mentions.size).reshape(-1, self.width)
-        self._split(batch.table, places, rows, cells)
+        answers, labelled = self._classify(batch.texts, truth)
+        texts = self._places(answers.rows[answers.given], answers.classes[answers.given], labelled)
+        self.counts += np.bincount(texts.places, minlength=self.width)
+        self._split(batch.table, texts, labelled, opinions, self._add_opinions(opinions))
         if truth is not None:
             self._find_mistakes(batch.texts, answers, truth)
 
-        # An example should be sure of its label, and neither a bare word nor a page long.
-        awkward = np.maximum(np.abs(np.log((sizes + 1) / 64)) - 0.45, 0)
-        sureness = np.log(-np.log1p(-0.998 * answers.confidences))
-        merit = sureness - awkward[answers.rows] / 10
+        sizes = np.concatenate([np.diff(part.offsets) for part in pieces(batch.texts, _PIECE)])
+        awkward = _awkwardness(sizes, 64)[answers.rows]
+        merit = _sureness(answers.confidences) - awkward / 10
         answers.offer(self.clearest, batch.texts, answers.given, answers.classes, merit)
-        doubt = -answers.confidences - awkward[answers.rows] / 100
+        doubt = -answers.confidences - awkward / 100
         answers.offer(self.doubtful, batch.texts, slice(None), 0, doubt)
-        # A quote should be sure of all its labels. A text on one topic alone says most about it.
-        least = np.full(len(sizes), np.inf)
-        np.minimum.at(least, answers.rows, sureness)
-        merit = (np.nan_to_num(least, posinf=0) - awkward - 0.3 * mentions)[rows]
-        own = under.classes < self.width - 1
-        self.quotes.offer(batch.texts, rows[own], cells[own], merit[own], *found[own, 2:].T)
 
-    def _classify(self, texts: pa.Array, truth: LabelMatrix | None) -> _Answers:
-        parts, done = [], 0
+    def _add_opinions(self, opinions: Opinions) -> _Places:
+        entries, classes = np.nonzero(opinions.given)
+        said = self._places(entries, classes, np.ones(len(opinions), bool))
+        np.add.at(self.mentions.ravel(), opinions.topics[said.rows] * self.width + said.places, 1)
+        sizes = np.diff(opinions.quotes.offsets)
+        merit = _sureness(opinions.confidences) - _awkwardness(sizes, 48)
+        cells = opinions.topics[entries] * self.width + classes
+        self.quotes.offer(as_strings(opinions.quotes), entries, cells, merit[entries])
+        return said
+
+    def _classify(self, texts: pa.Array, truth: LabelMatrix | None) -> tuple[_Answers, np.ndarray]:
+        """The answers, and which texts got one."""
+        parts, done, labelled = [], 0, np.empty(len(texts), bool)
         for some in self.model.classify_stream(texts):
             self.tally.add(some)
             self.reasons += np.bincount(some.reasons, minlength=len(REASONS))
             parts.append(_Answers.of(some, done))
             own = slice(done, done := done + len(some))
+            labelled[own] = some.reasons == ANSWERED
             if self._board and truth is not None:
                 self._board.add(truth[own], some, np.ones(len(some)))
         answers = _Answers(*map(np.concatenate, zip(*parts, strict=True)))
         bins = np.minimum(answers.confidences * BINS, BINS - 1).astype(int)
         self.confidence += np.bincount(bins, minlength=BINS)
-        return answers
+        return answers, labelled
 
-    def _places(self, answers: _Answers, texts: int) -> LabelMatrix:
-        """Where each text is counted."""
-        rows = answers.rows[answers.given]
-        sizes = np.bincount(rows, minlength=texts)
-        offsets = offsets_of(np.maximum(sizes, 1) + 1)
-        places = np.full(offsets[-1], self.width - 2)
-        ranks = np.arange(len(rows)) - offsets_of(sizes)[rows]
-        places[offsets[rows] + ranks] = answers.classes[answers.given]
-        places[offsets[1:] - 1] = self.width - 1
-        return LabelMatrix(offsets, places, np.ones(texts, bool))
+    def _places(self, rows: np.ndarray, classes: np.ndarray, counted: np.ndarray) -> _Places:
+        """From the labels given, and which rows count at all."""
+        marked = np.zeros((3, len(counted)), bool)
+        marked[NO_LABEL] = marked[ALL] = counted
+        marked[NO_LABEL, rows] = False
+        marked[FOCUS, rows[np.isin(classes, self.focus)]] = True
+        places, more = np.nonzero(marked)
+        return _Places(np.append(rows, more), np.append(classes, self.width - 3 + places))
 
     def _find_mistakes(self, texts: pa.Array, answers: _Answers, truth: LabelMatrix) -> None:
         own = truth[answers.rows]
@@ -175,20 +205,34 @@ class Totals:
         answers.offer(self.mistakes, texts, wrong, 0, answers.confidences, labels)
 
     def _split(
-        self, table: pa.Table, places: LabelMatrix, rows: np.ndarray, cells: np.ndarray
+        self, table: pa.Table, texts: _Places, labelled: np.ndarray, found: Opinions, said: _Places
     ) -> None:
-        """Count by date and by group. `rows` and `cells` are those of the mentions."""
-        every, classes = places.rows, places.classes
+        """Count by date, by group and by both."""
+
+        def in_focus_and_all(counted: _Places) -> tuple[np.ndarray, np.ndarray]:
+            sides = counted.places - (self.width + FOCUS)
+            return counted.rows[sides >= 0], sides[sides >= 0]
+
+        entries, sides = in_focus_and_all(said)
+        rows, topics, days = found.rows[entries], found.topics[entries], None
         if self.date_column:
-            self._days.add(dates.without_time(table[self.date_column]), every, classes)
-        if self.by:
-            both = np.concatenate([every, rows]), np.concatenate([classes, self.width + cells])
-            self.groups.add(arrays.as_text(table[self.by]), *both)
-            if self.groups.overflows:
-                raise BayesError(
-                    f"--by {self.by!r} has over {MOST_VALUES:,} different values. "
-                    "Choose a column such as the product or the shop."
-                )
+            days = self.days.numbers(dates.without_time(table[self.date_column]))
+        if days is not None:
+            self.by_day.add(days[texts.rows], texts.places)
+            hits = (sides == 0) & labelled[rows]  # they are shown as a share of the labelled texts
+            self.day_topics.add(days[rows[hits]], topics[hits])
+        if not self.by:
+            return
+        if (groups := self.groups.numbers(arrays.as_text(table[self.by]))) is None:
+            raise BayesError(
+                f"--by {self.by!r} has over {MOST_VALUES:,} different values. "
+                "Choose a column such as the product or the shop."
+            )
+        self.by_group.add(groups[texts.rows], texts.places)
+        self.group_topics.add(groups[rows], topics, sides)
+        if days is not None:
+            rows, sides = in_focus_and_all(texts)
+            self.group_days.add(groups[rows], days[rows], sides)
 
     def _truth(self, labels: pa.Array | None) -> LabelMatrix | None:
         if labels is None or not self._board:
@@ -201,19 +245,10 @@ class Totals:
             self.notes.append(("note_bad_labels", {"column": self.source.label_column}))
             return None
 
-    def _find_topics(self, texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-        """The mentions, as `Topics.find` gives them, and each text's size in bytes."""
-        parts = list(pieces(texts, _PIECE))
-        found, start = list(in_threads(self.topics.find, parts, self.model.threads)), 0
-        for part, mentions in zip(parts, found, strict=True):
-            mentions[:, 0] += start
-            start += len(part)
-        return np.concatenate(found), np.concatenate([np.diff(part.offsets) for part in parts])
-
     def _evaluate(self) -> Evaluation | None:
         if not self._board:
             return None
-        known, foreign = self.tally.classes, self._board.book.labels[self.width - 2 :]
+        known, foreign = self.tally.classes, self._board.book.labels[self.width + NO_LABEL :]
         names = {"found": listing(foreign), "known": listing(known)}
         try:
             result = self._board.result()
@@ -226,23 +261,3 @@ class Totals:
             rows = int(sum(result.classes[label].rows for label in foreign))
             self.notes.append(("note_some_labels", {**names, "n": rows}))
         return result
-
-    def _read_days(self) -> dict[date, np.ndarray]:
-        days: dict[date, np.ndarray] = defaultdict(lambda: np.zeros(self.width, np.int64))
-        if not self.date_column:
-            return days
-        facts = {"column": self.date_column}
-        try:
-            typed = () if self._days.overflows else dict.fromkeys(text for text, *_ in self._days)
-            read = dates.read_dates(typed, self._date_order)
-        except dates.AmbiguousDates as error:
-            self.notes.append(("note_ambiguous_dates", {**facts, "value": error}))
-            return days
-        if not read and self._dates_asked:
-            raise BayesError(f"--date {self.date_column!r} holds no dates such as 2026-01-31.")
-        for text, place, count in self._days:
-            if text in read:
-                days[read[text]][place] += count
-        if undated := self.rows - int(sum(counts[-1] for counts in days.values())):
-            self.notes.append(("note_undated", {**facts, "n": undated}))
-        return days

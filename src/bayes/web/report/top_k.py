@@ -37,17 +37,19 @@ class TopK:
         hopeful = np.flatnonzero(scores > self._floors[groups])
         if not len(hopeful):
             return
+        hopeful = hopeful[np.argsort(-scores[hopeful], kind="stable")]
         distinct, places = np.unique(rows[hopeful], return_inverse=True)
         coded = texts.take(arrays.from_numpy(distinct)).dictionary_encode("encode")
         pairs = (
             groups[hopeful].astype(np.int64) * len(coded) + np.from_dlpack(coded.indices)[places]
         )
         hopeful = hopeful[np.sort(np.unique(pairs, return_index=True)[1])]
-        hopeful = hopeful[np.lexsort((-scores[hopeful], groups[hopeful]))]
+        hopeful = hopeful[np.argsort(groups[hopeful], kind="stable")]
         ranks = np.arange(len(hopeful)) - np.searchsorted(groups[hopeful], groups[hopeful])
         for at in hopeful[ranks < self._size]:
             kept, text = self._kept.setdefault(int(groups[at]), []), texts[rows[at]].as_py()
-            if all(text != entry.text for entry in kept):
+            if all(text != entry.text or entry.score < scores[at] for entry in kept):
+                kept[:] = [entry for entry in kept if entry.text != text]
                 kept.append(Entry(scores[at], text, [each.item(at) for each in facts]))
                 kept.sort(key=lambda entry: -entry.score)
                 del kept[self._size :]

@@ -1,44 +1,62 @@
-"""Counts by day, gathered into periods that suit the data."""
+"""The counts by period: of all texts, of each topic, and of each value of the --by column."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from datetime import date
+from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
-_UNITS = {"day": "M8[D]", "week": "M8[D]", "month": "M8[M]", "year": "M8[Y]"}
-_MOST_PERIODS, _FEWEST_ROWS = 45, 10
+from bayes.errors import BayesError
+from bayes.web.report import dates
+from bayes.web.report.breakdown import MOST_VALUES
+from bayes.web.report.figures import ALL, Totals, only
+from bayes.web.report.periods import Period, Periods, make_periods, strays
+from bayes.web.report.sample import Note
 
 
-@dataclass(frozen=True)
+def find_periods(
+    totals: Totals, order: dates.DateOrder | None, period: Period | None
+) -> tuple[Periods | None, list[Note]]:
+    """The period of each of `totals.days`, or -1, and notes on what is left out."""
+    if not totals.date_column:
+        return None, [("note_no_dates", {})] if period else []
+    typed, facts = list(totals.days.known), {"column": totals.date_column}
+    try:
+        read = dates.read_dates(typed if len(typed) <= MOST_VALUES else (), order)
+    except dates.AmbiguousDates as error:
+        return None, [("note_ambiguous_dates", {**facts, "value": error})]
+    rows = totals.by_day.gather(np.arange(len(typed)), only(totals.width, ALL))[:, 0]
+    left_out: dict[str, list[int]] = defaultdict(list)
+    for at, text in enumerate(typed):
+        if text not in read:
+            left_out[dates.what_lacks(text) or "undated"].append(at)
+    if not read and totals.date_asked and set(left_out) == {"undated"}:
+        raise BayesError(f"--date {totals.date_column!r} holds no dates such as 2026-01-31.")
+
+    days = np.array([read.get(text) for text in typed], "M8[D]")
+    kept = np.flatnonzero(~np.isnat(days) & (rows > 0))
+    if len(kept):
+        far = strays(days[kept], rows[kept])
+        left_out["stray"], kept = kept[far].tolist(), kept[~far]
+    notes: list[Note] = [
+        (f"note_{cause}", {**facts, "n": count, "value": typed[some[0]].strip()})
+        for cause, some in left_out.items()
+        if (count := int(rows[some].sum()))
+    ]
+    if len(np.unique(days[kept])) < 2:
+        return None, notes
+    periods, places = make_periods(days[kept], rows[kept].sum(), period), np.full(len(typed), -1)
+    places[kept] = periods.places
+    if period and period != periods.unit:
+        notes.append(("note_coarse_dates", {**facts, "period": period}))
+    return replace(periods, places=places), notes
+
+
 class Trend:
-    unit: str
-    periods: list[str]
-    counts: np.ndarray  # [periods, classes + 2], as in `Totals`
-
-
-def _starts(days: np.ndarray, unit: str) -> np.ndarray:
-    """Each day's period. Weeks start on Monday."""
-    return days - (days.astype(int) + 3) % 7 if unit == "week" else days.astype(_UNITS[unit])
-
-
-def _periods(days: np.ndarray, unit: str) -> np.ndarray:
-    """Those with rows, and the empty ones between, except on the way to a stray date."""
-    starts = np.unique(_starts(days, unit))
-    step = 7 if unit == "week" else 1
-    low, high = np.percentile(starts.astype(int), [25, 75])
-    near = starts[np.abs(starts.astype(int) - (low + high) / 2) <= 4 * (high - low) + step]
-    return np.union1d(starts, np.arange(near[0], near[-1], step))
-
-
-def make_trend(by_day: Mapping[date, np.ndarray]) -> Trend:
-    """In the shortest periods that are few enough to draw and full enough to compare."""
-    days, counts = np.array(list(by_day), "M8[D]"), np.array(list(by_day.values()))
-    only_months = all(day.day == 1 for day in by_day)
-    choices = {unit: _periods(days, unit) for unit in list(_UNITS)[2 * only_months :]}
-    drawable = [unit for unit, periods in choices.items() if 1 < len(periods) <= _MOST_PERIODS]
-    full = [unit for unit in drawable if counts[:, -1].sum() >= _FEWEST_ROWS * len(choices[unit])]
-    unit = (full or drawable[::-1] or ["year"])[0]
-    summed = np.zeros((len(choices[unit]), counts.shape[1]), np.int64)
-    np.add.at(summed, np.searchsorted(choices[unit], _starts(days, unit)), counts)
-    return Trend(unit, list(map(str, choices[unit])), summed)
+    def __init__(self, totals: Totals, periods: Periods, groups: np.ndarray | None) -> None:
+        """`groups` gives each value of the --by column its row."""
+        self.unit, self.names, self.span = periods.unit, periods.names, periods.span
+        self.counts = totals.by_day.gather(periods.places)  # [periods, places]
+        self.topics = totals.day_topics.gather(periods.places).T  # texts in focus on each topic
+        self.groups = np.zeros((0, len(self.names), 2), np.int64)  # in focus, and all
+        if groups is not None:
+            self.groups = totals.group_days.gather(groups, periods.places)

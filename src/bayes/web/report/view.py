@@ -1,6 +1,5 @@
 """The totals, chosen and arranged for a reader. report.html lays them out."""
 
-from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -10,17 +9,19 @@ import numpy as np
 
 from bayes.answers.curves import shortlist
 from bayes.answers.predictions import REASONS
-from bayes.intervals import wilson
-from bayes.labels import label_key
-from bayes.web.marks import COLOURS, Mark, colours, is_complaint
-from bayes.web.pages import Wording, percent
+from bayes.web.marks import COLOURS, Mark, colours
+from bayes.web.pages import Wording
 from bayes.web.report import charts, excerpts
-from bayes.web.report.figures import BINS, Totals
+from bayes.web.report.contrasts import Rate
+from bayes.web.report.figures import ALL, BINS, FOCUS, Totals
+from bayes.web.report.groups import LEADING, Groups
+from bayes.web.report.periods import SIDE_BY_SIDE, Periods
+from bayes.web.report.quotes import quotes_on
 from bayes.web.report.sample import Sample
 from bayes.web.report.top_k import Entry
-from bayes.web.report.trend import make_trend
+from bayes.web.report.trend import Trend
 
-_GROUPS, _GROUP_TOPICS, _LINES, _PHRASES = 30, 8, 4, 14
+_GRID_TOPICS, _GRID_GROUPS, _LINES, _PHRASES = 8, 12, 4, 14
 _FEW = 5  # classes that fit side by side
 _NO_LABEL = COLOURS + 1
 
@@ -41,25 +42,69 @@ class Example:
     truth: str | None = None
 
 
+@dataclass(frozen=True)
+class Topic:
+    number: int
+    name: str
+    words: list[str]
+    counts: np.ndarray
+    quotes: list[Example]
+
+    @property
+    def rate(self) -> Rate:
+        return Rate(*self.counts[FOCUS:].tolist())
+
+
+class Grid(NamedTuple):
+    """A table of shares, shaded against the highest."""
+
+    columns: list[str]
+    rows: list[tuple[str, list[Rate]]]
+
+    @staticmethod
+    def of(columns: list[str], names: list[str], hits: np.ndarray, totals: np.ndarray) -> "Grid":
+        cells = np.stack(np.broadcast_arrays(hits, totals), axis=-1).tolist()
+        rates = ([Rate(*cell) for cell in row] for row in cells)
+        return Grid(columns, list(zip(names, rates, strict=True)))
+
+    @property
+    def wide(self) -> bool:
+        return len(self.columns) > SIDE_BY_SIDE
+
+    @property
+    def highest(self) -> float:
+        """Shades go by the interval's low end, so that a handful of texts stays pale."""
+        return max([0.05, *(rate.interval[0] for _, rates in self.rows for rate in rates)])
+
+
 class View:
-    def __init__(self, totals: Totals, sample: Sample, say: Wording) -> None:
+    def __init__(
+        self, totals: Totals, sample: Sample, periods: Periods | None, say: Wording
+    ) -> None:
         self.totals, self._sample, self.say = totals, sample, say
         labels = totals.tally.classes
         self.counts, self.multi_label = totals.counts, totals.model.multi_label_
         self.answered = totals.rows - totals.tally.unanswered
         self.shares = list(totals.tally.shares.values())
         order = sorted(range(len(labels)), key=lambda k: (-self.shares[k], -self.counts[k]))
-        if len(order) <= _FEW and not self.multi_label:
-            order.sort(key=lambda k: not is_complaint(labels[k]))
-        paints = colours([labels[k] for k in order])
+        self.many = len(labels) > _FEW
+        self.few = not self.many and not self.multi_label
+        self.two_way = self.few and len(labels) == 2
+        if self.few:
+            order.sort(key=lambda k: k not in totals.complaints)
+        paints = colours([labels[k] for k in order], [labels[k] for k in totals.complaints])
         self.ranked = [Tag(k, say.label(labels[k]), c) for k, c in zip(order, paints, strict=True)]
         self.estimated = [(tag, self.shares[tag.place]) for tag in self.ranked]
         self.leading = [tag for tag in self.ranked[:COLOURS] if self.counts[tag.place]]
         self.no_label = Tag(len(labels), say("none" if self.multi_label else "no_label"), _NO_LABEL)
         self.tags = sorted([*self.ranked, self.no_label])
-        # Where there is room for one share only, complaints matter most, or else the rarer of two.
-        usual = self.ranked[len(labels) == 2 and not self.multi_label]
-        self.focus = next((tag for tag in self.ranked if is_complaint(labels[tag.place])), usual)
+        focus = [self.tags[place] for place in totals.focus]
+        self.focus = Tag(FOCUS, " / ".join(tag.name for tag in focus), focus[0].colour)
+        self.groups = groups = Groups(totals) if totals.by and self.answered else None
+        self.group_names = [name or say("blank") for name in groups.names] if groups else []
+        if groups and groups.unlisted:
+            self.group_names.append(say("other_groups", n=groups.unlisted))
+        self.trend = periods and Trend(totals, periods, groups.places if groups else None)
 
     def mix(self, counts: np.ndarray) -> list[tuple[Tag, float]]:
         """The shares of one bar: of many classes only the largest."""
@@ -80,90 +125,69 @@ class View:
             if reason and count
         ]
 
-    def standout(self) -> str | None:
-        """A sentence on the topic with the most complaints, if its excess is beyond chance."""
-        place, labels = self.focus.place, self.totals.tally.classes
-        overall = self.counts[place] / self.totals.rows
-        rates = [
-            (wilson(topic["counts"][place], total)[0], topic["name"], topic["counts"][place], total)
-            for topic in self.topics
-            if (total := topic["counts"][-1]) >= 10
-        ]
-        if not is_complaint(labels[place]) or not rates or max(rates)[0] <= overall:
-            return None
-        _, topic, hits, total = max(rates)
-        shares = {"share": percent(hits / total), "overall": percent(overall)}
-        return self.say("standout", topic=topic, n=total, label=self.focus.name, **shares)
-
     @cached_property
-    def topics(self) -> list[dict[str, Any]]:
-        totals = self.totals
+    def topics(self) -> list[Topic]:
+        """In order of complaints, and then of mentions."""
+        totals, counts = self.totals, self.totals.mentions
+        order = np.lexsort((-counts[:, ALL], -counts[:, FOCUS] * bool(totals.complaints)))
+        names, words, places = (
+            totals.topics.names,
+            totals.topics.words,
+            [t.place for t in self.ranked],
+        )
         return [
-            {
-                "number": topic,
-                "name": totals.topics.names[topic],
-                "words": totals.topics.words[topic],
-                "counts": totals.mentions[topic],
-                "quotes": self._quotes(topic),
-            }
-            for topic in np.argsort(-totals.mentions[:, -1], kind="stable")
+            Topic(at, names[at], words[at], counts[at], self.quotes(at, places))
+            for at in order.tolist()
         ]
 
-    def _quotes(self, topic: int) -> list[Example]:
-        """Three, shared among the labels as seats are among parties (Sainte-Laguë)."""
-        counts = self.totals.mentions[topic]
-        claims = [
-            ((tag != self.no_label, counts[tag.place] / (2 * rank + 1)), tag, entry)
-            for tag in self.tags
-            for rank, entry in enumerate(self.totals.quotes[topic * len(counts) + tag.place])
+    def quotes(self, topic: int, places: list[int]) -> list[Example]:
+        return [
+            Example(self.tags[at], marks) for at, marks in quotes_on(self.totals, topic, places)
         ]
-        claims.sort(key=lambda claim: claim[0], reverse=True)
-        distinct: dict[str, Any] = {}  # a text with several labels has a claim under each
-        for claim in claims:
-            distinct.setdefault(claim[2].text, claim)
-        chosen = list(distinct.values())[:3]
-        chosen.sort(key=lambda claim: [*self.ranked, self.no_label].index(claim[1]))
-        return [Example(tag, excerpts.quote(e.text, *map(int, e.facts))) for _, tag, e in chosen]
 
-    def groups(self) -> dict[str, Any]:
-        """The largest values of the --by column. Their counts are [1 + topics, classes + 2]."""
-        totals = self.totals
-        spellings: dict[str | None, Counter[str]] = defaultdict(Counter)
-        for value, cell, count in totals.groups:
-            if cell == totals.width - 1:
-                spellings[label_key(value)][value] += count
-        ranked = sorted(spellings.values(), key=lambda each: (-each.total(), min(each)))
-        names = [
-            each.most_common(1)[0][0].strip() or self.say("blank") for each in ranked[:_GROUPS]
-        ]
-        if len(ranked) > _GROUPS:
-            names.append(self.say("other_groups", n=len(ranked) - _GROUPS))
-        places = {value: min(at, _GROUPS) for at, each in enumerate(ranked) for value in each}
-        counts = np.zeros((len(names), totals.width + totals.mentions.size), np.int64)
-        for value, cell, count in totals.groups:
-            counts[places[value], cell] += count
-        return {
-            "rows": list(zip(names, counts.reshape(len(names), -1, totals.width), strict=True)),
-            "topics": [topic for topic in self.topics[:_GROUP_TOPICS] if topic["counts"].any()],
-        }
+    def _grid_topics(self) -> tuple[list[str], list[int]]:
+        shown = [topic for topic in self.topics[:_GRID_TOPICS] if topic.counts.any()]
+        return [topic.name for topic in shown], [topic.number for topic in shown]
 
-    def trend(self) -> dict[str, Any]:
-        trend = make_trend(self.totals.days)
-        totals, tags = trend.counts[:, -1], self.leading[:_LINES] or [self.no_label]
+    def group_rows(self) -> list[list[tuple[str, np.ndarray, bool]]]:
+        """The leading rows and the others: name, counts, and whether it is worse than the rest."""
+        assert self.groups
+        named = enumerate(zip(self.group_names, self.groups.counts, strict=True))
+        rows = [(name, counts, at < self.groups.worse) for at, (name, counts) in named]
+        return [rows[:LEADING], rows[LEADING:]]
+
+    def groups_by_topic(self) -> Grid:
+        assert self.groups
+        names, numbers = self._grid_topics()
+        cells = self.groups.topics[:LEADING, numbers]
+        return Grid.of(names, self.group_names[:LEADING], cells[..., FOCUS], cells[..., ALL])
+
+    def topics_by_period(self) -> Grid:
+        assert self.trend
+        trend, (names, numbers) = self.trend, self._grid_topics()
+        return Grid.of(trend.names, names, trend.topics[numbers], trend.counts[:, ALL])
+
+    def groups_by_period(self) -> Grid:
+        assert self.trend
+        names, cells = self.group_names[:_GRID_GROUPS], self.trend.groups[:_GRID_GROUPS]
+        return Grid.of(self.trend.names, names, cells[..., FOCUS], cells[..., ALL])
+
+    def trend_charts(self) -> dict[str, Any]:
+        assert self.trend
+        trend, tags = self.trend, self.leading[:_LINES] or [self.no_label]
         shares = [
             (
                 tag.colour,
-                [row[tag.place] / row[-1] if row.any() else None for row in trend.counts],
+                [row[tag.place] / row[ALL] if row.any() else None for row in trend.counts],
             )
             for tag in tags
         ]
-        volume = [(COLOURS, totals.tolist())]
+        volume = [(COLOURS, trend.counts[:, ALL].tolist())]
         return {
-            "unit": trend.unit,
             "tags": tags,
-            "rows": list(zip(trend.periods, trend.counts, strict=True)),
-            "shares": charts.lines(trend.periods, shares, self.say("trend_shares")),
-            "volume": charts.bars(trend.periods, volume, self.say("trend_volume")),
+            "rows": list(zip(trend.names, trend.counts, strict=True)),
+            "shares": charts.lines(trend.names, shares, self.say("trend_shares")),
+            "volume": charts.bars(trend.names, volume, self.say("trend_volume")),
         }
 
     def phrases(self) -> list[tuple[Tag, list[str]]]:

@@ -14,11 +14,11 @@ _MOST_CLASSES = 200
 
 def topic_workbook(view: View) -> bytes:
     say, topics = view.say, view.topics
-    counts = view.totals.mentions[[topic["number"] for topic in topics]]
+    counts = view.totals.mentions[[topic.number for topic in topics]]
     mentions = counts[:, -1].copy()
     columns = [
-        (say("topic"), arrays.strings([topic["name"] for topic in topics])),
-        (say("words"), arrays.strings([", ".join(topic["words"])[:10_000] for topic in topics])),
+        (say("topic"), arrays.strings([topic.name for topic in topics])),
+        (say("words"), arrays.strings([", ".join(topic.words)[:10_000] for topic in topics])),
         (say("mentions"), arrays.from_numpy(mentions)),
     ]
     for tag in [*view.ranked[:_MOST_CLASSES], view.no_label]:
@@ -29,7 +29,7 @@ def topic_workbook(view: View) -> bytes:
             (f"{tag.name} %", arrays.from_numpy(share)),
         ]
     for rank in range(3):
-        quotes = [topic["quotes"][rank : rank + 1] for topic in topics]
+        quotes = [topic.quotes[rank : rank + 1] for topic in topics]
         texts = ["".join(mark.text for one in each for mark in one.marks) for each in quotes]
         columns.append((say("quote", n=rank + 1), arrays.strings(texts)))
     names, values = zip(*columns, strict=True)

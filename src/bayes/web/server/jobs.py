@@ -18,6 +18,7 @@ from bayes.model.batch import Feed
 from bayes.web.pages import Language
 from bayes.web.report import make_report
 from bayes.web.report.dates import DateOrder
+from bayes.web.report.periods import Period
 from bayes.web.report.topics import parse_topics
 
 MODEL = "model.bayes"
@@ -58,6 +59,8 @@ class ReportOptions(ModelOptions):
     by: str | None = None
     date: str | None = None
     date_order: DateOrder | None = None
+    period: Period | None = None
+    complaint: list[str] = Field([], description="The labels that mean a complaint.")
     lang: Language | None = None
 
 
@@ -107,7 +110,7 @@ def report(job: Job) -> dict[str, Any]:
         title=given.name,
         model_name=job.model_name,
         topics=parse_topics(given.topics.splitlines(), "Topics") if given.topics else None,
-        **given.model_dump(include={"by", "date", "date_order", "lang"}),
+        **given.model_dump(include={"by", "date", "date_order", "period", "complaint", "lang"}),
     )
     return {
         "html": made.html,
