@@ -148,6 +148,7 @@ def test_no_table_is_cut_off_on_a_phone_or_on_paper(page, report, tmp_path, peri
     for media, width in ("screen", 360), ("print", 700):
         page.emulate_media(media=media)
         page.set_viewport_size({"width": width, "height": 740})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert page.evaluate(f"{cut}.map(cell => cell.textContent)") == []
 
 

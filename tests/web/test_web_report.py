@@ -116,6 +116,22 @@ def test_groups_ignore_case_and_gather_the_small(report):
     assert "Big 3 " in shown and "(blank) 2 " in shown and "12 others 12 " in shown
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ",a,2026-01-01\n,b,2026-02-01\n",
+        "电池太差,,\n屏幕很好,,\n",
+        "很差,a,2026-01-01\n",
+        "很差,a,2026-01-01\n很好,a,2026-01-02\n,b,2026-03-01\nqqq,c,soon\n",
+        "电池太差,a,1950-01-01\n电池太差,b,2026-01-01\n",
+    ],
+)
+@pytest.mark.parametrize("options", [(), ("--period", "year"), ("--min-confidence", 1)])
+def test_thin_files_give_a_report_without_nonsense(report, rows, options):
+    page = report(f"text,shop,date\n{rows}", "--by", "shop", "--lang", "en", *options)
+    assert "Share of each label" in page and not re.search(r"\b(nan|inf|None%)\b", words(page))
+
+
 def test_texts_without_evidence_get_no_shares(report):
     shown = words(report("text\nqqq\n???\n"), "overview")
     assert "2 texts got no label" in shown and "positive" not in shown

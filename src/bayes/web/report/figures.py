@@ -219,7 +219,8 @@ class Totals:
             days = self.days.numbers(dates.without_time(table[self.date_column]))
         if days is not None:
             self.by_day.add(days[texts.rows], texts.places)
-            hits = (sides == 0) & labelled[rows]  # they are shown as a share of the labelled texts
+            # Complaints, or else all mentions. They are shown as a share of the labelled texts.
+            hits = (sides == (0 if self.complaints else 1)) & labelled[rows]
             self.day_topics.add(days[rows[hits]], topics[hits])
         if not self.by:
             return

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from bayes.web.pages import percent
 from bayes.web.report.contrasts import Change, Rate, changes
 from bayes.web.report.figures import ALL, FOCUS
@@ -37,7 +35,7 @@ class Findings:
         return self._say("lead_few")
 
     def _basis(self, rate: Rate) -> str:
-        low, high = map(percent, rate.interval)
+        low, high = (percent(end, 1) for end in rate.interval)
         return self._say("basis", hits=rate.hits, n=rate.total, low=low, high=high)
 
     def worst(self) -> list[Finding]:
@@ -75,26 +73,21 @@ class Findings:
         return Finding(subject, claim, self._basis(within))
 
     def changes(self) -> list[Finding]:
-        """Of complaints if there is such a label, and otherwise of each leading label."""
+        """Of complaints if there is such a label, and otherwise of labels and mentions."""
         view, say, trend = self._view, self._say, self._view.trend
         assert trend
-        tags = [view.focus] if view.totals.complaints or view.two_way else view.leading
-        texts, labelled = trend.counts[:, ALL], say("share_labelled", label=view.focus.name)
-        # For each search: the series' subjects, what is counted in them, and the counts.
-        searches: list[tuple[list[tuple[str, str]], np.ndarray, np.ndarray]] = [
-            (
-                [(say("all_texts"), say("share_labelled", label=tag.name)) for tag in tags],
-                trend.counts.T[[tag.place for tag in tags]],
-                texts,
-            )
+        complaints, texts = view.totals.complaints, trend.counts[:, ALL]
+        tags = [view.focus] if complaints or view.two_way else view.ranked
+        labels = [(say("all_texts"), say("share_labelled", label=tag.name)) for tag in tags]
+        on_topic = say("share_complaining" if complaints else "share_mentioning")
+        # For each search: every series' subject and what it counts, the hits and the totals.
+        searches = [
+            (labels, trend.counts.T[[tag.place for tag in tags]], texts),
+            ([(name, on_topic) for name in view.totals.topics.names], trend.topics, texts),
         ]
-        if view.totals.complaints:
-            topics = [(name, say("share_complaining")) for name in view.totals.topics.names]
-            groups = [(name, labelled) for name in view.group_names]
-            searches += [
-                (topics, trend.topics, texts),
-                (groups, trend.groups[..., FOCUS], trend.groups[..., ALL]),
-            ]
+        if complaints and view.groups:
+            groups = [(name, labels[0][1]) for name in view.group_names]
+            searches.append((groups, trend.groups[..., FOCUS], trend.groups[..., ALL]))
         return [
             self._changed(*names[change.series], change)
             for names, hits, totals in searches

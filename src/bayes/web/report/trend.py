@@ -20,8 +20,10 @@ def find_periods(
     if not totals.date_column:
         return None, [("note_no_dates", {})] if period else []
     typed, facts = list(totals.days.known), {"column": totals.date_column}
+    if len(typed) > MOST_VALUES:
+        return None, [("note_undated", {**facts, "n": int(totals.counts[ALL])})]
     try:
-        read = dates.read_dates(typed if len(typed) <= MOST_VALUES else (), order)
+        read = dates.read_dates(typed, order)
     except dates.AmbiguousDates as error:
         return None, [("note_ambiguous_dates", {**facts, "value": error})]
     rows = totals.by_day.gather(np.arange(len(typed)), only(totals.width, ALL))[:, 0]
@@ -56,7 +58,7 @@ class Trend:
         """`groups` gives each value of the --by column its row."""
         self.unit, self.names, self.span = periods.unit, periods.names, periods.span
         self.counts = totals.by_day.gather(periods.places)  # [periods, places]
-        self.topics = totals.day_topics.gather(periods.places).T  # texts in focus on each topic
+        self.topics = totals.day_topics.gather(periods.places).T  # [topics, periods]
         self.groups = np.zeros((0, len(self.names), 2), np.int64)  # in focus, and all
         if groups is not None:
             self.groups = totals.group_days.gather(groups, periods.places)
