@@ -17,8 +17,9 @@ SEPARATOR = 0x1F  # between tokens, or between a segmenter's words
 FIRST_FLAG, LAST_FLAG = 0x1F1E6, 0x1F1FF
 LONG_NUMBER = 5
 
-# How units are cut: from plain text, from text that a segmenter has marked, or from tokens.
-CHARACTERS, WORDS, TOKENS = range(3)
+# How units are cut: from plain text, from text that a segmenter has marked, from tokens, or
+# from plain text that is read as a post.
+CHARACTERS, WORDS, TOKENS, POSTS = range(4)
 
 _IN_LONG_NUMBER = SKIP  # a state: no character is left with this kind
 _ZERO_WIDTH_JOINER, _SOFT_HYPHEN, _APOSTROPHE = 0x200D, 0xAD, ord("'")

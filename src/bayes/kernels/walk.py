@@ -7,9 +7,22 @@ repeats in them, and a table of counts keeps the class there.
 from numpy import ndarray, uint32
 from numpy import uint64 as constant
 
-from bayes.kernels.fold import DIGIT, EMOJI, GROWTH, HAN, JOIN, KIND, LETTER, SPACE, TOKENS, fold
+from bayes.kernels.fold import (
+    DIGIT,
+    EMOJI,
+    GROWTH,
+    HAN,
+    JOIN,
+    KIND,
+    LETTER,
+    POSTS,
+    SPACE,
+    TOKENS,
+    fold,
+)
 from bayes.kernels.intrinsics import prefetch, select
 from bayes.kernels.jit import Bits, helper, int64, uint64
+from bayes.kernels.posts import read_post
 
 # Kinds of feature. Those from WORD up are one unit that holds a letter, digit or emoji.
 SYMBOL, PAIR, TRIPLE, WORD, STEM, OPENING, NEGATED, CONTRASTED = range(8)
@@ -240,6 +253,8 @@ def walk(
     room = GROWTH * (end - at) + 4
     units, stems, chars = scratch[5 * room :], scratch[6 * room :], scratch[7 * room :]
     count = fold(data, at, end, table, mode, chars, None)
+    if mode == POSTS:
+        read_post(chars[:count])
     count = cut_units(chars, count, units, stems, None)
     count, digest = list_features(units, stems, count, roles, mode, scratch, None, None)
     return _merge_repeats(scratch, count, scratch[count:].view(uint32), index), digest

@@ -6,6 +6,7 @@ from itertools import accumulate
 import numpy as np
 
 from bayes.kernels import fold, passes
+from bayes.kernels.posts import read_post
 from bayes.text.buffers import Texts, check_length, from_list
 from bayes.text.folding import as_string, fold_texts
 from bayes.text.walker import NEGATIONS, Walker
@@ -36,6 +37,9 @@ def trace(walker: Walker, text: Texts) -> Trace:
             origin = origin[np.linspace(0, len(origin) - 1, len(chars)).astype(int)]
             folded = as_string(chars[:-1])
 
+    if mode == fold.POSTS:
+        read_post(chars[:-1])
+
     room = len(chars) + 4
     units, stems, keys = (np.empty(size, np.uint64) for size in (room, room, 5 * room))
     spans, owners = np.empty((room, 2), np.int64), np.empty((5 * room, 2), np.int64)
@@ -45,7 +49,7 @@ def trace(walker: Walker, text: Texts) -> Trace:
     spans = spans[1 : count + 1]
 
     opens = np.ones(count, bool)
-    if mode == fold.CHARACTERS and HAN.search(folded):
+    if mode in (fold.CHARACTERS, fold.POSTS) and HAN.search(folded):
         word_starts = list(accumulate(map(len, segmenter(walker.dictionary)(folded)), initial=0))
         opens = np.isin(spans[:, 0], word_starts)
     starts = np.flatnonzero(opens)

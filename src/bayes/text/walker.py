@@ -45,9 +45,10 @@ class Walker:
     tokenizer: str = "auto"
     stopwords: tuple[str, ...] = ()
     dictionary: tuple[str, ...] = ()
+    posts: bool = False  # see `kernels.posts`. The ready-made model reads so
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Walker, (self.tokenizer, self.stopwords, self.dictionary)
+        return Walker, (self.tokenizer, self.stopwords, self.dictionary, self.posts)
 
     @cached_property
     def _chinese_stopwords(self) -> frozenset[str]:
@@ -62,6 +63,9 @@ class Walker:
     def rules(self) -> tuple[np.ndarray, np.ndarray, int]:
         """The folding table, the table of roles, and the mode."""
         roles = {word: role for role, words in _ROLES.items() for word in words}
+        posts = self.posts and self.tokenizer == "auto"
+        if posts:
+            roles["n't"] = walk.NEGATION  # as in "is n't"
         stopwords = set(self.stopwords) - self._chinese_stopwords
         roles |= {
             word.replace(" ", ""): walk.STOP
@@ -75,7 +79,7 @@ class Walker:
             while table[slot]:
                 slot = (slot + 1) % len(table)
             table[slot] = value | role
-        return folding_table(), table, MODES[self.tokenizer]
+        return folding_table(), table, fold.POSTS if posts else MODES[self.tokenizer]
 
     def mark_words(self, folded: str) -> str:
         """Put separators between words, or spaces in place of Chinese stop words."""

@@ -1,0 +1,131 @@
+"""Read folded characters as a post: leave only what its writer says.
+
+Characters are overwritten in place, so that each keeps its position in the original.
+"""
+
+from numpy import array, ndarray
+
+from bayes.kernels.fold import DIGIT, EMOJI, HAN, JOIN, KIND, LETTER, MARK, PUNCTUATION, SPACE
+from bayes.kernels.jit import helper, int64, kernel, uint64
+
+_BLANK = ord(" ") << 8 | SPACE
+_UNREAD = 0xFFFC << 8 | PUNCTUATION  # Unicode's stand-in for an object: not blank, but no word
+_AT, _COLON, _DOT, _HYPHEN, _UNDERSCORE, _FULL_STOP = map(ord, "@:.-_。")
+_WORDY = 1 << LETTER | 1 << HAN | 1 << EMOJI
+_FIRST_KANA, _LAST_KANA = 0x3041, 0x30FA
+_LONGEST_NAME = 30
+
+
+def _codes(word: str) -> ndarray:
+    return array(list(map(ord, word)))
+
+
+_SCHEME, _WEB, _REPOST, _RETWEET, _REPLY = map(_codes, ("://", "www.", "//@", "rt @", "回复@"))
+# The walk sees roles in single characters, so these words of contrast are respelled as 但是.
+_CONTRASTS, _BUT = _codes("不过可是然而就是只是"), _codes("但是")
+
+
+@helper
+def _code(chars: ndarray, at: int) -> int:
+    return int64(chars[uint64(at)]) >> 8
+
+
+@helper
+def _kind(chars: ndarray, at: int) -> int:
+    return int64(chars[uint64(at)]) & KIND if 0 <= at < len(chars) else SPACE
+
+
+@helper
+def _spells(chars: ndarray, start: int, word: ndarray) -> bool:
+    """Whether `word` stands at `start`, and not inside a longer one."""
+    if start < 0 or start + len(word) > len(chars) or int64(chars[start]) & JOIN:
+        return False
+    for at in range(len(word)):  # noqa: SIM110  # Numba has no generator expressions
+        if _code(chars, start + at) != word[at]:
+            return False
+    return True
+
+
+@helper
+def _name_end(chars: ndarray, start: int) -> int:
+    """Past the name that begins at `start`, and its colon."""
+    end = start
+    while end < min(len(chars), start + _LONGEST_NAME):
+        kind, code = _kind(chars, end), _code(chars, end)
+        if kind not in (LETTER, HAN, DIGIT, MARK) and code not in (_HYPHEN, _UNDERSCORE):
+            break
+        end += 1
+    return end + (end < len(chars) and _code(chars, end) == _COLON)
+
+
+@helper
+def _link_end(chars: ndarray, end: int) -> int:
+    while end < len(chars) and 32 < _code(chars, end) < 127:
+        end += 1
+    return end
+
+
+@helper
+def _markup(chars: ndarray, at: int) -> tuple[int, int]:
+    """The range of the quoted post, mention or link whose sign stands at `at`. It may be empty."""
+    if _spells(chars, at - 2, _REPOST):
+        return at - 2, len(chars)
+    if _spells(chars, at - 3, _RETWEET):
+        return at - 3, len(chars)
+    if _code(chars, at) == _AT:
+        return at - 2 * _spells(chars, at - 2, _REPLY), _name_end(chars, at + 1)
+    if _spells(chars, at - 3, _WEB) and _kind(chars, at + 1) in (LETTER, DIGIT):
+        return at - 3, _link_end(chars, at)
+    if _spells(chars, at, _SCHEME):
+        start = at
+        while _kind(chars, start - 1) == LETTER:
+            start -= 1
+        return start, _link_end(chars, at)
+    return at, at
+
+
+@helper
+def _respell_contrast(chars: ndarray, at: int) -> None:
+    first, second = _code(chars, at), _code(chars, at + 1)
+    for word in range(0, len(_CONTRASTS), 2):
+        if first == _CONTRASTS[word] and second == _CONTRASTS[word + 1]:
+            chars[at], chars[at + 1] = _BUT[0] << 8 | HAN, _BUT[1] << 8 | HAN
+
+
+@helper
+def _is_kana(char: int) -> bool:
+    return (char >> 8 >= _FIRST_KANA) & (char >> 8 <= _LAST_KANA)
+
+
+@helper
+def _is_readable(chars: ndarray) -> bool:
+    """Whether it has a word or an emoji, and is not Japanese: a fifth or more kana."""
+    letters = kana = 0
+    for at in range(uint64(len(chars))):  # free of branches, so that it is vectorised
+        letters += _WORDY >> (int64(chars[at]) & KIND) & 1
+        kana += _is_kana(int64(chars[at]))
+    for at in range(len(chars) if kana else 0):  # one that stands alone draws a face
+        alone = _kind(chars, at - 1) != HAN and _kind(chars, at + 1) != HAN
+        kana -= alone and _is_kana(int64(chars[at]))
+    return letters > 0 and (kana < 2 or 5 * kana < letters)
+
+
+@kernel
+def read_post(chars: ndarray) -> None:
+    """Blank out mentions, links and the quoted part of a repost, and a text that is unreadable."""
+    written = 0
+    for at in range(uint64(len(chars))):
+        written |= int64(chars[at]) & KIND
+    for at in range(len(chars)):
+        code = _code(chars, at)
+        if code > _AT and code != _FULL_STOP:  # neither a sign of markup nor a clause's end
+            continue
+        if code in (_AT, _COLON, _DOT):
+            start, end = _markup(chars, at)
+            for place in range(start, end):
+                chars[place] = _BLANK
+        if _kind(chars, at + 2) == HAN and _kind(chars, at) != DIGIT:
+            _respell_contrast(chars, at + 1)
+    if written and not _is_readable(chars):
+        for place in range(len(chars)):
+            chars[place] = _BLANK if place else _UNREAD
