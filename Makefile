@@ -5,8 +5,8 @@ BIN := .venv/bin
 .PHONY: demo test lint
 
 demo: .venv/demo
-	$(BIN)/bayes classify 这手机真不错 用了两天就开不了机 "Not worth the money" 此用户未填写评价内容
-	$(BIN)/bayes explain 屏幕很清晰，但是续航太短
+	$(BIN)/bayes classify 这手机真不错 用了两天就开不了机 "Not worth the money" 手机是黑色的 此用户未填写评价内容
+	$(BIN)/bayes explain 外观很漂亮，但是电池不耐用
 	mkdir -p build
 	$(BIN)/bayes train examples/phones.csv -o build/phones.bayes
 	$(BIN)/bayes evaluate examples/phones-test.csv -m build/phones.bayes

@@ -1,47 +1,44 @@
 """Build the ready-made sentiment model: python scripts/ready/build.py CORPORA
 
-Needs this package and vaderSentiment (both come with the `bench` extra). The same corpora give the
-same model. docs/model-card.md gives the sources and the reasons for the recipe.
+Needs this package, SciPy and vaderSentiment (all come with the `bench` extra). The same corpora
+give the same model. docs/model-card.md gives the sources and the reasons for the recipe.
 """
 
 import argparse
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 from itertools import compress, product
 from pathlib import Path
 
 import numpy as np
-from corpora import POLES, QUOTAS, Row, balanced, read
-from lessons import lessons
+from corpora import QUOTAS, Row, read, texts_of, weighed
+from lessons import lessons, valences
+from regression import Problem, Settings
 
 from bayes.classifier import from_model
 from bayes.evaluation.overlap import fingerprints
-from bayes.model.batch import Feed
 from bayes.model.class_phrases import PER_CLASS, Phrases
-from bayes.model.head import Head
+from bayes.model.counts import Counts
+from bayes.model.neutral import LABELS, POLES
 from bayes.model.recipe import Recipe
+from bayes.model.sources import Compressed, usual_head
 from bayes.model.trained import Model
 from bayes.ready import PATH
 from bayes.text.buffers import from_list
 from bayes.text.phrases import Phrase, telling_phrases, words_of
 from bayes.text.walker import Walker
 from bayes.text.words import HAN
-from bayes.training.fitting import fit
 
 HERE = Path(__file__).parent
 CASES = HERE.parents[1] / "tests" / "data"
-SIZE = "2MB"
-# Training's own constants and head suit the domains that it has seen. These suit new ones, and were
-# chosen on corpora left out whole.
+SIZE = "4MB"
+WALKER = Walker(posts=True)
+# For what users teach it. Its features' scales are mostly small, so new features need larger
+# factors to match. Counts of generated rows would suit no user's texts.
 RECIPE = Recipe(
-    cost=0.12,
-    bias_pace=0.0,  # no bias, so that no evidence means 0.5
-    # More for negated and contrasted words, so that they outweigh the plain word.
-    factors=(1.0, 0.9, 0.55, 1.5, 0.9, 0.5, 1.5, 1.1),
-    common_share=0.0,  # counts of generated rows would suit no user's texts
+    factors=tuple(3 * each for each in Settings.factors), update_cost=1.0, common_share=0.0
 )
-SLOPES = {"units": 0.1, "pairs": 0.15, "triples": 0.25, "margins": 1.45}
-FLOOR = 300.0  # added to a text's squared length, which keeps scant evidence uncertain
 
 
 def _lines(path: Path) -> list[str]:
@@ -52,13 +49,13 @@ def _filler_fingerprints() -> np.ndarray:
     """Each filler, and each two of one language: exports join a review and its follow-up."""
     fillers = _lines(HERE / "fillers.txt")
     pairs = [f"{a} {b}" for a, b in product(fillers, repeat=2) if a.isascii() == b.isascii()]
-    return np.unique(fingerprints(fillers + pairs))
+    return np.unique(fingerprints(fillers + pairs + _lines(HERE / "empty-cells.txt")))
 
 
 def _test_fingerprints(corpora: Path) -> np.ndarray:
-    texts = [text for path in corpora.glob("*/test.csv.gz") for text, _ in read(path)]
+    texts = [text for path in corpora.rglob("test.csv.gz") for text in texts_of(path)]
     texts += [line.partition("|")[2] for line in _lines(corpora / "phone-18" / "test.txt")]
-    texts += [line.split("\t")[-1] for line in _lines(CASES / "sentences.tsv")]
+    texts += [line.split("\t")[-1] for path in CASES.glob("*.tsv") for line in _lines(path)]
     return fingerprints(texts + _lines(CASES / "facts.txt"))
 
 
@@ -68,45 +65,39 @@ def _without(rows: list[Row], barred: np.ndarray) -> list[Row]:
 
 def _telling(rows: list[Row], taught: list[Row]) -> Phrases:
     """The taught words that tell most in the corpora, half from each language."""
-    polar = {text for text, label in taught if label in POLES}
+    listed = {text for text, label in taught if label in POLES}
     found: list[Phrase] = []
     for chinese in True, False:
         own = [row for row in rows[::5] if row[1] in POLES and bool(HAN.search(row[0])) == chinese]
         cut = words_of(from_list([text for text, _ in own]))
-        words = [[word if word in polar else "." for word in text] for text in cut]
-        found += telling_phrases(words, [POLES.index(label) for _, label in own], PER_CLASS // 2)
+        words = [[word if word in listed else "." for word in text] for text in cut]
+        found += telling_phrases(words, [LABELS.index(label) for _, label in own], PER_CLASS // 2)
     return Phrases(tuple(found))
 
 
-def _train(corpora: Path, left_out: Collection[str]) -> Model:
+def build(corpora: Path, path: Path, left_out: Collection[str] = ()) -> None:
     fillers = _filler_fingerprints()
     barred = np.concatenate([fillers, _test_fingerprints(corpora), fingerprints([""])])
-    real: list[Row] = []
+    real: dict[Row, float] = {}
     for name, quota in QUOTAS.items():
         if name not in left_out:
-            real += balanced(_without(read(corpora / name / "train.csv.gz"), barred), quota)
-    taught = lessons()
-    rows = _without(real + taught, barred)
-    # A neutral text is given once with each label, which draws its score to zero.
-    pairs = [(text, pole) for text, label in rows for pole in POLES if label in (pole, "neutral")]
-    model, _ = fit(Feed.of(*zip(*pairs, strict=True)), RECIPE, Walker())
-    return model.changed(
-        unmeasured="its own rows are repeated and generated",
-        heads={"nbsvm": Head(SLOPES, np.zeros(2), 0.0)},
-        phrases=_telling(real, taught),
-        fillers=tuple((fillers - 1).tolist()),
-    )
+            real |= weighed(_without(read(corpora / name / "train.csv.gz"), barred), quota)
+    taught = _without(lessons(), barred)
+    times = Counter(taught)
+    rows = list(real | times)
+    weights = (np.array([each.get(row, 0.0) for row in rows]) for each in (real, times))
+    layer = Problem(rows, WALKER, valences()).solve(*weights, Settings())
 
-
-def build(corpora: Path, path: Path, left_out: Collection[str] = ()) -> None:
-    """Train and compress. The floor is then raised, and the classes are made even."""
-    whole = _train(corpora, left_out)
-    model = from_model(whole).compress(SIZE).model_
-    layers = tuple(replace(layer, floor=FLOOR) for layer in model.layers)
-    counts = replace(model.compressed.counts, rows=np.full(2, model.rows.sum() // 2))
-    even = replace(model.compressed, weights=layers, counts=counts)
-    model = replace(model, sources={"compressed": even}, unmeasured=whole.unmeasured)
-    from_model(model).save(path)
+    classes = len(LABELS)
+    even = replace(Counts.none(classes), rows=np.full(classes, len(rows) // classes), exact=False)
+    sources = {"compressed": Compressed((layer,), even)}
+    heads = {"nbsvm": usual_head(sources, classes)}
+    model = Model(
+        RECIPE, WALKER, LABELS, Counts.none(classes), sources, heads,
+        phrases=_telling(list(real), taught), fillers=tuple((fillers - 1).tolist()),
+    )  # fmt: skip
+    small = from_model(model).compress(SIZE).model_
+    from_model(replace(small, unmeasured="its own rows are repeated and generated")).save(path)
 
 
 if __name__ == "__main__":

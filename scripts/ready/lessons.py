@@ -11,11 +11,22 @@ from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
 
-from corpora import POLES, Row
+from corpora import Row
+
+from bayes.model.neutral import POLES
 
 FOLDER = Path(__file__).with_name("phrases")
 COPIES = 6  # of each listed entry, which must hold its own against the corpora
 LEAST_VALENCE = 1.0  # on VADER's scale from -4 to 4
+_CHOICE = re.compile(r"\((.*?)(?<!\\)\)")  # a bracket after a backslash is text
+_SHARED = {
+    "fault": "faults",
+    "brand": "brands",
+    "good": "figures-good",
+    "bad": "figures-bad",
+    "rises": "rises",
+    "falls": "falls",
+}
 
 
 def entries(name: str) -> list[str]:
@@ -23,7 +34,8 @@ def entries(name: str) -> list[str]:
 
 
 def _fill(template: str, slots: dict[str, list[str]], rng: random.Random) -> str:
-    template = re.sub(r"\((.*?)\)", lambda found: rng.choice(found[1].split("|")), template)
+    template = _CHOICE.sub(lambda found: rng.choice(found[1].split("|")), template)
+    template = template.replace("\\", "")
     return re.sub(r"\{(\w+)\}", lambda found: rng.choice(slots[found[1]]), template)
 
 
@@ -44,7 +56,7 @@ def _language(code: str) -> Iterator[Row]:
     for label, named in lists.items():
         yield from [(text, label) for texts in named.values() for text in texts] * COPIES
 
-    shared = lists["neutral"] | {"fault": entries(f"{code}-faults")}
+    shared = lists["neutral"] | {slot: entries(f"{code}-{name}") for slot, name in _SHARED.items()}
     slots = {"neutral": shared} | {
         pole: shared | lists[pole] | {"opposite": lists[other]["quality"]}
         for pole, other in (POLES, POLES[::-1])
@@ -57,13 +69,13 @@ def _language(code: str) -> Iterator[Row]:
             yield _fill(template, slots[label], rng), label
 
 
-def _vader() -> Iterator[Row]:
-    for line in (files("vaderSentiment") / "vader_lexicon.txt").read_text("utf-8").splitlines():
-        word, valence, *_ = line.split("\t")
-        # The short entries are mostly ambiguous abbreviations.
-        if word.isalpha() and len(word) > 2 and abs(float(valence)) >= LEAST_VALENCE:
-            yield word, POLES[float(valence) > 0]
+def valences() -> dict[str, float]:
+    """VADER's words. Its short entries are mostly ambiguous abbreviations."""
+    lines = (files("vaderSentiment") / "vader_lexicon.txt").read_text("utf-8").splitlines()
+    cells = (line.split("\t") for line in lines)
+    return {word: float(value) for word, value, *_ in cells if word.isalpha() and len(word) > 2}
 
 
 def lessons() -> list[Row]:
-    return [*_language("zh"), *_language("en"), *list(_vader()) * (COPIES // 2)]
+    strong = [(w, POLES[v > 0]) for w, v in valences().items() if abs(v) >= LEAST_VALENCE]
+    return [*_language("zh"), *_language("en"), *strong * (COPIES // 2)]

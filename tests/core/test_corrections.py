@@ -68,7 +68,8 @@ def test_the_ready_made_model_survives_labels_that_all_contradict_it(phones, pho
     """Sixty such rows were enough to turn it upside down."""
     ready, other = bayes.sentiment_model(), {"positive": "negative", "negative": "positive"}
     texts = [f"{text} 编号{n}x" for n, text in enumerate(phones[0][:100])]
-    taught = copy(ready).partial_fit(texts, [other[label] for label in ready.predict(texts)])
+    given = bayes.sentiment_model(neutral=False).predict(texts)
+    taught = copy(ready).partial_fit(texts, [other[label] for label in given])
     assert taught.predict(["非常满意", "太差了", "great", "awful"]).tolist() == [*other] * 2
     assert taught.score(*phones_test) > 0.8
 

@@ -86,10 +86,11 @@ def test_many_rows_of_one_class_do_not_pull_the_ready_made_model_along(phones, p
 @pytest.mark.parametrize("labels", [["好评", "差评"], [0, 1]])
 def test_labels_that_share_nothing_are_refused(labels, model):
     for each in bayes.sentiment_model(), model:
+        classes = len(each.classes_)
         with pytest.raises(bayes.BayesError, match=r"--map.*--new-classes"):
             each.partial_fit(["好", "差"], labels)
-        assert len(each.classes_) == 2
-        assert len(each.partial_fit(["好", "差"], labels, new_classes=True).classes_) == 4
+        assert len(each.classes_) == classes
+        assert len(each.partial_fit(["好", "差"], labels, new_classes=True).classes_) == classes + 2
         assert each.classify("电池很耐用，非常满意").label == "positive"
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from bayes.answers.measures import Evaluation
+from bayes.answers.neutral_board import scoreboard_for
 from bayes.answers.predictions import Predictions
-from bayes.answers.scoreboards import scoreboard
 from bayes.answers.scorer import Scorer
 from bayes.model.batch import Batch, Feed
 from bayes.model.classes import LabelBook
@@ -31,7 +31,7 @@ def evaluate(scorer: Scorer, feed: Feed, threads: int | None, curves: bool = Tru
     def judge(batch: Batch) -> tuple[LabelMatrix, Predictions, np.ndarray]:
         return batch.labels, scorer.wrap(scorer.answers(batch.texts)), batch.weights
 
-    board = scoreboard(scorer.labels, scorer.model.multi_label, curves)
+    board = scoreboard_for(scorer, curves)
     for columns in in_threads(judge, batches(feed, board.book, len(scorer.labels)), threads):
         board.add(*columns)
     return board.result()

@@ -2,7 +2,15 @@
 
 from dataclasses import asdict
 
-from bayes.cli.options import Json, MinConfidence, ModelPath, Top, open_model, refuse_files
+from bayes.cli.options import (
+    Json,
+    MinConfidence,
+    ModelPath,
+    NoNeutral,
+    Top,
+    open_model,
+    refuse_files,
+)
 from bayes.cli.output import one_line, print_json
 
 
@@ -11,6 +19,7 @@ def classify(
     /,
     *,
     model: ModelPath = None,
+    no_neutral: NoNeutral = False,
     min_confidence: MinConfidence = None,
     top: Top = 1,
     json: Json = False,
@@ -23,7 +32,13 @@ def classify(
         One or more texts, each in quotes if it has spaces.
     """
     refuse_files(texts)
-    answers = list(zip(texts, open_model(model, min_confidence).classify_many(texts), strict=True))
+    answers = list(
+        zip(
+            texts,
+            open_model(model, min_confidence, no_neutral=no_neutral).classify_many(texts),
+            strict=True,
+        )
+    )
     if json:
         print_json([
             {"text": text, **asdict(answer), **({"top": answer.top(top)} if top != 1 else {})}

@@ -5,7 +5,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from bayes.cli import options
-from bayes.cli.options import ORDINARY, ModelOutput, ModelPath, Reading, Test, Threads
+from bayes.cli.options import ORDINARY, ModelOutput, ModelPath, NoNeutral, Reading, Test, Threads
 from bayes.cli.output import note
 from bayes.cli.results import measure, save
 
@@ -13,6 +13,7 @@ from bayes.cli.results import measure, save
 def compress(
     model: ModelPath = None,
     *,
+    no_neutral: NoNeutral = False,
     output: ModelOutput,
     size: Annotated[str, Parameter(metavar="SIZE")] = "5MB",
     test: Test = None,
@@ -26,7 +27,7 @@ def compress(
     size
         The largest size of the file, such as 500KB or 5MB.
     """
-    whole = options.open_model(model, threads=threads)
+    whole = options.open_model(model, threads=threads, no_neutral=no_neutral)
     tested = options.open_data([test], reading, **options.labels_of(whole)) if test else None
     options.check_model_output(output, [*filter(None, [model]), *(tested.paths if tested else [])])
     small = whole.compress(size)

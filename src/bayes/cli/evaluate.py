@@ -11,6 +11,7 @@ from bayes.cli.options import (
     Data,
     Json,
     MinConfidence,
+    NoNeutral,
     Reading,
     Threads,
     Training,
@@ -25,6 +26,7 @@ def evaluate(
     /,
     *,
     model: Annotated[list[str] | None, Parameter(name=["--model", "-m"], metavar="MODEL")] = None,
+    no_neutral: NoNeutral = False,
     folds: Annotated[int | None, Parameter(metavar="K")] = None,
     min_confidence: MinConfidence = None,
     json: Json = False,
@@ -49,6 +51,8 @@ def evaluate(
     paths = model or []
     if folds is not None and paths:
         raise BayesError("--folds trains its own models, so it cannot go with --model.")
+    if folds is not None and no_neutral:
+        raise BayesError("--folds trains its own models, so it cannot go with --no-neutral.")
     if folds is None and training != USUAL:
         raise BayesError("Training options such as --method apply only with --folds.")
     if len(paths) > 2:
@@ -62,8 +66,8 @@ def evaluate(
             template.min_confidence = min_confidence_of(min_confidence or [], labelled.labels)
             result = labelled.evaluate(template, folds, progress)
     else:
-        models = [options.open_model(path, min_confidence, threads) for path in paths]
-        models = models or [options.open_model(None, min_confidence, threads)]
+        models = [options.open_model(path, min_confidence, threads, no_neutral) for path in paths]
+        models = models or [options.open_model(None, min_confidence, threads, no_neutral)]
         source = options.open_data(data, reading, **options.labels_of(*models))
         if len(models) == 2:
             with progress_bar("Comparing") as progress:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from bayes.cli.options import Json, MinConfidence, ModelPath, open_model, refuse_files
+from bayes.cli.options import Json, MinConfidence, ModelPath, NoNeutral, open_model, refuse_files
 from bayes.cli.output import inert, print_json, print_table
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ def explain(
     /,
     *,
     model: ModelPath = None,
+    no_neutral: NoNeutral = False,
     label: Annotated[str | None, Parameter(metavar="LABEL")] = None,
     min_confidence: MinConfidence = None,
     json: Json = False,
@@ -33,7 +34,7 @@ def explain(
         The label to explain. Default: the one that the text gets, or each if it gets several.
     """
     refuse_files([text])
-    classifier = open_model(model, min_confidence)
+    classifier = open_model(model, min_confidence, no_neutral=no_neutral)
     why = classifier.explain(text, label)
     if json:
         print_json(asdict(why) | {"log_odds": why.log_odds})

@@ -5,7 +5,16 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from bayes.cli import options
-from bayes.cli.options import ORDINARY, Data, ModelOutput, ModelPath, Reading, Test, Threads
+from bayes.cli.options import (
+    ORDINARY,
+    Data,
+    ModelOutput,
+    ModelPath,
+    NoNeutral,
+    Reading,
+    Test,
+    Threads,
+)
 from bayes.cli.output import note, progress_bar
 from bayes.cli.results import Trial, print_accuracy, save
 
@@ -15,6 +24,7 @@ def learn(
     /,
     *,
     model: ModelPath = None,
+    no_neutral: NoNeutral = False,
     output: ModelOutput,
     new_classes: Annotated[bool, Parameter(show_default=False)] = False,
     test: Test = None,
@@ -28,7 +38,7 @@ def learn(
     new_classes
         Accept labels that have nothing in common with the model's.
     """
-    classifier = options.open_model(model, threads=threads)
+    classifier = options.open_model(model, threads=threads, no_neutral=no_neutral)
     source = options.open_data(data, reading, **options.labels_of(classifier))
     tested = options.open_beside([test], reading, **options.labels_of(classifier)) if test else None
     options.check_model_output(output, [*source.paths, *(tested.paths if tested else [])])

@@ -6,7 +6,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from bayes.cli import options
-from bayes.cli.options import FILE, ORDINARY, OUTPUT, MinConfidence, ModelPath, Reading, Threads
+from bayes.cli.options import (
+    FILE,
+    ORDINARY,
+    OUTPUT,
+    MinConfidence,
+    ModelPath,
+    NoNeutral,
+    Reading,
+    Threads,
+)
 from bayes.cli.output import note, one_line, progress_bar
 from bayes.errors import BayesError
 
@@ -22,6 +31,7 @@ def opinions(
     *,
     topics: Annotated[str | None, FILE] = None,
     model: ModelPath = None,
+    no_neutral: NoNeutral = False,
     output: Annotated[str | None, OUTPUT, FILE] = None,
     save_topics: Annotated[str | None, FILE] = None,
     min_confidence: MinConfidence = None,
@@ -57,7 +67,7 @@ def opinions(
         if target.exists() or (output and Path(output).expanduser().resolve() == target.resolve()):
             raise BayesError(f"{save_topics} is taken. Give --save-topics another name.")
         check_writable(save_topics)
-    classifier = options.open_model(model, min_confidence, threads)
+    classifier = options.open_model(model, min_confidence, threads, no_neutral)
     if topics is None:
         from bayes.aspects.discovery import find_topics
         from bayes.aspects.sampling import draw

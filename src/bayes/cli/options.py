@@ -46,6 +46,13 @@ MinConfidence = Annotated[
         "to set one label's own.",
     ),
 ]
+NoNeutral = Annotated[
+    bool,
+    Parameter(
+        help="Have the ready-made model choose between positive and negative alone.",
+        show_default=False,
+    ),
+]
 Top = Annotated[int, Parameter(metavar="K", help="How many ranked labels to give.")]
 Json = Annotated[bool, Parameter(help="Print JSON.", show_default=False)]
 Threads = Annotated[
@@ -121,11 +128,17 @@ USUAL = TrainingOptions()
 
 
 def open_model(
-    path: str | None, min_confidence: list[str] | None = None, threads: int | None = None
+    path: str | None,
+    min_confidence: list[str] | None = None,
+    threads: int | None = None,
+    no_neutral: bool = False,
 ) -> "bayes.Classifier":
     from bayes.answers.minimums import min_confidence_of
+    from bayes.ready import without_neutral
 
     model = bayes.sentiment_model() if path is None else bayes.load(path)
+    if no_neutral:
+        model = without_neutral(model)
     if min_confidence:
         model.min_confidence = min_confidence_of(min_confidence, model.model_.labels)
     return model.set_params(threads=threads)

@@ -14,6 +14,7 @@ from bayes.cli.options import (
     Cluster,
     MinConfidence,
     ModelPath,
+    NoNeutral,
     Reading,
     Threads,
     Top,
@@ -31,6 +32,7 @@ def predict(
     /,
     *,
     model: ModelPath = None,
+    no_neutral: NoNeutral = False,
     output: Annotated[str | None, OUTPUT, FILE] = None,
     min_confidence: MinConfidence = None,
     top: Top = 1,
@@ -63,7 +65,9 @@ def predict(
     output = None if output == "-" else output
     source = options.open_data(files, reading, labelled=False)
     writer = TableWriter(output, [*source.paths, *filter(None, [model])])
-    labeller = Labeller(options.open_model(model, min_confidence, threads), top, label_columns)
+    labeller = Labeller(
+        options.open_model(model, min_confidence, threads, no_neutral), top, label_columns
+    )
     with progress_bar("Labelling", bool(output) or not sys.stdout.isatty()) as progress:
         if cluster is None:
             labeller.write(source, writer, progress)

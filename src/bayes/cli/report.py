@@ -14,6 +14,7 @@ from bayes.cli.options import (
     Column,
     MinConfidence,
     ModelPath,
+    NoNeutral,
     Reading,
     Threads,
 )
@@ -27,6 +28,7 @@ def report(
     *,
     output: Annotated[str, OUTPUT, FILE],
     model: ModelPath = None,
+    no_neutral: NoNeutral = False,
     topics: Annotated[str | None, FILE] = None,
     by: Column = None,
     date: Column = None,
@@ -72,7 +74,7 @@ def report(
 
     if Path(output).suffix.lower() not in (".html", ".htm"):
         raise BayesError(f"The report is a web page, so {output} must end in .html.")
-    classifier = options.open_model(model, min_confidence, threads)
+    classifier = options.open_model(model, min_confidence, threads, no_neutral)
     source = options.open_data(files, reading, labelled=None, **options.labels_of(classifier))
     workbook = Path(output).with_suffix(".topics.xlsx")
     for path in output, workbook:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from bayes.cli.options import MinConfidence, ModelPath, Threads, open_model
+from bayes.cli.options import MinConfidence, ModelPath, NoNeutral, Threads, open_model
 from bayes.cli.output import note
 from bayes.errors import BayesError
 
@@ -14,6 +14,7 @@ from bayes.errors import BayesError
 def serve(
     *,
     model: ModelPath = None,
+    no_neutral: NoNeutral = False,
     host: Annotated[str, Parameter(metavar="ADDRESS")] = "127.0.0.1",
     port: Annotated[int, Parameter(metavar="N")] = 8000,
     token: Annotated[str | None, Parameter(metavar="SECRET", env_var="BAYES_TOKEN")] = None,
@@ -41,7 +42,7 @@ def serve(
             'In the checkout, run: pip install ".[serve]"'
         ) from error
 
-    classifier = open_model(model, min_confidence, threads)
+    classifier = open_model(model, min_confidence, threads, no_neutral)
     app = create_app(classifier, name=model and Path(model).name, host=host, token=token)
     six = ":" in host
     try:

@@ -6,28 +6,47 @@ from pathlib import Path
 from bayes.answers.predictions import Prediction
 from bayes.classifier import Classifier, from_model, load
 from bayes.columns import Text
+from bayes.errors import BayesError
+from bayes.model.neutral import has_neutral, two_way
+from bayes.model.policy import without_unknown
 
 PATH = Path(__file__).with_name("sentiment.bayes")
 
 
+def without_neutral(classifier: Classifier) -> Classifier:
+    """The ready-made model, or one taught from it, as a choice between positive and negative."""
+    if not has_neutral(classifier.model_):
+        raise BayesError(
+            "--no-neutral is for the ready-made model, and for models taught from it that have "
+            "its three classes. Leave it out."
+        )
+    model = two_way(classifier.model_)
+    policy = {name: without_unknown(own, model.labels) for name, own in classifier._policy.items()}
+    return from_model(model, **policy)
+
+
 @functools.cache
-def _shared() -> Classifier:
-    return load(PATH)
+def _shared(neutral: bool) -> Classifier:
+    return load(PATH) if neutral else without_neutral(_shared(True))
 
 
-def sentiment(text: Text) -> Prediction:
-    """Is a Chinese or English text "positive" or "negative"?
+def sentiment(text: Text, neutral: bool = True) -> Prediction:
+    """Is a Chinese or English text "positive", "neutral" or "negative"?
 
-    >>> sentiment("这手机真不错").label
-    'positive'
+    With `neutral=False` it is one of the other two.
+
+    >>> sentiment("这手机真不错").label, sentiment("手机是黑色的").label
+    ('positive', 'neutral')
     """
-    return _shared().classify(text)
+    return _shared(neutral).classify(text)
 
 
-def sentiment_model() -> Classifier:
+def sentiment_model(neutral: bool = True) -> Classifier:
     """The ready-made model as a classifier of your own: teaching it changes no other.
 
     >>> sentiment_model().predict(["Not worth the money"]).tolist()
     ['negative']
+    >>> sentiment_model(neutral=False).classes_.tolist()
+    ['negative', 'positive']
     """
-    return from_model(_shared().model_)
+    return from_model(_shared(neutral).model_)

@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from bayes.model.held_out import HeldOut
+from bayes.model.neutral import NEUTRAL, has_neutral
 from bayes.model.recipe import Method
-from bayes.model.sources import usual_head
+from bayes.model.sources import Compressed, usual_head
+from bayes.model.table import Sparse
 from bayes.model.trained import Model
 from bayes.training.drift import steadied
 from bayes.training.intake import Corpus
@@ -67,6 +69,52 @@ def _brings_second_class(model: Model, added: np.ndarray) -> bool:
     return bool(large and model.rows[most] < _FEWEST_OF_A_CLASS)
 
 
+def _scaled(model: Model, factor: float, compressed: Compressed) -> Model:
+    """The model with its SVM's weights times `factor`, on top of `compressed`."""
+    sources = {**model.sources, "compressed": compressed}
+    if model.svm:
+        sources["svm"] = replace(model.svm, table=model.svm.table * factor)
+    return replace(model, sources=sources)
+
+
+def _neutral_restored(before: Model, after: Model) -> Model:
+    """Neutral gets back what it lost against the poles' mean, on features that rows share.
+
+    The others are one row's own. There its halved change is made whole, so that the row can cease
+    to be neutral.
+    """
+    assert after.svm
+    change = after.svm.table + before.svm.table * -1 if before.svm else after.svm.table
+    keys = change.keys
+    found = after.counts.table.select(keys).by_key(keys)
+    one = np.median(found) if len(keys) else 0  # most are in one row, whatever it weighs
+    lost = (change * np.where(change.classes == NEUTRAL, -1, 0.5)).by_feature()
+    own = (change * (change.classes == NEUTRAL)).by_feature()
+    table = after.svm.table + Sparse(
+        keys | np.uint64(NEUTRAL), np.where(found > 2 * one, lost, own)
+    )
+    return replace(after, sources={**after.sources, "svm": replace(after.svm, table=table)})
+
+
+def _keeping_neutral(train: Train) -> Train:
+    """For rows that are all positive or negative, which cannot show how common neutral texts are.
+
+    Each moves both poles, so they are learned on doubled scores, and the result is halved.
+    """
+
+    def run(model: Model, method: Method) -> tuple[Model, HeldOut | None]:
+        old = model.compressed
+        assert old
+        rows = old.rows * (np.arange(len(old.rows)) != NEUTRAL)  # or the batch would seem lopsided
+        doubled = Compressed(
+            tuple(each * 2 for each in old.weights), replace(old.counts, rows=rows)
+        )
+        learned, _ = train(_scaled(model, 2, doubled), method)
+        return _neutral_restored(model, _scaled(learned, 0.5, old)), None
+
+    return run
+
+
 def add_to_rivals(
     model: Model, corpus: Corpus, method: Method, train: Train
 ) -> tuple[Model, HeldOut | None]:
@@ -89,6 +137,8 @@ def add_to_rivals(
     elif model.svm and _brings_second_class(model, added / weight):
         notes.append(_NO_SVM.format(f"{_FEWEST_OF_A_CLASS} rows of each of two classes"))
         model, method = model.as_nb(), "nb"
+    if has_neutral(model) and not added[NEUTRAL]:
+        train = _keeping_neutral(train)
     before, head = model, model.heads.get("nb")
     off = lopsidedness(old / weight, added / weight) if old.any() else 0.0
     steady = share >= LARGE and off > MOST_LOPSIDED and _has_sound_biases(model, added / weight)
