@@ -185,3 +185,16 @@ def test_the_commands_train_from_topics_and_without_the_prior(cli, tmp_path, pho
     assert "either" in cli("train", "some.csv", "--topics", "topics.txt", "-o", "m", status=2).err
     cli("train", "some.csv", "--no-pretrained", "-o", "plain")
     assert not bayes.load("plain").info()["pretrained"]
+
+
+def test_a_file_of_texts_is_not_taken_for_topics(phones, tmp_path):
+    lines = (f"{label},{text}\n" for text, label in zip(*phones, strict=True))
+    (tmp_path / "data.csv").write_text("".join(lines), encoding="utf-8")
+    with pytest.raises(bayes.BayesError, match="texts, not topics"):
+        bayes.from_topics(tmp_path / "data.csv")
+
+
+def test_a_batch_of_mistakes_hardly_moves_the_classes_means(phones):
+    model = bayes.Classifier().fit(phones[0][:200], phones[1][:200])
+    flipped = ["positive" if each == "negative" else "negative" for each in phones[1][200:]]
+    assert model.partial_fit(phones[0][200:], flipped).model_.prior.moments.rows[-1] < 201

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral
 from typing import Any
@@ -19,6 +19,7 @@ from bayes.errors import BayesError, BayesWarning
 from bayes.evaluation.overlap import copy_groups, fingerprints
 from bayes.model.batch import Feed
 from bayes.model.classes import Label, LabelBook, check_classes, class_number, plain_label
+from bayes.model.held_out import BEYOND_DOUBT, UNCLEAR
 from bayes.model.label_columns import Indicators
 from bayes.model.label_matrix import LabelMatrix
 from bayes.model.policy import class_shifts, least_confidences, plain_policy, without_unknown
@@ -40,6 +41,7 @@ class Labelled:
     weights: np.ndarray
     fingerprints: np.ndarray
     groups: np.ndarray  # of near copies: a number for each row
+    clear: bool  # whether those can be told from texts that are merely alike
 
     @staticmethod
     def read(feed: Feed, other: Label | None = None) -> "Labelled":
@@ -58,8 +60,8 @@ class Labelled:
         found = fingerprints(texts)
         order = np.lexsort((truth.digests, found))  # so that the order of the rows does not matter
         groups = np.empty(len(order), np.int64)
-        groups[order] = copy_groups(texts.take(order), None)
-        return Labelled(texts, labels, truth, weights, found, groups)
+        groups[order], clear = copy_groups(texts.take(order), None)
+        return Labelled(texts, labels, truth, weights, found, groups, clear)
 
     @cached_property
     def sizes(self) -> np.ndarray:
@@ -128,7 +130,11 @@ class Labelled:
         board = scoreboard(self.labels, self.truth.multi_label)
         for _ in self.marked(self.out_of_fold(template, folds, progress), board):
             pass
-        return board.result()
+        result = board.result()
+        if self.clear or result.accuracy >= BEYOND_DOUBT:
+            return result
+        doubt = f"These figures may be too high, because {UNCLEAR}. Remove any edited copies."
+        return replace(result, notes=(*result.notes, doubt))
 
 
 def cross_validate(

@@ -44,12 +44,12 @@ def fingerprints(texts: Any, threads: int | None = None) -> np.ndarray:
     return np.concatenate([np.empty(0, np.uint64), *map(_fingerprints, _walk(texts, threads))])
 
 
-def copy_groups(texts: Texts, threads: int | None, judged_from: int = 0) -> np.ndarray:
-    """For each text, the first of its group of near copies. See `near_copies`."""
+def copy_groups(texts: Texts, threads: int | None, judged_from: int = 0) -> tuple[np.ndarray, bool]:
+    """The groups of near copies, as `near_copies` gives them."""
     parts, tables = zip(*in_threads(_count, pieces(texts, _PIECE), threads), strict=True)
     vocabulary = Vocabulary.of(counts_of(Rows.join(parts), Sparse.total(tables), 1))
     encoded = Encoded.join([vocabulary.encode(_walker(texts), rows) for rows in parts])
-    return near_copies(encoded, vocabulary, len(texts), judged_from)[0]
+    return near_copies(encoded, vocabulary, len(texts), judged_from)
 
 
 def _bare(digests: np.ndarray) -> np.ndarray:
@@ -100,7 +100,7 @@ class Overlap:
             walked = [rows.digests for rows in _walk(tested, self.threads)]
             digests = np.concatenate([np.empty(0, np.uint64), *walked])
             same, seen = (self._met[self._places(each)] for each in (digests, _bare(digests)))
-            groups = copy_groups(Texts.join([trained, tested]), self.threads, len(trained))
+            groups = copy_groups(Texts.join([trained, tested]), self.threads, len(trained))[0]
             seen |= groups[len(trained) :] < len(trained)
             counted = _counted(labels, weights)
             self.same += int((same & counted).sum())

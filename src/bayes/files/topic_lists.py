@@ -14,6 +14,7 @@ GivenTopics: TypeAlias = Mapping[str, Iterable[str]] | Iterable[str] | str | os.
 TopicWords: TypeAlias = dict[str, list[str]]
 
 MOST_TOPICS, LONGEST_WORD = 4096, 200
+_SENTENCE, _FEWEST_TEXTS = 24, 10  # bytes past which a word is rather a text, and lines
 _IN_FILE = "Write one topic a line, as in battery=battery,charge."
 _IN_DICT = 'Give each name its words, as in {"battery": ["battery", "charge"]}.'
 _EDGES = ' \t\u3000\xa0"“”'
@@ -66,7 +67,14 @@ def _from_item(name: object, words: object) -> tuple[str, list[str]]:
 def parse_topics(lines: Iterable[str], where: str, most: int = MOST_TOPICS) -> TopicWords:
     """Lines of `NAME=WORD,WORD`. Without a name, the first word is the name."""
     lines = (line.strip(_EDGES + ",;") for line in lines)
-    topics = (_from_line(line, where) for line in lines if line and not line.startswith("#"))
+    lines = [line for line in lines if line and not line.startswith("#")]
+    topics = [_from_line(line, where) for line in lines]
+    unnamed = (
+        own for line, (_, own) in zip(lines, topics, strict=True) if not re.search("[=＝]", line)
+    )
+    sentences = sum(any(len(word.encode()) > _SENTENCE for word in words) for words in unnamed)
+    if sentences > len(topics) / 2 and len(topics) >= _FEWEST_TEXTS:
+        raise BayesError(f"{where}: it holds texts, not topics. {_IN_FILE}")
     return _gather(topics, where, _IN_FILE, most)
 
 

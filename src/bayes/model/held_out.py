@@ -17,6 +17,7 @@ UNCLEAR = "near copies among the rows cannot be told from texts that are merely 
 NOT_A_SAMPLE = "the rows that it learned last are not known to be a fair sample"
 CHANGED = "the model has changed since it was measured"
 NOT_MEASURED = "it was not measured as it now answers"
+BEYOND_DOUBT = 0.94  # an accuracy that stands even if UNCLEAR: copies hide under half the mistakes
 SEEN = 0.8  # the familiarity from which a row may be one that the model has seen
 _MOST_ROWS, _MOST_SCORES = 15_000, 2_000_000  # that a model keeps
 

@@ -1,7 +1,7 @@
 """How each source of scores is trained: on all the rows, and without each fold in turn."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -86,7 +86,10 @@ def _svm(task: Task) -> tuple[Source, Sequence[Scores]]:
 
 def _prior(task: Task) -> tuple[Source, Sequence[Scores]]:
     folds = [fold for fold, _ in task.folds]
-    return learn_prior(task.model, task.corpus.sample, folds, task.threads)
+    rows = task.corpus.sample
+    if task.previous:
+        rows = replace(rows, weights=rows.weights * task.previous.typicality(rows))
+    return learn_prior(task.model, rows, folds, task.threads)
 
 
 LEARNERS: dict[str, Learner] = {

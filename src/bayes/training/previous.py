@@ -1,6 +1,7 @@
 """What an existing model brings to the learning of more rows."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -44,6 +45,21 @@ class Previous:
         scored = HeldOut(truth, answers[:, :-EXTRA], *traits, rows.relative_weights)
         return Selection(scored, replace(decision_of(self.model), caps=None, scope=None))
 
+    def _known(self, rows: Rows) -> np.ndarray:
+        """Marks the rows that are not of a new class, which would be no mistake."""
+        return self.model.rows[rows.classes] > 0
+
+    @cached_property
+    def missing(self) -> float:
+        """For each row of the batch, how many that the model gets right were left out of it."""
+        sample = self.batch.sample
+        judged = sample.take(np.flatnonzero(self._known(sample))[:_JUDGED])
+        return self._selection(judged).missing if len(judged) else 0.0
+
+    def typicality(self, rows: Rows) -> np.ndarray:
+        """How far each row may stand for its class: a batch of mistakes lies at the edge."""
+        return np.where(self._known(rows), 1 / (1 + self.missing) ** 2, 1)
+
     def _lost_counts(self, compressed: Counts, added: Counts) -> Sparse:
         """Its counts of the batch's features: those that it kept, and a guess at the others.
 
@@ -61,11 +77,9 @@ class Previous:
 
     def earlier(self) -> Earlier:
         """What stands in for the old rows: their counts, and the rows that the batch left out."""
-        model, keys, sample, added = self.model, self.keys, self.batch.sample, self.batch.counts
+        model, keys, added = self.model, self.keys, self.batch.counts
         old, rows = model.counts.table.select(keys), model.counts.rows
-        known = model.rows > 0  # a row of a new class is no mistake
-        judged = sample.take(np.flatnonzero(known[sample.classes])[:_JUDGED])
-        missing = known * (self._selection(judged).missing if len(judged) else 0.0)
+        missing = (model.rows > 0) * self.missing
         if model.compressed and len(model.compressed.common):
             old += self._lost_counts(model.compressed.counts, added)
             rows = rows + model.compressed.rows
@@ -114,7 +128,7 @@ class Previous:
         found = np.bincount(held.classes, held.relative_weights, len(model.labels))
         mix = model.rows + self.batch.counts.rows / model.row_weight
         skew = np.log((found + 0.01) / (mix / mix.sum() * found.sum() + 0.01))
-        if (known := model.rows[held.classes] > 0).any():
+        if (known := self._known(held)).any():
             weights[known] *= replace(selection, batch=selection.batch[known]).weights
         return Targets(held.classes, weights, skew), self._fair(selection)
 
@@ -127,10 +141,9 @@ class PreviousLabels(Previous):
     """The same for a multi-label model, where no label's gain is another's loss."""
 
     def earlier(self) -> Earlier:
-        model, keys, sample, added = self.model, self.keys, self.batch.sample, self.batch.counts
+        model, keys, added = self.model, self.keys, self.batch.counts
         old = model.counts.of(keys)
-        judged = sample.take(np.flatnonzero(self._known(sample))[:_JUDGED])
-        missing = np.full(len(keys), self._selection(judged).missing if len(judged) else 0.0)
+        missing = np.full(len(keys), self.missing)
         if model.compressed:
             kept = model.compressed.counts
             once = replace(kept.once, table=self._lost_counts(kept.once, added.once))
@@ -144,7 +157,6 @@ class PreviousLabels(Previous):
         return Earlier(model.svm, old.table, old.rows, implied, rows, old.once)
 
     def _known(self, rows: Rows) -> np.ndarray:
-        """Marks the rows without a new label, which is no mistake."""
         assert rows.labels is not None
         new = rows.labels.rows[self.model.rows[rows.labels.classes] == 0]
         return np.bincount(new, minlength=len(rows)) == 0

@@ -14,6 +14,7 @@ import numpy as np
 from bayes.answers.estimate import estimate_of
 from bayes.model.head import FEWEST_ROWS, Head, Scores
 from bayes.model.held_out import (
+    BEYOND_DOUBT,
     NOT_A_SAMPLE,
     NOT_MEASURED,
     SEEN,
@@ -38,7 +39,6 @@ from bayes.training.out_of_scope import fit_scope
 from bayes.training.pretrained import own_say, with_own_say
 from bayes.training.previous import Previous, PreviousLabels
 
-_BEYOND_DOUBT = 0.94
 _BESIDE_PRIOR = 0.6
 _MODESTY = 0.6  # of a head that too few rows have vouched for
 
@@ -118,8 +118,7 @@ def measured(model: Model, held_out: HeldOut | None, lack: str | None) -> Model:
     """The model with its held-out rows, unless `lack` is a reason to doubt them."""
     kept = model.measured(held_out)
     if lack == UNCLEAR and (estimate := estimate_of(kept)):
-        # Copies that slip through hide under half of the mistakes, which matters only among many.
-        return kept if estimate.accuracy >= _BEYOND_DOUBT else model
+        return kept if estimate.accuracy >= BEYOND_DOUBT else model
     return model if lack else kept
 
 
