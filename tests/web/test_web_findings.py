@@ -82,7 +82,7 @@ def test_noise_gives_no_claims(make):
     found = words(make(reviews(planted=False)), "findings")
     assert "None is worse than the rest" in found and "Nothing changed" in found
     close = "text,shop\n" + "the battery is awful,a\n" * 9 + "the parcel is awful,a\n" * 7
-    assert "battery and parcel. The gap between the two could be chance" in words(make(close))
+    assert "the gap between battery and parcel could be chance" in words(make(close))
 
 
 def test_blank_and_filler_rows_change_no_share(report, examples, tmp_path):
@@ -135,7 +135,7 @@ def test_the_figures_are_those_of_opinions_and_predict(examples, tmp_path, monke
 
 
 def test_the_saved_topics_can_be_edited_and_passed_back(report, examples, tmp_path):
-    data, saved = examples / "phones-new.csv", tmp_path / "report.topics.txt"
+    data, saved = examples / "phones-new.csv", tmp_path / "report.topics"
     first = words(report(data), "findings")
     assert words(report(data, "--topics", saved), "findings") == first
     report("text\n" + "房间很小，早餐不错\n房间太吵\n早餐太差\n" * 5)

@@ -49,7 +49,7 @@ def report(
         Files, folders or globs; - is standard input.
     output
         The .html file to write. For report.html, the topic table goes to report.topics.xlsx,
-        and the topics that were found go to report.topics.txt.
+        and the topics that were found go to report.topics.
     topics
         A file with lines such as battery=battery,charge. Default: topics found in the texts.
     by
@@ -101,7 +101,8 @@ def report(
         table.write(made.workbook)
     note(*source.notes, *made.notes, f"Wrote {output} and {workbook}, on {made.rows:,} rows.")
     if made.topics and not topics:
-        note(_save_topics(made.topics, Path(output).expanduser().with_suffix(".topics.txt")))
+        # Not .txt, which a later *.txt would take for data.
+        note(_save_topics(made.topics, Path(output).expanduser().with_suffix(".topics")))
 
 
 def _heading(lines: bytes) -> bytes:

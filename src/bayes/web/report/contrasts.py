@@ -20,7 +20,8 @@ class Rate(NamedTuple):
 
     @property
     def interval(self) -> tuple[float, float]:
-        return wilson(*self) if self.total else (0.0, 1.0)
+        low, high = wilson(*self) if self.total else (0.0, 1.0)
+        return round(low, 12), round(high, 12)  # so that the ends can be exactly 0 and 1
 
     def without(self, part: "Rate") -> "Rate":
         return Rate(self.hits - part.hits, self.total - part.total)
