@@ -81,6 +81,27 @@ def test_labels_add_the_accuracy(report, examples, phones):
     assert shown.count("file: ") == min(b + c, 8)
 
 
+def test_neutral_is_ruled_out_where_the_file_has_no_such_label(report, tmp_path):
+    bayes.sentiment_model().save(model := tmp_path / "ready.bayes")
+    fact = "快递是顺丰"
+    assert bayes.sentiment(fact).label == "neutral"
+    pole = bayes.sentiment(fact, neutral=False).label
+    data = f"text,label\n{fact},{pole}\n非常好用,positive\n太差了,negative\n非常满意,negative\n"
+    page = report(data, "--lang", "en", model=model)
+    shown = words(page, "accuracy")
+    assert "choice between those two" in shown and "Accuracy 75.0%" in shown
+    assert re.findall(r"(\w+) \S+ · file: (\w+)", shown) == [("positive", "negative")]
+    assert re.findall(r"(\w+) [\d.]+%", words(page, "overview")) == [
+        "negative",
+        "neutral",
+        "positive",
+    ]
+    shown = words(report(f"{data}{fact},neutral\n", "--lang", "en", model=model), "accuracy")
+    assert "choice between" not in shown and "Accuracy 60.0%" in shown
+    assert shown.count("file: ") == 2
+    assert "neutral" not in words(report(data, "--no-neutral", "--lang", "en", model=model))
+
+
 @pytest.mark.parametrize(
     ("data", "note"),
     [

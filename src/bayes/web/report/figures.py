@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 
 from bayes.answers.measures import Evaluation
+from bayes.answers.neutral_board import NeutralBoard, scoreboard_for
 from bayes.answers.predictions import REASONS, Predictions
-from bayes.answers.scoreboards import Scoreboard, scoreboard
+from bayes.answers.scoreboards import Scoreboard
 from bayes.aspects.judge import Judge, Opinions
 from bayes.aspects.matcher import Topics
 from bayes.aspects.opinion_table import as_strings
@@ -19,12 +20,13 @@ from bayes.kernels.linear import ANSWERED, UNCERTAIN
 from bayes.model.classes import map_example
 from bayes.model.label_columns import label_matrix
 from bayes.model.label_matrix import LabelMatrix
+from bayes.model.neutral import NEGATIVE, POSITIVE
 from bayes.parallel import Progress
 from bayes.text.buffers import pieces
 from bayes.web.report import dates
 from bayes.web.report.breakdown import MOST_VALUES, Breakdown, Values
 from bayes.web.report.sample import Note
-from bayes.web.report.top_k import TopK
+from bayes.web.report.top_k import Entry, TopK
 
 BINS = 20  # of confidence
 # Counts have a place for each class, and then these: no label, a label in focus, and all.
@@ -75,6 +77,10 @@ class _Answers(NamedTuple):
         cells = predictions.probabilities[rows, classes], predictions.given[rows, classes]
         return _Answers(first_row + rows, classes, *cells)
 
+    @staticmethod
+    def join(parts: list["_Answers"]) -> "_Answers":
+        return _Answers(*map(np.concatenate, zip(*parts, strict=True)))
+
     def offer(
         self,
         top: TopK,
@@ -115,8 +121,9 @@ class Totals:
         self.counts = np.zeros(self.width, np.int64)
         self.confidence = np.zeros(BINS, np.int64)
         self.clearest = TopK(self.width, 3)
-        self.doubtful, self.mistakes = TopK(1, 6), TopK(1, 8)
-        self._board: Scoreboard | None = scoreboard(self.tally.classes, model.multi_label_)
+        self.doubtful = TopK(1, 6)
+        self._mistakes = TopK(2, 8)  # among all labels, and with neutral ruled out
+        self._board: Scoreboard | None = scoreboard_for(model._scorer)
         self.groups, self.days = Values(), Values()
         self.by_group = Breakdown(MOST_VALUES, self.width)
         self.by_day = Breakdown(MOST_VALUES, self.width)
@@ -125,6 +132,15 @@ class Totals:
     @property
     def rows(self) -> int:
         return self.tally.rows
+
+    @property
+    def without_neutral(self) -> bool:
+        """Whether the accuracy is that of the choice between positive and negative."""
+        return isinstance(self._board, NeutralBoard) and self._board.two_way
+
+    @property
+    def mistakes(self) -> list[Entry]:
+        return self._mistakes[int(self.without_neutral)]
 
     def run(self, topics: Topics, commonest: int, progress: Progress) -> None:
         self.topics, self.focus = topics, self.complaints or [commonest]
@@ -152,8 +168,6 @@ class Totals:
         texts = self._places(answers.rows[answers.given], answers.classes[answers.given], labelled)
         self.counts += np.bincount(texts.places, minlength=self.width)
         self._split(batch.table, texts, labelled, opinions, self._add_opinions(opinions))
-        if truth is not None:
-            self._find_mistakes(batch.texts, answers, truth)
 
         sizes = np.concatenate([np.diff(part.offsets) for part in pieces(batch.texts, _PIECE)])
         awkward = _awkwardness(sizes, 64)[answers.rows]
@@ -174,7 +188,7 @@ class Totals:
 
     def _classify(self, texts: pa.Array, truth: LabelMatrix | None) -> tuple[_Answers, np.ndarray]:
         """The answers, and which texts got one."""
-        parts, done, labelled = [], 0, np.empty(len(texts), bool)
+        parts, poles, done, labelled = [], [], 0, np.empty(len(texts), bool)
         for some in self.model.classify_stream(texts):
             self.tally.add(some)
             self.reasons += np.bincount(some.reasons, minlength=len(REASONS))
@@ -183,7 +197,14 @@ class Totals:
             labelled[own] = some.reasons == ANSWERED
             if self._board and truth is not None:
                 self._board.add(truth[own], some, np.ones(len(some)))
-        answers = _Answers(*map(np.concatenate, zip(*parts, strict=True)))
+                if isinstance(self._board, NeutralBoard):
+                    two = _Answers.of(self._board.between_poles(some), own.start)
+                    poles.append(two._replace(classes=np.take([NEGATIVE, POSITIVE], two.classes)))
+        answers = _Answers.join(parts)
+        if truth is not None:
+            self._find_mistakes(texts, answers, truth, 0)
+            if poles:
+                self._find_mistakes(texts, _Answers.join(poles), truth, 1)
         bins = np.minimum(answers.confidences * BINS, BINS - 1).astype(int)
         self.confidence += np.bincount(bins, minlength=BINS)
         return answers, labelled
@@ -197,12 +218,16 @@ class Totals:
         places, more = np.nonzero(marked)
         return _Places(np.append(rows, more), np.append(classes, self.width - 3 + places))
 
-    def _find_mistakes(self, texts: pa.Array, answers: _Answers, truth: LabelMatrix) -> None:
+    def _find_mistakes(
+        self, texts: pa.Array, answers: _Answers, truth: LabelMatrix, view: int
+    ) -> None:
+        assert self._board
         own = truth[answers.rows]
         hits = np.bincount(own.rows, own.classes == answers.classes[own.rows], len(own))
         wrong = answers.given & own.labelled & (hits == 0)
-        labels = np.fromiter(own[wrong].lists(), object)
-        answers.offer(self.mistakes, texts, wrong, 0, answers.confidences, labels)
+        names = self._board.book.labels
+        labels = np.fromiter(([names[k] for k in each] for each in own[wrong].lists()), object)
+        answers.offer(self._mistakes, texts, wrong, view, answers.confidences, labels)
 
     def _split(
         self, table: pa.Table, texts: _Places, labelled: np.ndarray, found: Opinions, said: _Places

@@ -90,10 +90,10 @@ class View:
         self.many = len(labels) > _FEW
         self.few = not self.many and not self.multi_label
         self.two_way = self.few and len(labels) == 2
-        if self.few:
-            order.sort(key=lambda k: k not in totals.complaints)
         paints = colours([labels[k] for k in order], [labels[k] for k in totals.complaints])
         self.ranked = [Tag(k, say.label(labels[k]), c) for k, c in zip(order, paints, strict=True)]
+        if self.few:  # grey is for a neutral label, which goes in the middle
+            self.ranked.sort(key=lambda t: (t.place not in totals.complaints, t.colour != COLOURS))
         self.estimated = [(tag, self.shares[tag.place]) for tag in self.ranked]
         self.leading = [tag for tag in self.ranked[:COLOURS] if self.counts[tag.place]]
         self.no_label = Tag(len(labels), say("none" if self.multi_label else "no_label"), _NO_LABEL)
@@ -212,8 +212,7 @@ class View:
     def examples(self, entries: list[Entry]) -> list[Example]:
         shown = []
         for _, text, (place, confidence, *truth) in entries:
-            result = self.totals.evaluation
-            names = [self.say.label(result.labels[k]) for own in truth if result for k in own]
+            names = [self.say.label(label) for own in truth for label in own]
             true = self.say("comma").join(names) or self.say("none") if truth else None
             marks = excerpts.evidence(self.totals.model, text, self.totals.tally.classes[place])
             shown.append(Example(self.tags[place], marks, confidence, true))
