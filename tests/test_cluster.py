@@ -10,6 +10,7 @@ from pathlib import Path
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from distributed import Client, LocalCluster, WorkerPlugin
 
@@ -99,6 +100,23 @@ def test_the_model_is_one_machines_however_the_rows_are_split(client, rows, alon
     assert set(model.notes_) - set(alone.notes_) == {
         "Trained with method nb: a cluster cannot train nbsvm."
     }
+
+
+def test_several_labels_and_other_are_one_machines_too(client, rows):
+    rows = rows.dropna()
+    rows = rows.assign(
+        label=[
+            [label, "long"][: len(text) % 3]
+            for text, label in zip(rows.text, rows.label, strict=True)
+        ]
+    )
+    with pytest.raises(bayes.BayesError, match="have become strings"):
+        bayes.cluster.fit(dd.from_pandas(rows, npartitions=3), client=client)
+    rows = rows.astype({"label": pd.ArrowDtype(pa.list_(pa.string()))})
+    frame = dd.from_pandas(rows, npartitions=3)
+    model = bayes.cluster.fit(frame, client=client, other="none")
+    assert model.multi_label_
+    assert_same(model, bayes.Classifier(method="nb", other="none").fit(rows.text, rows.label))
 
 
 def test_empty_partitions_usual_names_settings_and_the_current_client(client, rows):

@@ -4,6 +4,7 @@ import io
 import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Set
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -23,6 +24,7 @@ from bayes.model.batch import Feed
 from bayes.model.classes import Label, plain_label
 from bayes.model.counts import Counts
 from bayes.model.held_out import Estimate
+from bayes.model.label_columns import as_indicators
 from bayes.model.policy import Policy, plain_policy, without_unknown
 from bayes.model.trained import Model
 from bayes.scikit import Estimator, not_fitted
@@ -118,7 +120,7 @@ class Classifier(Settings, Estimator):
         >>> model.partial_fit(["太慢了"], ["差评"]).classify("慢").label
         '差评'
         """
-        feed = _feed(X, y, sample_weight, texts, labels)
+        feed = _feed(X, self._named(y), sample_weight, texts, self._named(labels))
         if not isinstance(classes, Set):
             classes = as_column([] if classes is None else classes, "classes")
         named = [label for label in map(plain_label, classes) if label is not None]
@@ -144,12 +146,21 @@ class Classifier(Settings, Estimator):
         3
         """
         with self._updating:
-            feed = Feed.of(texts, labels, sample_weight)
+            feed = Feed.of(texts, self._named(labels), sample_weight)
             model, notes = updates.forget(self.model_, feed, method, self.threads)
             self.method = "nb"
             self.class_weight = without_unknown(self.class_weight, model.labels)
             self.min_confidence = without_unknown(self.min_confidence, model.labels)
             return self._adopt(model, notes)
+
+    def _named(self, labels: Any) -> Any:
+        """A matrix may lack the column that `other` added to those of the training rows."""
+        model = vars(self).get("_model")
+        if not (model and model.scope and model.other == model.labels[-1]):
+            return labels
+        matrix, names = as_indicators(labels), list(model.labels[:-1])
+        bare = matrix is not None and matrix.names is None and matrix.width == len(names)
+        return replace(matrix, names=names) if matrix is not None and bare else labels
 
     @property
     def _updating(self) -> threading.RLock:
@@ -247,7 +258,9 @@ class Classifier(Settings, Estimator):
         >>> model.evaluate(["真好", "真差"], ["好评", "好评"]).confusion.tolist()
         [[1, 1], [0, 0]]
         """
-        return metrics.evaluate(self._scorer, Feed.of(texts, labels, sample_weight), self.threads)
+        return metrics.evaluate(
+            self._scorer, Feed.of(texts, self._named(labels), sample_weight), self.threads
+        )
 
     def score(
         self,
@@ -263,7 +276,7 @@ class Classifier(Settings, Estimator):
         >>> model.score(["真好", "真差"], ["好评", "好评"], sample_weight=[3, 1])
         0.75
         """
-        feed = _feed(X, y, sample_weight, texts, labels)
+        feed = _feed(X, self._named(y), sample_weight, texts, self._named(labels))
         return metrics.accuracy(self._scorer, feed, self.threads)
 
     # What was learned

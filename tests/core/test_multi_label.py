@@ -296,3 +296,15 @@ def test_a_cap_on_a_label_holds(class_weight):
     texts, truth = tagged(4000, seed=1, noise=0.4, empty=False)
     given = model.set_params(class_weight=class_weight).predict(texts)[:, 0]
     assert 0.003 < given[truth[:, 0] == 0].mean() <= 0.02
+
+
+def test_a_matrix_needs_no_column_for_other():
+    texts, matrix = tagged(300, empty=False)
+    model = bayes.Classifier(other="none").fit(texts, matrix)
+    assert model.score(texts, matrix) == model.score(texts, np.pad(matrix, ((0, 0), (0, 1)))) > 0.8
+    assert model.partial_fit(texts[:5], matrix[:5]).classes_.tolist() == [0, 1, 2, 3, "none"]
+
+
+def test_a_first_batch_needs_a_label():
+    with pytest.raises(bayes.BayesError, match="No row has a label"):
+        bayes.Classifier().partial_fit(["嗯"], [[]])

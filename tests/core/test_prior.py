@@ -142,7 +142,11 @@ def test_topics_make_an_ordinary_model_that_has_learned_no_row(tmp_path):
     assert "no labelled row" in model.info()["no_estimate"]
     model.partial_fit(["屏幕碎了", "快递真快"], ["屏幕", "配送"])
     assert [each["rows"] for each in model.info()["classes"]] == [0, 0, 1, 1]
-    assert model.compress("300KB").predict(texts).tolist() == model.predict(texts).tolist()
+    small = pickle.loads(pickle.dumps(model.compress("300KB")))
+    assert (small.predict(texts).tolist(), small.info()["rows"]) == (
+        model.predict(texts).tolist(),
+        2,
+    )
 
 
 def test_labelled_rows_only_improve_on_topics(phones, phones_test):
@@ -198,3 +202,13 @@ def test_a_batch_of_mistakes_hardly_moves_the_classes_means(phones):
     model = bayes.Classifier().fit(phones[0][:200], phones[1][:200])
     flipped = ["positive" if each == "negative" else "negative" for each in phones[1][200:]]
     assert model.partial_fit(phones[0][200:], flipped).model_.prior.moments.rows[-1] < 201
+
+
+@pytest.mark.parametrize("size", [None, "200KB"])
+def test_it_goes_once_the_classes_are_too_many(size, phones, phones_test):
+    model = bayes.Classifier().fit(*phones)
+    model = model.compress(size) if size else model
+    model.partial_fit(["别的"], ["new"], classes=[f"c{number}" for number in range(300)])
+    assert any("vectors were dropped" in note for note in model.notes_)
+    assert not pickle.loads(pickle.dumps(model)).info()["pretrained"]
+    assert model.score(*phones_test) > 0.8

@@ -1,5 +1,6 @@
 """`fit` and `predict` on Dask DataFrames."""
 
+import re
 from collections.abc import Hashable
 from functools import partial
 from pathlib import Path
@@ -46,7 +47,15 @@ def fit(
         return list(map(delayed(partial(_count_partition, empty), name="count"), partitions))
 
     names = [f"partition {number}" for number in range(len(partitions))]
-    return fit_tree(Cluster(client), model, leaves, names, max_false_positive)
+    fit_tree(Cluster(client), model, leaves, names, max_false_positive)
+    if all(re.fullmatch(r"\[.*\]", str(each)) for each in model.classes_) and any(
+        "," in each for each in model.classes_
+    ):
+        raise BayesError(
+            f"The labels are lists that have become strings, such as {model.classes_[0]}. Dask "
+            "does that to a column of objects: make it pd.ArrowDtype(pa.list_(pa.string()))."
+        )
+    return model
 
 
 def predict(

@@ -13,7 +13,6 @@ _WORTH = 15  # real rows, that it takes to move the seeds halfway
 class Seeds:
     moments: Moments  # of a few made-up rows for each class
     texts: int  # the unlabelled ones that placed them
-    words: np.ndarray  # [classes]: the topics' words, each of which the counts hold as a row
 
     def with_rows(self, real: Moments) -> Moments:
         """The made-up rows, moved to where the real ones show such texts to lie, and those."""
@@ -27,5 +26,4 @@ class Seeds:
         return real + Moments(own.rows, own.sums + np.outer(own.rows, shift), scatter)
 
     def relabel(self, places: np.ndarray, classes: int) -> "Seeds":
-        words = np.bincount(places, self.words, classes).astype(np.int64)
-        return replace(self, moments=self.moments.relabel(places, classes), words=words)
+        return replace(self, moments=self.moments.relabel(places, classes))

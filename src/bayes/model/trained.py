@@ -42,6 +42,7 @@ class Model:
     fillers: tuple[int, ...] = ()  # fingerprints of texts that get no answer
     row_weight: int = 1  # what a labelled row counts for, where unlabelled ones count for 1
     scope: Scope | None = None
+    topic_words: np.ndarray | None = None  # [classes]: words of topics, which count as rows
 
     @property
     def head(self) -> Head:
@@ -94,7 +95,7 @@ class Model:
     @property
     def labelled(self) -> tuple[np.ndarray, int]:
         """`rows` and their number, without the words of any topics that it was made from."""
-        words = self.prior.seeds.words if self.prior and self.prior.seeds else 0
+        words = 0 if self.topic_words is None else self.topic_words
         return self.rows - words, int((self.rows_once - words).sum())
 
     @property
@@ -152,6 +153,17 @@ class Model:
         recipe, heads = replace(self.recipe, method="nb"), {"nb": self.heads["nb"]}
         return self.changed(recipe=recipe, sources={"counts": NaiveBayes()}, heads=heads)
 
+    def without_prior(self) -> "Model":
+        sources, older = dict(self.sources), self.compressed
+        if older and any(layer.prior for layer in older.weights):
+            layers = tuple(replace(layer, prior=None) for layer in older.weights)
+            return self.changed(sources=sources | {"compressed": replace(older, weights=layers)})
+        if not sources.pop("prior", None):
+            return self
+        slopes = {name: slope for name, slope in self.head.slopes.items() if name != "prior"}
+        heads = {**self.heads, self.recipe.method: replace(self.head, slopes=slopes)}
+        return self.changed(sources=sources, heads=heads)
+
     def changed(self, unmeasured: str = CHANGED, **changes: Any) -> "Model":
         """A copy whose scores differ, so that what was measured on them no longer holds."""
         model = replace(self, held_out=None, stated=None, unmeasured=unmeasured, **changes)
@@ -168,13 +180,16 @@ class Model:
         """Move class k to `places[k]` among `labels`."""
         if labels == self.labels:
             return self
-        move = places, len(labels)
+        move, words = (places, len(labels)), self.topic_words
         return self.changed(
             labels=labels,
             counts=self.counts.relabel(*move),
             sources={name: source.relabel(*move) for name, source in self.sources.items()},
             heads={name: head.relabel(*move) for name, head in self.heads.items()},
             phrases=self.phrases.relabel(places),
+            topic_words=None
+            if words is None
+            else np.bincount(places, words, len(labels)).astype(int),
             scope=self.scope and self.scope.relabel(places),
             caps=self.caps and self.caps.relabel(*move),
         )

@@ -52,7 +52,7 @@ def _write_prior(prior: Prior) -> tuple[Header, Arrays]:
     header: Header = {"checksum": prior.checksum, "seeds": None}
     arrays = prior_arrays("prior", prior.weights) | _moments_arrays("prior", prior.moments)
     if seeds := prior.seeds:
-        header["seeds"] = {"texts": seeds.texts, "words": seeds.words}
+        header["seeds"] = {"texts": seeds.texts}
         arrays |= _moments_arrays("seeds", seeds.moments)
     return header, arrays
 
@@ -60,10 +60,7 @@ def _write_prior(prior: Prior) -> tuple[Header, Arrays]:
 def _read_prior(header: Header, reader: Reader) -> Prior:
     moments, seeds = _read_moments("prior", reader), None
     if (own := header["seeds"]) is not None:
-        words = reader.per_class(own["words"], "seeds", np.int64, 0)
-        seeds = Seeds(
-            _read_moments("seeds", reader), int(numbers(own["texts"], "seeds", low=0)), words
-        )
+        seeds = Seeds(_read_moments("seeds", reader), int(numbers(own["texts"], "seeds", low=0)))
         require(seeds.moments.scatter.shape == moments.scatter.shape, "seeds")
         require(not reader.multi_label, "seeds")
     return Prior(reader.prior("prior"), moments, int(header["checksum"]), seeds)

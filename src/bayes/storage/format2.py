@@ -28,9 +28,7 @@ _MOST_EPOCHS = 1000
 
 def _recipe(header: Header) -> Recipe:
     recipe = replace(Recipe(**header), factors=tuple(header["factors"]))
-    require(
-        header.keys() | {"pretrained"} == vars(recipe).keys() and recipe.method in METHODS, "recipe"
-    )
+    require(header.keys() == vars(recipe).keys() and recipe.method in METHODS, "recipe")
     require(type(recipe.max_features) is type(recipe.epochs) is int, "recipe")
     require(
         0 < recipe.max_features <= MOST_FEATURES and 0 < recipe.epochs <= _MOST_EPOCHS, "recipe"
@@ -91,6 +89,11 @@ def _scope(header: Header, classes: int) -> Scope:
     return Scope(other, float(numbers(header["threshold"], "scope")), slopes, usual)
 
 
+def _topic_words(words: list[int], reader: Reader) -> np.ndarray:
+    require(not reader.multi_label, "topic_words")
+    return reader.per_class(words, "topic_words", np.int64, 0)
+
+
 def _estimate(header: Header) -> Estimate:
     found = Estimate(float(header["accuracy"]), int(header["rows"]), float(header["baseline"]))
     require(0 <= found.accuracy <= 1 and 0 < found.rows <= MOST_ROWS, "estimate")
@@ -133,4 +136,5 @@ def read_model(header: Header, reader: Reader) -> Model:
         tuple(sorted(reader.array("fillers", "u").tolist())),
         row_weight,
         _scope(header["scope"], classes) if "scope" in header else None,
+        _topic_words(header["topic_words"], reader) if "topic_words" in header else None,
     )  # fmt: skip

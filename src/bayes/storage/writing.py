@@ -37,6 +37,7 @@ def write(file: BinaryIO, model: Model, policy: Policy) -> None:
         "unmeasured": model.unmeasured,
         "caps": model.caps and asdict(model.caps),
         **({"scope": asdict(model.scope)} if model.scope else {}),
+        **({} if model.topic_words is None else {"topic_words": model.topic_words}),
         **policy,
         "phrases": model.phrases.listed(model.walker.dictionary),
     }

@@ -84,7 +84,7 @@ def _seeds(
     found = found[: len(found) * (len(found) >= _FEWEST_TEXTS)]
     moments = _made_up_rows(names, found if len(found) else None).relabel(taught, len(model.labels))
     unknown = [model.labels[k] for k in taught[~names.any(axis=1)]]
-    return Seeds(moments.rounded(), len(found), model.rows), unknown
+    return Seeds(moments.rounded(), len(found)), unknown
 
 
 def fit_topics(
@@ -112,7 +112,14 @@ def fit_topics(
         **model.sources,
         "prior": refolded(model, replace(unfitted_prior(model), seeds=seeds)),
     }
-    model = replace(model, recipe=recipe, sources=sources, phrases=Phrases())
+    model = replace(
+        model,
+        recipe=recipe,
+        sources=sources,
+        phrases=Phrases(),
+        topic_words=model.rows,
+        counts=replace(model.counts, exact=False),
+    )
     head = with_own_say(usual_head(sources, len(model.labels)), own_say(model))
     # A few names set their classes too far apart, above all with no texts to show the spread.
     head *= len(topics) / (len(topics) + (1 if seeds.texts else 5))

@@ -69,7 +69,7 @@ def own_say(model: Model) -> float:
     """Beside topics, the counts and the SVM gain their say as labelled rows come."""
     if not model.prior or not model.prior.seeds:
         return 1.0
-    rows, half = model.labelled[1], FEWEST_ROWS + _ROWS_A_CLASS * len(model.labels)
+    rows, half = max(model.labelled[1], 0), FEWEST_ROWS + _ROWS_A_CLASS * len(model.labels)
     return (rows + _FIRST_SAY * half) / (rows + half)
 
 

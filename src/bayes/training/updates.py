@@ -9,7 +9,14 @@ from bayes.errors import BayesError, listing
 from bayes.labels import label_key
 from bayes.model.batch import Feed
 from bayes.model.class_phrases import Phrases
-from bayes.model.classes import WRONG_COLUMN, Label, align, nearly_unique, nothing_in_common
+from bayes.model.classes import (
+    WRONG_COLUMN,
+    Label,
+    align,
+    check_labels,
+    nearly_unique,
+    nothing_in_common,
+)
 from bayes.model.counts import Counts
 from bayes.model.head import Head
 from bayes.model.held_out import HeldOut
@@ -21,6 +28,7 @@ from bayes.text.phrases import FEWEST_ROWS
 from bayes.training.caps import prove_again
 from bayes.training.counting import PRUNED_NOTE, count
 from bayes.training.intake import Corpus, Intake
+from bayes.training.pretrained import MOST_CLASSES
 from bayes.training.rivals import LARGE, add_to_rivals
 from bayes.training.spill import RowStore
 from bayes.training.trainer import train
@@ -62,6 +70,8 @@ def learn(
         intake = Intake(model.walker, model.recipe, known, kept, None, not model.sources, several)
         corpus = intake.corpus(feed, threads)
         if not model.sources:
+            if not corpus.labels:
+                check_labels(corpus.counts.rows)
             corpus = corpus.with_label(other)
             model = corpus.untrained(model.recipe, other)
         elif not new_classes and not named:
@@ -79,6 +89,9 @@ def _add(
     known = set(model.labels)
     if new := [label for label in corpus.labels if label not in known]:
         notes.append(f"New classes: {listing(new)}.")
+        if len(corpus.labels) > MOST_CLASSES and (bare := model.without_prior()) is not model:
+            notes.append(f"With over {MOST_CLASSES} classes, the pretrained vectors were dropped.")
+            model = bare
         model = model.relabel(
             corpus.labels, align(corpus.labels, model.labels, keep_order=True)[1][1]
         )
@@ -112,7 +125,7 @@ def _exact_counts(model: Model, job: str, method: str | None) -> Model:
     if not model.exact:
         raise BayesError(
             f"Cannot {job}: the model's counts are not exact, because it was compressed, pruned "
-            "to max_features or trained on unlabelled rows. Train a new model instead."
+            "to max_features, made from topics or trained on unlabelled rows. Train a new model."
         )
     if model.svm and method != "nb":
         raise BayesError(
