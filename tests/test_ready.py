@@ -225,3 +225,19 @@ def test_no_neutral_on_the_command_line(capsys):
     ):
         assert run(["classify", FACTS[0], *options]) == 0
         assert capsys.readouterr().out.startswith(label)
+
+
+@pytest.mark.parametrize("last", ["positive", "neutral"])
+def test_commands_measure_alike_and_say_how(last, model, tmp_path, capsys):
+    data, own = tmp_path / "rows.csv", str(tmp_path / "own.bayes")
+    rows = ["text,label", "太差了,negative", "房间在五楼,positive", f"手机是黑色的,{last}"]
+    data.write_text("\n".join(rows), "utf-8")
+    model.save(own)
+    expected = bayes.sentiment_model(last == "neutral").score(
+        *zip(*csv.reader(rows[1:]), strict=True)
+    )
+    for models in [], ["-m", str(PATH), "-m", own]:
+        assert run(["evaluate", str(data), "--json", *models]) == 0
+        printed = capsys.readouterr()
+        assert f'"accuracy": {expected}' in printed.out
+        assert ("only positive and negative" in printed.err) == (last != "neutral")

@@ -1,6 +1,7 @@
 """bayes evaluate"""
 
-from typing import Annotated
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
@@ -19,6 +20,33 @@ from bayes.cli.options import (
 from bayes.cli.output import note, print_json, progress_bar
 from bayes.cli.results import measure
 from bayes.errors import BayesError
+
+if TYPE_CHECKING:
+    from bayes.classifier import Classifier
+    from bayes.files import Source
+
+
+def _comparable(
+    models: list["Classifier"], source: "Source", no_neutral: bool, rereadable: bool
+) -> list["Classifier"]:
+    """A paired test needs each row's verdict as it comes, so the labels are read beforehand."""
+    from bayes.answers.neutral_board import TWO_WAY_NOTE
+    from bayes.labels import label_key
+    from bayes.model.neutral import POLES, has_neutral
+    from bayes.ready import without_neutral
+
+    if not any(has_neutral(each.model_) for each in models):
+        return models
+    if not no_neutral:
+        if not rereadable:
+            note("Neutral answers count as they are. --no-neutral leaves positive and negative.")
+            return models
+        columns: Iterable[Any] = (batch.labels for batch in source.batches())
+        labels = (label for each in columns for label in each.unique().drop_null().to_pylist())
+        if any(label_key(label) not in POLES for label in labels):
+            return models
+        note(TWO_WAY_NOTE)
+    return [without_neutral(each) if has_neutral(each.model_) else each for each in models]
 
 
 def evaluate(
@@ -66,10 +94,14 @@ def evaluate(
             template.min_confidence = min_confidence_of(min_confidence or [], labelled.labels)
             result = labelled.evaluate(template, folds, progress)
     else:
-        models = [options.open_model(path, min_confidence, threads, no_neutral) for path in paths]
-        models = models or [options.open_model(None, min_confidence, threads, no_neutral)]
+        given: Sequence[str | None] = paths
+        models = [
+            options.open_model(path, min_confidence, threads, no_neutral and len(paths) < 2)
+            for path in given or [None]
+        ]
         source = options.open_data(data, reading, **options.labels_of(*models))
         if len(models) == 2:
+            models = _comparable(models, source, no_neutral, "-" not in data)
             with progress_bar("Comparing") as progress:
                 both = compare(models[0], models[1], options.feed(source.chunks(progress)))
             note(*source.notes, *both.notes)

@@ -22,7 +22,7 @@ def without_neutral(classifier: Classifier) -> Classifier:
         )
     model = two_way(classifier.model_)
     policy = {name: without_unknown(own, model.labels) for name, own in classifier._policy.items()}
-    return from_model(model, **policy)
+    return from_model(model, threads=classifier.threads, **policy)
 
 
 @functools.cache
