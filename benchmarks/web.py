@@ -186,7 +186,7 @@ def report(folder, scratch):
             "Rows",
             "predict, s",
             "report, s",
-            "Ratio (target: 3)",
+            "Ratio (target: 4)",
             "Peak MB",
             "File MB (target: 3)",
         ],
