@@ -91,6 +91,23 @@ def test_the_quoted_part_of_a_repost_is_not_the_writers():
     assert found == [(0, "a", "屏幕")]
 
 
+def test_a_name_or_a_link_is_one_word():
+    topics = {"a": ["客服", "回复", "shop"], "b": ["电池"], "c": ["@小米客服"]}
+    texts = [
+        "@小米客服: 电池差",
+        "回复@华为客服:电池差",
+        "好，https://a.cn/shop?x=1电池差 www.shop.cn",
+        "@某人 客服差",
+    ]
+    assert mentions(topics, texts) == [
+        (0, "c", "@小米客服"),
+        (0, "b", "电池"),
+        (1, "b", "电池"),
+        (2, "b", "电池"),
+        (3, "a", "客服"),
+    ]
+
+
 def test_any_number_of_mentions_fit():
     topics = {str(n): ["好"] for n in range(300)}
     assert len(mentions(topics, ["好，" * 50] * 3)) == 900

@@ -9,7 +9,6 @@ from bayes.kernels.mentions import (
     CONTRAST,
     FULL_STOP,
     NEW_TEXT,
-    REPOST,
     UNBROKEN,
 )
 
@@ -21,7 +20,6 @@ _MARKS = {
     CONCESSION: "although|though|while|despite|虽然|虽说|尽管",
     CONTRAST: "but|however|yet|except|whereas|"
     "但|但是|可是|不过|然而|只是|只不过|可惜|就是|唯一|美中不足",
-    REPOST: "//@|rt @",
     UNBROKEN: "not yet|nothing but|anything but|a while|不但|非但|不只是|不过敏|不过期|"
     "不过分|不过如此|不过瘾|不过关|说不过|也就是|这就是|那就是|"
     "简直就是|根本就是|完全就是|本来就是",

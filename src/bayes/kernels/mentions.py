@@ -21,6 +21,7 @@ from bayes.kernels.fold import (
     fold,
 )
 from bayes.kernels.jit import helper, int64, kernel, uint64
+from bayes.kernels.posts import _AT, _COLON, _DOT, _REPOST, _RETWEET, _markup, _spells
 
 CODE_BITS = 18
 # How a clause is linked to the one before it. Where several marks meet, the greatest counts.
@@ -30,7 +31,7 @@ LINK, WORDS_END = range(2)
 CLAUSE, PAIR, AT = range(3)
 ROW, TOPIC, START, STOP = range(4)
 
-_APOSTROPHE, _ZERO, _DOT, _S = map(ord, "'0.s")
+_APOSTROPHE, _ZERO, _S = map(ord, "'0s")
 _WORDS = 1 << LETTER | 1 << HAN | 1 << DIGIT
 
 
@@ -48,6 +49,21 @@ def _restore_digits(data: ndarray, chars: ndarray, origin: ndarray, count: int) 
 def restore_digits(data: ndarray, chars: ndarray, origin: ndarray) -> None:
     """Folding keeps only a long number's length, but the topic 12306 is not 10086."""
     _restore_digits(data, chars, origin, len(chars))
+
+
+@helper
+def _join_markup(chars: ndarray) -> int:
+    """Make each @name and link one word. Returns where the quoted part of a repost begins."""
+    joined = 0
+    for at in range(len(chars)):
+        code = int64(chars[uint64(at)]) >> 8
+        if (code == _AT) | (code == _COLON) | (code == _DOT) and at >= joined:
+            start, joined = _markup(chars, at)
+            if _spells(chars, start, _REPOST) or _spells(chars, start, _RETWEET):
+                return start
+            for place in range(start + 1, joined - (int64(chars[joined - 1]) >> 8 == _COLON)):
+                chars[place] = int64(chars[place]) | JOIN
+    return len(chars)
 
 
 @helper
@@ -119,8 +135,9 @@ def scan(
     clause, found, paired = -1, 0, 0
     for row in range(len(offsets) - 1):
         count = fold(data, offsets[row], offsets[row + 1], table, CHARACTERS, chars, origin)
-        chars[count] = chars[count + 1] = 32 << 8 | SPACE
         origin[count] = offsets[row + 1]
+        count = _join_markup(chars[:count])
+        chars[count] = chars[count + 1] = 32 << 8 | SPACE
         spaces = digits = 0
         for at in range(count):
             spaces += int64(chars[at]) & KIND == SPACE
@@ -179,15 +196,12 @@ def scan(
                 mark, marked = NO_MARK, at
             if free and mark > UNBROKEN:
                 cut, link = cut if link else at, max(link, mark)
-            if link and (is_word or found > before or link == REPOST):
+            if link and (is_word or found > before):
                 in_token = tokens and cut > 0 and data[origin[cut] - 1] != SEPARATOR
-                if (begun and not in_token) or link == REPOST:
+                if begun and not in_token:
                     clauses[clause, WORDS_END] = origin[last]
                     clause, begun = clause + 1, False
                     starts[clause], clauses[clause, LINK] = origin[cut], link
-                if link == REPOST:  # the rest is somebody else's
-                    found = before
-                    break
                 link = NO_MARK
             elif link and (kind in (SPACE, EMOJI) or at < marked):
                 cut = at + 1
@@ -210,5 +224,9 @@ def scan(
                     mentions[found, AT] = origin[at]
                     found += 1
         clauses[clause, WORDS_END] = origin[last]
+        if origin[count] < offsets[row + 1]:  # the rest is somebody else's
+            clause += 1
+            starts[clause], clauses[clause, LINK] = origin[count], REPOST
+            clauses[clause, WORDS_END] = origin[count]
     starts[clause + 1] = offsets[len(offsets) - 1]
     return clause + 1, found, paired
