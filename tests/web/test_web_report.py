@@ -52,6 +52,7 @@ def test_the_topic_table_counts_every_row(report, examples, reviews, topics, pho
     shown = sheet.column_dimensions
     assert all(shown[cell.column_letter].width > len(cell.value) for cell in sheet[1][:3])
     assert max(each.width for each in shown.values()) > 20
+    assert all(cell.alignment.wrap_text for row in sheet for cell in row if cell.value)
 
 
 def test_shares_groups_and_trend(report, examples, reviews, phones):

@@ -34,16 +34,22 @@ class _Exact(float):
 
 
 @contextmanager
-def excel_writer(stream: BinaryIO, schema: pa.Schema) -> Iterator[Callable[[pa.Table], None]]:
+def excel_writer(
+    stream: BinaryIO, schema: pa.Schema, wrap: bool = False
+) -> Iterator[Callable[[pa.Table], None]]:
+    """With `wrap`, rows grow to show their long texts whole."""
     if len(schema) > MAX_COLUMNS:
         raise BayesError(f"An Excel sheet holds at most {MAX_COLUMNS:,} columns. {_FIX}")
     with tempfile.TemporaryDirectory(prefix="bayes-") as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+        looks = {"text_wrap": True, "valign": "top"} if wrap else {}
         packed = io.BytesIO()  # a zip file that fails on a full disk complains again at exit
         book = xlsxwriter.Workbook(packed, options)
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
-        style = cache(lambda form: book.add_format({"num_format": form}) if form else None)
+        style = cache(
+            lambda form: book.add_format({"num_format": form, **looks}) if form or wrap else None
+        )
         widths = [_width(name) + 2 for name in schema.names]  # the filter's button needs room
         codes: set[int] = set()
         done = 1
@@ -125,7 +131,7 @@ def _width(cell: Cell) -> int:
 def _write_row(sheet: Any, row: int, values: Iterable[Cell], style: Callable[[str], Any]) -> None:
     for column, cell in enumerate(values):
         if isinstance(cell, str):
-            _write_text(sheet, row, column, cell)
+            _write_text(sheet, row, column, cell, style(""))
         elif cell is None:
             continue
         elif isinstance(value := cell[0], bool):
@@ -136,7 +142,7 @@ def _write_row(sheet: Any, row: int, values: Iterable[Cell], style: Callable[[st
             sheet.write_number(row, column, _Exact(value), style(cell[1]))
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+def _write_text(sheet: Any, row: int, column: int, text: str, look: Any) -> None:
     # Excel counts an emoji as two characters.
     if 2 * len(text) > MAX_CHARACTERS and len(text.encode("utf-16-le")) > 2 * MAX_CHARACTERS:
         raise BayesError(
@@ -144,7 +150,7 @@ def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
             f"characters that an Excel cell holds. {_FIX}"
         )
     if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would copy it in as XML
-        if sheet.write_rich_string(row, column, text[0], text[1], text[2:]):
+        if sheet.write_rich_string(row, column, text[0], text[1], text[2:], *filter(None, [look])):
             raise BayesError(f"Row {row + 1}, column {column + 1} does not fit a cell. {_FIX}")
     elif text:
-        sheet.write_string(row, column, text)
+        sheet.write_string(row, column, text, look)

@@ -34,6 +34,6 @@ def topic_workbook(view: View) -> bytes:
         columns.append((say("quote", n=rank + 1), arrays.strings(texts)))
     names, values = zip(*columns, strict=True)
     table, file = pa.Table.from_arrays(list(values), list(names)), io.BytesIO()
-    with excel_writer(file, table.schema) as write:
+    with excel_writer(file, table.schema, wrap=True) as write:
         write(table)
     return file.getvalue()
