@@ -66,6 +66,13 @@ def test_shares_groups_and_trend(report, examples, reviews, phones):
         assert f"{month} {count} " in words(page, "trend")
 
 
+def test_the_heading_spans_the_dates_of_unlabelled_texts_too(report, tmp_path):
+    rows = [f"2026-03-{day:02},{'电池太差了' * (3 < day < 20)}\n" for day in range(1, 23)]
+    (tmp_path / "days.csv").write_text("date,text\n" + "".join(rows), "utf-8")
+    page = report(tmp_path / "days.csv", "--lang", "en")
+    assert "22 texts · 2026-03-01 to 2026-03-22" in words(page)
+
+
 def test_batches_do_not_change_the_report(report, examples, monkeypatch):
     whole = words(report(examples / "phones-new.csv", "--by", "型号"))
     monkeypatch.setattr(limits, "BATCH_BYTES", 600)

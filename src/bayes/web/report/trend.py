@@ -35,8 +35,8 @@ def find_periods(
         raise BayesError(f"--date {totals.date_column!r} holds no dates such as 2026-01-31.")
 
     days = np.array([read.get(text) for text in typed], "M8[D]")
-    kept = np.flatnonzero(~np.isnat(days) & (rows > 0))
-    if len(kept):
+    kept = np.flatnonzero(~np.isnat(days))  # even if unlabelled: the span is the file's
+    if rows[kept].any():
         far = strays(days[kept], rows[kept])
         left_out["stray"], kept = kept[far].tolist(), kept[~far]
     notes: list[Note] = [
@@ -44,7 +44,7 @@ def find_periods(
         for cause, some in left_out.items()
         if (count := int(rows[some].sum()))
     ]
-    if len(np.unique(days[kept])) < 2:
+    if len(np.unique(days[kept[rows[kept] > 0]])) < 2:
         return None, notes
     periods, places = make_periods(days[kept], rows[kept].sum(), period), np.full(len(typed), -1)
     places[kept] = periods.places
