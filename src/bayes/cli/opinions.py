@@ -20,6 +20,8 @@ from bayes.cli.output import note, one_line, progress_bar
 from bayes.errors import BayesError
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from bayes.aspects.opinion_rows import OpinionRows
 
 _MOST_TOPICS, _MOST_LABELS = 20, 3  # in the summary
@@ -87,6 +89,11 @@ def opinions(
     note(*source.notes, *_summary(rows, output))
 
 
+def _largest(counts: "np.ndarray") -> list[int]:
+    """The places of those above 0, the largest first."""
+    return [at for at in (-counts).argsort(kind="stable").tolist() if counts[at]]
+
+
 def _summary(rows: "OpinionRows", output: str | None) -> Iterator[str]:
     total, into = int(rows.mentions.sum()), f" into {output}" if output else ""
     yield (
@@ -94,12 +101,14 @@ def _summary(rows: "OpinionRows", output: str | None) -> Iterator[str]:
         f"Texts that mention a topic: {rows.mentioning:,} of {rows.texts:,}."
     )
     labels = rows.judge.classifier.classes_
-    for topic in (-rows.mentions).argsort(kind="stable")[:_MOST_TOPICS]:
+    topics = _largest(rows.mentions)
+    for topic in topics[:_MOST_TOPICS]:
         counts = rows.counts[topic]
-        ranked = (-counts).argsort(kind="stable")[:_MOST_LABELS]
-        shown = ", ".join(f"{one_line(labels[at])} {counts[at]:,}" for at in ranked if counts[at])
-        if rows.mentions[topic]:
-            name = one_line(rows.judge.topics.names[topic])
-            yield f"  {name}: {rows.mentions[topic]:,}" + f" ({shown})" * bool(shown)
+        parts = [f"{one_line(labels[at])}: {counts[at]:,}" for at in _largest(counts)]
+        shown = ", ".join(parts[:_MOST_LABELS]) + ", …" * (len(parts) > _MOST_LABELS)
+        name = one_line(rows.judge.topics.names[topic])
+        yield f"  {name}: {rows.mentions[topic]:,}" + f" ({shown})" * bool(shown)
+    if len(topics) > _MOST_TOPICS:
+        yield f"  and {len(topics) - _MOST_TOPICS:,} more"
     if not total:
         yield "Name your topics and their words in a file, and give it as --topics."

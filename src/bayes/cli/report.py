@@ -99,7 +99,8 @@ def report(
     with atomic_write(output) as page, atomic_write(workbook) as table:
         page.write(made.html.encode(errors="replace"))
         table.write(made.workbook)
-    note(*source.notes, *made.notes, f"Wrote {output} and {workbook}, on {made.rows:,} rows.")
+    rows = f"{made.rows:,} row{'s' * (made.rows != 1)}"
+    note(*source.notes, *made.notes, f"Wrote {output} and {workbook}, on {rows}.")
     if made.topics and not topics:
         # Not .txt, which a later *.txt would take for data.
         note(_save_topics(made.topics, Path(output).expanduser().with_suffix(".topics")))
