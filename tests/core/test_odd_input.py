@@ -69,6 +69,7 @@ def test_mistaken_arguments_get_clear_errors(model):
         (lambda: bayes.merge(model), "list of classifiers"),
         (lambda: bayes.merge(["a.bayes"]), "bayes.load"),
         (lambda: model.evaluate(TEXTS, [1, 2, 4, 5]), "1-2=negative,4-5=positive,3="),
+        (lambda: bayes.sentiment_model().evaluate(TEXTS, [1, 2, 4, 5]), "1-2=negative,4-5="),
         (lambda: model.evaluate(TEXTS, [1, 1, 0, 0]), "--map 0=NEW,1=NEW"),
         (lambda: model.set_params(class_weight=pd.Series([1, 2])).predict(TEXTS), "class_weight"),
     ]:

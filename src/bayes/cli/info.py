@@ -27,6 +27,7 @@ def info(model: ModelPath = None, *, json: Json = False) -> None:
         "Rows": f"{facts['rows']:,}",
         "Features": f"{facts['features']:,}",
         "Counts": counts,
+        "Pretrained vectors": "yes" if facts["pretrained"] else None,
         "Tokenizer": facts["tokenizer"],
         "Stop words": f"{len(facts['stopwords']):,}",
         "Dictionary words": f"{len(facts['dictionary']):,}",

@@ -175,7 +175,7 @@ def map_example(found: Sequence[Label], known: Sequence[Label]) -> str | None:
     """A rule for --map, where the labels are stars. 0, 1 and 2 alone could mean anything."""
     keys = set(map(label_key, found))
     stars = keys <= set("12345") and not keys <= set("12")
-    sentiment = tuple(known) == ("negative", "positive")
+    sentiment = set(known) - {"neutral"} == {"negative", "positive"}
     return "1-2=negative,4-5=positive,3=" if stars and sentiment else None
 
 
