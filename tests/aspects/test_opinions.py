@@ -210,6 +210,16 @@ def test_the_command_writes_the_inputs_columns_and_its_topics(cli, reviews, tmp_
     assert table_of(tmp_path / "again.csv") == rows
 
 
+def test_the_summary_counts_what_it_leaves_out(cli, tmp_path):
+    names = [f"part{letter}" for letter in "abcdefghijklmnopqrstuv"]
+    texts = [f"{name} is awful" for name in names] + ["parta is awful", "parta is great"]
+    (tmp_path / "texts.txt").write_text("\n".join(texts), "utf-8")
+    (tmp_path / "topics.txt").write_text("\n".join([*names, "unused"]), "utf-8")
+    summary = cli("opinions", "texts.txt", "--topics", "topics.txt", "-o", "out.csv").err
+    assert "  parta: 3 (negative: 2, positive: 1)\n" in summary
+    assert summary.endswith("  and 2 more\n")
+
+
 def test_the_command_joins_several_labels(cli, tags, tmp_path):
     tags.save(tmp_path / "tags.bayes")
     (tmp_path / "texts.txt").write_text("送很慢。送太贵\n今天下雨\n", "utf-8")
