@@ -25,6 +25,8 @@ def read(file: BinaryIO, name: object) -> tuple[Model, Policy]:
             if "header.npy" not in archive.namelist():
                 raise foreign
             require(unpacked_size(archive) <= MOST_INFLATION * file.seek(0, 2), "size")
+            for member in archive.infolist():  # a damaged name would hide an optional member
+                archive.open(member).close()
             reader = Reader(archive)
             header = json.loads(reader.array("header", "u").tobytes())
             if header["format"] != FORMAT:
