@@ -21,7 +21,15 @@ from bayes.kernels.fold import (
     fold,
 )
 from bayes.kernels.jit import helper, int64, kernel, uint64
-from bayes.kernels.posts import _AT, _COLON, _DOT, _REPOST, _RETWEET, _markup, _spells
+from bayes.kernels.posts import (
+    AT_SIGN,
+    COLON_SIGN,
+    DOT_SIGN,
+    REPOST_SIGN,
+    RETWEET_SIGN,
+    markup,
+    spells,
+)
 
 CODE_BITS = 18
 # How a clause is linked to the one before it. Where several marks meet, the greatest counts.
@@ -57,11 +65,11 @@ def _join_markup(chars: ndarray) -> int:
     joined = 0
     for at in range(len(chars)):
         code = int64(chars[uint64(at)]) >> 8
-        if (code == _AT) | (code == _COLON) | (code == _DOT) and at >= joined:
-            start, joined = _markup(chars, at)
-            if _spells(chars, start, _REPOST) or _spells(chars, start, _RETWEET):
+        if (code == AT_SIGN) | (code == COLON_SIGN) | (code == DOT_SIGN) and at >= joined:
+            start, joined = markup(chars, at)
+            if spells(chars, start, REPOST_SIGN) or spells(chars, start, RETWEET_SIGN):
                 return start
-            for place in range(start + 1, joined - (int64(chars[joined - 1]) >> 8 == _COLON)):
+            for place in range(start + 1, joined - (int64(chars[joined - 1]) >> 8 == COLON_SIGN)):
                 chars[place] = int64(chars[place]) | JOIN
     return len(chars)
 
@@ -94,7 +102,7 @@ def _in_number_or_address(data: ndarray, chars: ndarray, origin: ndarray, at: in
         return False
     if before == DIGIT and after == DIGIT:
         return True
-    return int64(chars[at]) >> 8 == _DOT and before == LETTER and data[origin[at + 1]] >= 97
+    return int64(chars[at]) >> 8 == DOT_SIGN and before == LETTER and data[origin[at + 1]] >= 97
 
 
 @helper

@@ -10,7 +10,7 @@ from bayes.kernels.jit import helper, int64, kernel, uint64
 
 _BLANK = ord(" ") << 8 | SPACE
 _UNREAD = 0xFFFC << 8 | PUNCTUATION  # Unicode's stand-in for an object: not blank, but no word
-_AT, _COLON, _DOT, _HYPHEN, _UNDERSCORE, _FULL_STOP = map(ord, "@:.-_。")
+AT_SIGN, COLON_SIGN, DOT_SIGN, _HYPHEN, _UNDERSCORE, _FULL_STOP = map(ord, "@:.-_。")
 _WORDY = 1 << LETTER | 1 << HAN | 1 << EMOJI
 _FIRST_KANA, _LAST_KANA = 0x3041, 0x30FA
 _LONGEST_NAME = 30
@@ -20,7 +20,9 @@ def _codes(word: str) -> ndarray:
     return array(list(map(ord, word)))
 
 
-_SCHEME, _WEB, _REPOST, _RETWEET, _REPLY = map(_codes, ("://", "www.", "//@", "rt @", "回复@"))
+_SCHEME, _WEB, REPOST_SIGN, RETWEET_SIGN, _REPLY = map(
+    _codes, ("://", "www.", "//@", "rt @", "回复@")
+)
 # The walk sees roles in single characters, so these words of contrast are respelled as 但是.
 _CONTRASTS, _BUT = _codes("不过可是然而就是只是"), _codes("但是")
 
@@ -36,7 +38,7 @@ def _kind(chars: ndarray, at: int) -> int:
 
 
 @helper
-def _spells(chars: ndarray, start: int, word: ndarray) -> bool:
+def spells(chars: ndarray, start: int, word: ndarray) -> bool:
     """Whether `word` stands at `start`, and not inside a longer one."""
     if start < 0 or start + len(word) > len(chars) or int64(chars[start]) & JOIN:
         return False
@@ -55,7 +57,7 @@ def _name_end(chars: ndarray, start: int) -> int:
         if kind not in (LETTER, HAN, DIGIT, MARK) and code not in (_HYPHEN, _UNDERSCORE):
             break
         end += 1
-    return end + (end < len(chars) and _code(chars, end) == _COLON)
+    return end + (end < len(chars) and _code(chars, end) == COLON_SIGN)
 
 
 @helper
@@ -66,17 +68,17 @@ def _link_end(chars: ndarray, end: int) -> int:
 
 
 @helper
-def _markup(chars: ndarray, at: int) -> tuple[int, int]:
+def markup(chars: ndarray, at: int) -> tuple[int, int]:
     """The range of the quoted post, mention or link whose sign stands at `at`. It may be empty."""
-    if _spells(chars, at - 2, _REPOST):
+    if spells(chars, at - 2, REPOST_SIGN):
         return at - 2, len(chars)
-    if _spells(chars, at - 3, _RETWEET):
+    if spells(chars, at - 3, RETWEET_SIGN):
         return at - 3, len(chars)
-    if _code(chars, at) == _AT:
-        return at - 2 * _spells(chars, at - 2, _REPLY), _name_end(chars, at + 1)
-    if _spells(chars, at - 3, _WEB) and _kind(chars, at + 1) in (LETTER, DIGIT):
+    if _code(chars, at) == AT_SIGN:
+        return at - 2 * spells(chars, at - 2, _REPLY), _name_end(chars, at + 1)
+    if spells(chars, at - 3, _WEB) and _kind(chars, at + 1) in (LETTER, DIGIT):
         return at - 3, _link_end(chars, at)
-    if _spells(chars, at, _SCHEME):
+    if spells(chars, at, _SCHEME):
         start = at
         while _kind(chars, start - 1) == LETTER:
             start -= 1
@@ -118,10 +120,10 @@ def read_post(chars: ndarray) -> None:
         written |= int64(chars[at]) & KIND
     for at in range(len(chars)):
         code = _code(chars, at)
-        if code > _AT and code != _FULL_STOP:  # neither a sign of markup nor a clause's end
+        if code > AT_SIGN and code != _FULL_STOP:  # neither a sign of markup nor a clause's end
             continue
-        if code in (_AT, _COLON, _DOT):
-            start, end = _markup(chars, at)
+        if code in (AT_SIGN, COLON_SIGN, DOT_SIGN):
+            start, end = markup(chars, at)
             for place in range(start, end):
                 chars[place] = _BLANK
         if _kind(chars, at + 2) == HAN and _kind(chars, at) != DIGIT:
