@@ -23,10 +23,10 @@ import pandas as pd
 from distributed import Client, LocalCluster, get_task_stream
 
 import bayes
-from bayes.model.batch import Feed
+from bayes.model.labelled.batch import Feed
 from bayes.model.recipe import Recipe
 from bayes.text.walker import Walker
-from bayes.training.intake import Intake
+from bayes.training.reading.intake import Intake
 
 FILES = 12
 

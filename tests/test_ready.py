@@ -10,7 +10,7 @@ import pytest
 import bayes
 from bayes.answers.neutral_board import TWO_WAY_NOTE
 from bayes.cli import run
-from bayes.model.batch import Feed
+from bayes.model.labelled.batch import Feed
 from bayes.ready import PATH, without_neutral
 
 DATA = Path(__file__).with_name("data")

@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from bayes.model.word_vectors import PATH, WordVectors, word_vectors
+from bayes.model.vectors.word_vectors import PATH, WordVectors, word_vectors
 from bayes.text.buffers import from_list
 from bayes.text.folding import fold_words
 from bayes.text.trace import trace

@@ -12,7 +12,7 @@ from passages import Corpus, read_corpora
 from teacher import Teacher
 from word_list import choose_words, rarities
 
-from bayes.model.word_vectors import PATH, WordVectors
+from bayes.model.vectors.word_vectors import PATH, WordVectors
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"

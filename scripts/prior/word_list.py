@@ -17,7 +17,7 @@ from bayes.text.buffers import from_list
 from bayes.text.folding import fold_words
 from bayes.text.walker import Walker
 from bayes.text.words import segmenter
-from bayes.training import counting
+from bayes.training.reading import counting
 
 # A saved model holds a weight for each row, so their number also bounds its size.
 CHARACTERS, CHINESE_WORDS, ENGLISH_WORDS, PAIRS, SYMBOLS = 5_000, 35_000, 26_000, 9_000, 300

@@ -20,13 +20,13 @@ from bayes.kernels.linear import REPEAT_VALUE
 from bayes.model.neutral import LABELS, NEUTRAL
 from bayes.model.ratios import idf
 from bayes.model.table import Sparse, kinds_of
+from bayes.model.vectors.word_vectors import word_vectors
 from bayes.model.vocabulary import Vocabulary
 from bayes.model.weights import Weights
-from bayes.model.word_vectors import word_vectors
 from bayes.text.buffers import from_list
 from bayes.text.walker import Walker, unit_hash
 from bayes.text.words import HAN
-from bayes.training.counting import count
+from bayes.training.reading.counting import count
 
 _BANDS = 4, 8, 16, 32, 64, 128, 256  # of lengths, in units
 _STEPS, _SAMPLED = 40, 20

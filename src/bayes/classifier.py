@@ -20,12 +20,12 @@ from bayes.atomic import atomic_write
 from bayes.columns import LabelColumn, Text, TextColumn, WeightColumn, as_column, as_row_counts
 from bayes.errors import BayesError, warn
 from bayes.kernels.linear import EXTRA
-from bayes.model.batch import Feed
-from bayes.model.classes import Label, plain_label
 from bayes.model.counts import Counts
 from bayes.model.held_out import Estimate
-from bayes.model.label_columns import as_indicators
-from bayes.model.policy import Policy, plain_policy, without_unknown
+from bayes.model.labelled.batch import Feed
+from bayes.model.labelled.classes import Label, plain_label
+from bayes.model.labelled.label_columns import as_indicators
+from bayes.model.labelled.policy import Policy, plain_policy, without_unknown
 from bayes.model.trained import Model
 from bayes.scikit import Estimator, not_fitted
 from bayes.settings import Settings

@@ -8,8 +8,8 @@ from numbers import Integral
 from typing import Any, Literal, Self
 
 from bayes.errors import BayesError, listing
-from bayes.model.classes import Label, plain_label
-from bayes.model.policy import plain_policy
+from bayes.model.labelled.classes import Label, plain_label
+from bayes.model.labelled.policy import plain_policy
 from bayes.model.recipe import MAX_FEATURES, METHODS, Method, Recipe
 from bayes.model.vocabulary import MOST_FEATURES
 from bayes.text.folding import fold_words

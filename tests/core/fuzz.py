@@ -13,8 +13,8 @@ import numpy as np
 
 import bayes
 from bayes.classifier import from_model
-from bayes.model.batch import Feed
-from bayes.model.policy import plain_policy
+from bayes.model.labelled.batch import Feed
+from bayes.model.labelled.policy import plain_policy
 from bayes.storage import loading, writing
 from bayes.text.buffers import Texts, offsets_of
 

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pytest
 
 import bayes
-from bayes.model.batch import Feed
-from bayes.training import intake, spill
+from bayes.model.labelled.batch import Feed
+from bayes.training.reading import intake, spill
 
 METHODS = pytest.mark.parametrize("method", ["nb", "nbsvm"])
 

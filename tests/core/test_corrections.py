@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import bayes
-from bayes.training.drift import expected
+from bayes.training.earlier.drift import expected
 
 pytestmark = pytest.mark.filterwarnings("ignore::bayes.BayesWarning")
 

@@ -13,7 +13,7 @@ import pytest
 from test_commands import write
 
 import bayes
-from bayes.training import intake, spill
+from bayes.training.reading import intake, spill
 
 pytestmark = pytest.mark.filterwarnings("ignore::bayes.BayesWarning")
 

@@ -11,7 +11,7 @@ from bayes.model import vocabulary
 from bayes.model.table import Sparse
 from bayes.text.buffers import from_list
 from bayes.text.walker import Walker
-from bayes.training.counting import count
+from bayes.training.reading.counting import count
 
 BITS = [
     *"好差不错没的确很但却过质量質電壞。，！?.'’…👍😡 \n\t　&<;",

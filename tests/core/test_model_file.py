@@ -9,7 +9,7 @@ import pytest
 
 import bayes
 from bayes.classifier import from_model
-from bayes.model.batch import Feed
+from bayes.model.labelled.batch import Feed
 from bayes.model.recipe import Recipe
 from bayes.text.walker import Walker
 from bayes.training.fitting import fit

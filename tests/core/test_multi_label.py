@@ -13,7 +13,7 @@ from sklearn.metrics import f1_score
 
 import bayes
 from bayes.model.label_ratios import log_ratio
-from bayes.training import spill
+from bayes.training.reading import spill
 
 pytestmark = pytest.mark.filterwarnings("ignore::bayes.BayesWarning")
 

@@ -15,7 +15,7 @@ from test_commands import CASES, table
 import bayes
 from bayes.evaluation import paired
 from bayes.evaluation.comparison import compare
-from bayes.model.batch import Feed
+from bayes.model.labelled.batch import Feed
 
 pytestmark = pytest.mark.filterwarnings("ignore::bayes.BayesWarning")
 NAMES = ["a", "b", "c", "d"]

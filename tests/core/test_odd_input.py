@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 import bayes
-from bayes.training import spill
+from bayes.training.reading import spill
 
 TEXTS = ["好 good", "很好 good", "差 bad", "很差 bad"]
 

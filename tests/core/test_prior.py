@@ -11,9 +11,9 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import bayes
 from bayes.classifier import from_model
-from bayes.model import moments
-from bayes.model.text_vectors import embed
-from bayes.model.word_vectors import word_vectors
+from bayes.model.vectors import moments
+from bayes.model.vectors.text_vectors import embed
+from bayes.model.vectors.word_vectors import word_vectors
 from bayes.text.buffers import from_list
 from bayes.text.walker import Walker
 from bayes.training import pretrained
@@ -121,7 +121,7 @@ def test_a_saved_model_is_small_and_needs_no_table(phones, tmp_path):
     bayes.Classifier().fit(phones[0][:150], phones[1][:150]).save(path := tmp_path / "model")
     assert path.stat().st_size < 1e6
     code = (
-        "import sys, bayes; from bayes.model.word_vectors import word_vectors;"
+        "import sys, bayes; from bayes.model.vectors.word_vectors import word_vectors;"
         "model = bayes.load(sys.argv[1]); model.explain('excellent'), model.info();"
         "assert model.classify('excellent').label == 'positive';"
         "assert not word_vectors.cache_info().misses"

@@ -16,7 +16,7 @@ from bayes.answers.minimums import share
 from bayes.evaluation import paired
 from bayes.evaluation.comparison import compare
 from bayes.evaluation.folds import Labelled
-from bayes.model.batch import Feed
+from bayes.model.labelled.batch import Feed
 from bayes.parallel import unwatched
 
 pytestmark = pytest.mark.filterwarnings("ignore::bayes.BayesWarning")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bayes.model.classes import Label
+from bayes.model.labelled.classes import Label
 
 _MOST_CELLS, _MOST_BINS = 1 << 21, 1 << 16  # of all classes, and of one
 _HALF_WAY = 8.0  # the log-odds half way from the middle bin to the last

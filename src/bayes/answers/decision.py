@@ -9,7 +9,7 @@ from bayes.kernels import passes
 from bayes.kernels.linear import BEST, EVIDENCE, EXTRA, FAMILIARITY, KNOWN_WORDS, WORDS
 from bayes.model.head import Curve
 from bayes.model.held_out import HeldOut
-from bayes.model.policy import Caps
+from bayes.model.labelled.policy import Caps
 from bayes.model.scope import Scope
 
 

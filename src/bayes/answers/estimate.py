@@ -9,7 +9,7 @@ from bayes.answers.label_decision import LabelDecision
 from bayes.intervals import effective_rows
 from bayes.model.held_out import Estimate, Found, HeldOut, LabelEstimate
 from bayes.model.label_head import LabelHead
-from bayes.model.policy import class_shifts
+from bayes.model.labelled.policy import class_shifts
 from bayes.model.trained import Model
 
 

@@ -12,8 +12,8 @@ from bayes.answers.label_decision import LabelDecision
 from bayes.answers.predictions import Prediction
 from bayes.answers.scorer import Scorer
 from bayes.kernels.linear import FILLER, REPEAT_VALUE
-from bayes.model.classes import Label, LabelBook, class_number
 from bayes.model.head import STRAIGHT
+from bayes.model.labelled.classes import Label, LabelBook, class_number
 from bayes.model.weights import Weights
 from bayes.text.buffers import from_list
 from bayes.text.trace import trace

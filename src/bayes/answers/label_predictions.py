@@ -11,7 +11,7 @@ from bayes.answers.label_decision import LabelDecision
 from bayes.answers.predictions import REASONS, Prediction, Predictions
 from bayes.answers.shares import Reference
 from bayes.kernels.linear import BEST, REASON
-from bayes.model.classes import Label
+from bayes.model.labelled.classes import Label
 from bayes.text.buffers import offsets_of
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from bayes.answers.curves import Curves
 from bayes.intervals import wilson
-from bayes.model.classes import Label
+from bayes.model.labelled.classes import Label
 
 
 @dataclass(frozen=True)

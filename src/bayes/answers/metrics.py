@@ -8,9 +8,9 @@ from bayes.answers.measures import Evaluation
 from bayes.answers.neutral_board import scoreboard_for
 from bayes.answers.predictions import Predictions
 from bayes.answers.scorer import Scorer
-from bayes.model.batch import Batch, Feed
-from bayes.model.classes import LabelBook
-from bayes.model.label_matrix import LabelMatrix
+from bayes.model.labelled.batch import Batch, Feed
+from bayes.model.labelled.classes import LabelBook
+from bayes.model.labelled.label_matrix import LabelMatrix
 from bayes.parallel import in_threads
 
 _PIECE = 1 << 18

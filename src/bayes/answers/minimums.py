@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bayes.errors import BayesError
-from bayes.model.classes import Label, LabelBook, class_number
+from bayes.model.labelled.classes import Label, LabelBook, class_number
 
 
 def share(text: str) -> float:

@@ -11,7 +11,7 @@ from bayes.answers.scoreboards import Scoreboard, SingleLabelBoard, scoreboard
 from bayes.answers.scorer import Scorer
 from bayes.kernels.linear import ANSWERED, EXTRA, REASON, UNCERTAIN
 from bayes.model.head import STRAIGHT
-from bayes.model.label_matrix import LabelMatrix
+from bayes.model.labelled.label_matrix import LabelMatrix
 from bayes.model.neutral import LABELS, NEGATIVE, NEUTRAL, POLE_PLACES, POLES, POSITIVE, has_neutral
 
 TWO_WAY_NOTE = (

@@ -10,7 +10,7 @@ import numpy as np
 from bayes.answers.shares import Reference
 from bayes.errors import BayesError
 from bayes.kernels.linear import BEST, BLANK, EXTRA, FILLER, REASON, UNCERTAIN
-from bayes.model.classes import Label
+from bayes.model.labelled.classes import Label
 
 # In the order of the codes in `kernels.linear`.
 REASONS = (

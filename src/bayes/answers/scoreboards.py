@@ -11,8 +11,8 @@ from bayes.answers.measures import Evaluation, MultiLabelEvaluation
 from bayes.answers.predictions import Predictions
 from bayes.errors import BayesError, listing
 from bayes.kernels.linear import ANSWERED, BLANK, UNCERTAIN
-from bayes.model.classes import Label, LabelBook, nothing_in_common
-from bayes.model.label_matrix import ONE_LABEL_ONLY, LabelMatrix
+from bayes.model.labelled.classes import Label, LabelBook, nothing_in_common
+from bayes.model.labelled.label_matrix import ONE_LABEL_ONLY, LabelMatrix
 from bayes.model.table import MOST_CLASSES
 
 _MOST_SETS = 100_000  # of labels, among which the commonest is looked for

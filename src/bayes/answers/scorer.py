@@ -16,7 +16,7 @@ from bayes.errors import BayesError
 from bayes.kernels.linear import EXTRA
 from bayes.kernels.passes import score
 from bayes.kernels.walk import scratch_size
-from bayes.model.policy import least_confidences, plain_policy
+from bayes.model.labelled.policy import least_confidences, plain_policy
 from bayes.model.trained import Model
 from bayes.model.weights import add_up
 from bayes.parallel import all_at_once, in_threads

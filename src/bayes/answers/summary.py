@@ -6,8 +6,8 @@ from typing import Any
 from bayes.answers.estimate import decision_of, estimate_of
 from bayes.answers.label_decision import LabelDecision
 from bayes.errors import listing
-from bayes.model.classes import Label
 from bayes.model.held_out import Estimate
+from bayes.model.labelled.classes import Label
 from bayes.model.scope import FEWEST_ROWS
 from bayes.model.trained import Model
 

@@ -13,8 +13,8 @@ from bayes.aspects.matcher import Topics
 from bayes.aspects.nouns import MARKUP, frequent_nouns
 from bayes.files.topic_lists import TopicWords, parse_topics
 from bayes.kernels.mentions import CLAUSE, PAIR, ROW, TOPIC
-from bayes.model.text_vectors import embed
-from bayes.model.word_vectors import word_vectors
+from bayes.model.vectors.text_vectors import embed
+from bayes.model.vectors.word_vectors import word_vectors
 from bayes.text.buffers import from_list
 from bayes.text.walker import Walker
 from bayes.text.words import HAN

@@ -15,7 +15,7 @@ from bayes.parallel import Progress, unwatched
 
 if TYPE_CHECKING:
     from bayes.files import Source
-    from bayes.model.batch import Feed
+    from bayes.model.labelled.batch import Feed
 
 _DATA_SUFFIXES = ".csv .tsv .txt .json .jsonl .parquet .xls .xlsx .gz .zip".split()
 
@@ -207,6 +207,6 @@ def check_model_output(output: str, inputs: Sequence[Any]) -> None:
 
 
 def feed(chunks: Iterable[Any], progress: Progress = unwatched) -> "Feed":
-    from bayes.model.batch import Feed
+    from bayes.model.labelled.batch import Feed
 
     return Feed(chunks, progress)

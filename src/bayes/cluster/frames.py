@@ -20,7 +20,7 @@ from bayes.files.inputs import Input
 from bayes.files.names import free_name
 from bayes.files.part import in_memory, text_schema
 from bayes.labelling import Labeller
-from bayes.training.intake import Intake
+from bayes.training.reading.intake import Intake
 
 if TYPE_CHECKING:
     from dask.dataframe import DataFrame

@@ -13,9 +13,9 @@ from bayes.cluster.connection import Cluster, name_of
 from bayes.errors import BayesError, warn
 from bayes.evaluation.overlap import Overlap
 from bayes.files import Source
-from bayes.model.batch import Chunk, Feed
+from bayes.model.labelled.batch import Chunk, Feed
 from bayes.parallel import Progress, unwatched
-from bayes.training.intake import Intake
+from bayes.training.reading.intake import Intake
 
 # Each task sends one table of counts however much it read, so tasks are few and large.
 TASKS_PER_THREAD = 2

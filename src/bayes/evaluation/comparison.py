@@ -13,8 +13,8 @@ from bayes.answers.scoreboards import scoreboard
 from bayes.classifier import Classifier
 from bayes.errors import BayesError
 from bayes.evaluation import paired
-from bayes.model.batch import Batch, Feed
-from bayes.model.classes import Label, LabelBook
+from bayes.model.labelled.batch import Batch, Feed
+from bayes.model.labelled.classes import Label, LabelBook
 
 _EXAMPLES, _LONGEST = 5, 2000  # texts for each side, and the bytes of each
 

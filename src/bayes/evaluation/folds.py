@@ -17,16 +17,21 @@ from bayes.classifier import Classifier
 from bayes.columns import LabelColumn, TextColumn, WeightColumn
 from bayes.errors import BayesError, BayesWarning
 from bayes.evaluation.overlap import copy_groups, fingerprints
-from bayes.model.batch import Feed
-from bayes.model.classes import Label, LabelBook, check_classes, class_number, plain_label
 from bayes.model.held_out import BEYOND_DOUBT, UNCLEAR
-from bayes.model.label_columns import Indicators
-from bayes.model.label_matrix import LabelMatrix
-from bayes.model.policy import class_shifts, least_confidences, plain_policy, without_unknown
+from bayes.model.labelled.batch import Feed
+from bayes.model.labelled.classes import Label, LabelBook, check_classes, class_number, plain_label
+from bayes.model.labelled.label_columns import Indicators
+from bayes.model.labelled.label_matrix import LabelMatrix
+from bayes.model.labelled.policy import (
+    class_shifts,
+    least_confidences,
+    plain_policy,
+    without_unknown,
+)
 from bayes.model.table import MOST_CLASSES
 from bayes.parallel import Progress, tracked, unwatched
 from bayes.text.buffers import Texts
-from bayes.training.holdout import split
+from bayes.training.held.holdout import split
 
 Answers = Iterator[tuple[np.ndarray, np.ndarray, Predictions]]
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayes.model.classes import Label
-from bayes.model.label_matrix import LabelMatrix
+from bayes.model.labelled.classes import Label
+from bayes.model.labelled.label_matrix import LabelMatrix
 from bayes.text.buffers import Texts, pieces
 from bayes.text.folding import as_string, fold_texts
 from bayes.text.words import HAN, segmenter

@@ -12,8 +12,8 @@ from bayes.evaluation.folds import Labelled
 from bayes.evaluation.giveaways import Giveaway, suspect_tokens, take_out
 from bayes.evaluation.overlap import fingerprints
 from bayes.evaluation.suspects import of_one_label, of_several_labels
-from bayes.model.batch import Feed
-from bayes.model.classes import Label
+from bayes.model.labelled.batch import Feed
+from bayes.model.labelled.classes import Label
 from bayes.parallel import Progress, unwatched
 from bayes.text.buffers import from_list
 

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 
 from bayes.kernels.walk import FINGERPRINT_SHIFT
-from bayes.model.batch import Chunk
+from bayes.model.labelled.batch import Chunk
 from bayes.model.rows import Rows
 from bayes.model.table import Sparse
 from bayes.model.vocabulary import Encoded, Vocabulary
 from bayes.parallel import in_threads
 from bayes.text.buffers import Texts, from_list, pieces
 from bayes.text.walker import Walker
-from bayes.training.copies import near_copies
-from bayes.training.counting import count, counts_of
-from bayes.training.spill import Sample
+from bayes.training.held.copies import near_copies
+from bayes.training.reading.counting import count, counts_of
+from bayes.training.reading.spill import Sample
 
 _PIECE = 1 << 19
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from bayes.answers.scoreboards import widened
 from bayes.evaluation.folds import Answers, Labelled
-from bayes.model.classes import Label
+from bayes.model.labelled.classes import Label
 
 _LEAST_SHARE = 0.05
 

@@ -67,7 +67,7 @@ def add_scores(
     int32 where its `classes` and `values` start; then one more row. With two rival classes there
     are no `values`, and it is instead its one weight, which goes to the second class.
 
-    prior: its codes, step and bias (see `model.prior`). Each row then goes on with the feature's
+    prior: its codes, step and bias (see `PriorWeights`). Each row then goes on with the feature's
     length and the number of its row of codes, or with two rival classes the code itself.
     """
     stride, contrast = row_width(prior), len(out) == 2 and not len(values)

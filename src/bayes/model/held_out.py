@@ -7,8 +7,8 @@ import numpy as np
 
 from bayes.errors import listing
 from bayes.intervals import wilson
-from bayes.model.classes import Label
 from bayes.model.head import FEWEST_ROWS
+from bayes.model.labelled.classes import Label
 
 # Why a model has no estimate.
 TOO_FEW = f"there are under {FEWEST_ROWS} distinct rows"

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bayes.model.label_matrix import LabelMatrix, joined
+from bayes.model.labelled.label_matrix import LabelMatrix, joined
 from bayes.text.buffers import Texts
 
 ROW_BYTES = 32

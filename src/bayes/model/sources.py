@@ -14,11 +14,11 @@ from bayes.kernels.walk import LOW
 from bayes.model.counts import Counts
 from bayes.model.head import Head
 from bayes.model.label_head import LabelHead
-from bayes.model.moments import Moments
-from bayes.model.prior import PriorWeights
 from bayes.model.ratios import RUNS, Ratios
-from bayes.model.seeds import Seeds
 from bayes.model.table import Sparse
+from bayes.model.vectors.moments import Moments
+from bayes.model.vectors.prior import PriorWeights
+from bayes.model.vectors.seeds import Seeds
 from bayes.model.weights import Weights
 
 Slopes = Mapping[str, float]

@@ -11,7 +11,7 @@ from bayes.columns import LEAST_WEIGHT
 from bayes.kernels import descent, index, neighbours, passes, sparse
 from bayes.kernels.walk import PAIR, TRIPLE, WORD
 from bayes.model.counts import Counts
-from bayes.model.label_matrix import LabelMatrix, joined
+from bayes.model.labelled.label_matrix import LabelMatrix, joined
 from bayes.model.rows import Rows
 from bayes.model.table import MOST_CLASSES, Sparse, kinds_of
 from bayes.text.buffers import offsets_of

@@ -7,8 +7,8 @@ from bayes.answers.predictions import Prediction
 from bayes.classifier import Classifier, from_model, load
 from bayes.columns import Text
 from bayes.errors import BayesError
+from bayes.model.labelled.policy import without_unknown
 from bayes.model.neutral import has_neutral, two_way
-from bayes.model.policy import without_unknown
 
 PATH = Path(__file__).with_name("sentiment.bayes")
 

@@ -11,8 +11,8 @@ import numpy as np
 from bayes.columns import LEAST_WEIGHT
 from bayes.kernels.walk import LOW, LOW_BITS
 from bayes.model.counts import MOST_ROWS, Counts
-from bayes.model.prior import PriorWeights
 from bayes.model.table import Sparse
+from bayes.model.vectors.prior import PriorWeights
 from bayes.model.vocabulary import MOST_FEATURES
 from bayes.model.weights import Weights
 

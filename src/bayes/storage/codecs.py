@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bayes.model.moments import Moments
-from bayes.model.seeds import Seeds
 from bayes.model.sources import Compressed, NaiveBayes, Prior, Source, Svm
+from bayes.model.vectors.moments import Moments
+from bayes.model.vectors.seeds import Seeds
 from bayes.storage.archive import (
     Arrays,
     Header,

@@ -4,7 +4,7 @@ import numpy as np
 
 from bayes.model.head import FEWEST_ROWS, STRAIGHT
 from bayes.model.held_out import NOT_MEASURED
-from bayes.model.policy import class_shifts
+from bayes.model.labelled.policy import class_shifts
 from bayes.model.trained import Model
 from bayes.storage import format2
 from bayes.storage.archive import Header, Reader

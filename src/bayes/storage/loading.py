@@ -6,7 +6,7 @@ import zlib
 from typing import BinaryIO
 
 from bayes.errors import BayesError
-from bayes.model.policy import Policy, plain_policy
+from bayes.model.labelled.policy import Policy, plain_policy
 from bayes.model.trained import Model
 from bayes.storage import format1, format2
 from bayes.storage.archive import Reader, require

@@ -10,16 +10,16 @@ import numpy as np
 from bayes.errors import BayesError
 from bayes.kernels.walk import LOW, WORD
 from bayes.model.counts import Counts
-from bayes.model.policy import Policy
-from bayes.model.prior import PriorWeights, find
+from bayes.model.labelled.policy import Policy
 from bayes.model.sources import Compressed, usual_head
 from bayes.model.table import Sparse, kinds_of
-from bayes.model.text_vectors import table_for
 from bayes.model.trained import Model
+from bayes.model.vectors.prior import PriorWeights, find
+from bayes.model.vectors.text_vectors import table_for
 from bayes.model.weights import Weights
 from bayes.storage import writing
 from bayes.text.walker import Walker
-from bayes.training.out_of_scope import rescale_scope
+from bayes.training.held.out_of_scope import rescale_scope
 
 _SCOPE_BYTES = 32  # by which its numbers may yet grow
 _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "gi": 2**30}

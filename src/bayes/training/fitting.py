@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from bayes.errors import BayesError
-from bayes.model.batch import Feed
-from bayes.model.classes import Label, check_classes, check_labels
-from bayes.model.policy import class_shifts
+from bayes.model.labelled.batch import Feed
+from bayes.model.labelled.classes import Label, check_classes, check_labels
+from bayes.model.labelled.policy import class_shifts
 from bayes.model.recipe import Recipe
 from bayes.model.trained import Model
 from bayes.text.walker import Walker
-from bayes.training.caps import check_caps, prove
-from bayes.training.intake import Intake
-from bayes.training.spill import RowStore, Sample
+from bayes.training.held.caps import check_caps, prove
+from bayes.training.reading.intake import Intake
+from bayes.training.reading.spill import RowStore, Sample
 from bayes.training.trainer import train
 from bayes.training.unlabelled import train_with_unlabelled
 

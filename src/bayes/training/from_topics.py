@@ -7,18 +7,17 @@ from typing import Any
 import numpy as np
 
 from bayes.errors import BayesError, listing
-from bayes.model.batch import Feed
 from bayes.model.class_phrases import Phrases
-from bayes.model.classes import Label
-from bayes.model.moments import Moments
+from bayes.model.labelled.batch import Feed
+from bayes.model.labelled.classes import Label
 from bayes.model.recipe import Recipe
 from bayes.model.rows import Rows
-from bayes.model.seeds import Seeds
 from bayes.model.sources import usual_head
 from bayes.model.trained import Model
+from bayes.model.vectors.moments import Moments
+from bayes.model.vectors.seeds import Seeds
 from bayes.text.walker import Walker
-from bayes.training.calibration import softmax
-from bayes.training.intake import Intake
+from bayes.training.held.calibration import softmax
 from bayes.training.pretrained import (
     MOST_CLASSES,
     own_say,
@@ -27,7 +26,8 @@ from bayes.training.pretrained import (
     vectors_of,
     with_own_say,
 )
-from bayes.training.spill import RowStore
+from bayes.training.reading.intake import Intake
+from bayes.training.reading.spill import RowStore
 from bayes.training.trainer import train
 from bayes.training.unlabelled import read_unlabelled
 

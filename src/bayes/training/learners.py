@@ -14,10 +14,10 @@ from bayes.model.table import Sparse
 from bayes.model.trained import Model
 from bayes.model.vocabulary import Encoded
 from bayes.parallel import Progress, in_threads, tracked
-from bayes.training.holdout import Fold
-from bayes.training.intake import Corpus
+from bayes.training.earlier.previous import Previous
+from bayes.training.held.holdout import Fold
 from bayes.training.pretrained import learn_prior, may_help, unfitted_prior
-from bayes.training.previous import Previous
+from bayes.training.reading.intake import Corpus
 from bayes.training.svm import Descent, Matrix, blocks
 
 _PIECE = 1 << 20

@@ -8,17 +8,17 @@ import numpy as np
 from bayes.kernels.linear import EXTRA
 from bayes.kernels.walk import WORD
 from bayes.model.head import FEWEST_ROWS, Head, Scores
-from bayes.model.moments import Moments
-from bayes.model.prior import PriorWeights, find
 from bayes.model.rows import Rows
 from bayes.model.sources import Prior
 from bayes.model.table import Sparse, kinds_of
-from bayes.model.text_vectors import embed, table_for
 from bayes.model.trained import Model
+from bayes.model.vectors.moments import Moments
+from bayes.model.vectors.prior import PriorWeights, find
+from bayes.model.vectors.text_vectors import embed, table_for
 from bayes.model.weights import Weights, add_up
 from bayes.parallel import in_threads
-from bayes.training.holdout import Fold
-from bayes.training.intake import Corpus
+from bayes.training.held.holdout import Fold
+from bayes.training.reading.intake import Corpus
 
 MOST_ROWS = 20_000  # from which the rows themselves teach all that it knows
 MOST_CLASSES = 256  # it takes a byte for each word and class

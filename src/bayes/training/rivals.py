@@ -11,9 +11,9 @@ from bayes.model.recipe import Method
 from bayes.model.sources import Compressed, usual_head
 from bayes.model.table import Sparse
 from bayes.model.trained import Model
-from bayes.training.drift import steadied
-from bayes.training.intake import Corpus
-from bayes.training.selection import MOST_LOPSIDED, lopsidedness
+from bayes.training.earlier.drift import steadied
+from bayes.training.earlier.selection import MOST_LOPSIDED, lopsidedness
+from bayes.training.reading.intake import Corpus
 
 LARGE = 0.05  # the share of all rows from which a batch moves the head
 # On a compressed model, rows of one class must be learned by their rarest features alone, or they

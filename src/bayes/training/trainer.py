@@ -30,14 +30,14 @@ from bayes.model.sources import Source, usual_head
 from bayes.model.trained import Model
 from bayes.model.vocabulary import Vocabulary
 from bayes.parallel import Progress, in_threads, unwatched
-from bayes.training.calibration import Targets, fit_head
-from bayes.training.holdout import FOLDS, MOST_FOLDS, Fold, hold_out
-from bayes.training.intake import Corpus
-from bayes.training.label_calibration import fit_label_head, weigh_prior
+from bayes.training.earlier.previous import Previous, PreviousLabels
+from bayes.training.held.calibration import Targets, fit_head
+from bayes.training.held.holdout import FOLDS, MOST_FOLDS, Fold, hold_out
+from bayes.training.held.label_calibration import fit_label_head, weigh_prior
+from bayes.training.held.out_of_scope import fit_scope
 from bayes.training.learners import LEARNERS, Task, unfitted_sources
-from bayes.training.out_of_scope import fit_scope
 from bayes.training.pretrained import own_say, with_own_say
-from bayes.training.previous import Previous, PreviousLabels
+from bayes.training.reading.intake import Corpus
 
 _BESIDE_PRIOR = 0.6
 _MODESTY = 0.6  # of a head that too few rows have vouched for

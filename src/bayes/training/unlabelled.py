@@ -19,12 +19,12 @@ from bayes.model.weights import add_up
 from bayes.parallel import Progress, in_threads, tracked
 from bayes.text.buffers import pieces
 from bayes.text.walker import Walker
-from bayes.training.calibration import Targets, fit_head, softmax
-from bayes.training.counting import count, counts_of
-from bayes.training.holdout import Fold, hold_out
-from bayes.training.intake import Corpus
-from bayes.training.out_of_scope import fit_scope
-from bayes.training.spill import RowStore, Sample
+from bayes.training.held.calibration import Targets, fit_head, softmax
+from bayes.training.held.holdout import Fold, hold_out
+from bayes.training.held.out_of_scope import fit_scope
+from bayes.training.reading.counting import count, counts_of
+from bayes.training.reading.intake import Corpus
+from bayes.training.reading.spill import RowStore, Sample
 from bayes.training.trainer import measured, train
 
 ROUNDS = 4

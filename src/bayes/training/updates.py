@@ -7,9 +7,12 @@ import numpy as np
 
 from bayes.errors import BayesError, listing
 from bayes.labels import label_key
-from bayes.model.batch import Feed
 from bayes.model.class_phrases import Phrases
-from bayes.model.classes import (
+from bayes.model.counts import Counts
+from bayes.model.head import Head
+from bayes.model.held_out import HeldOut
+from bayes.model.labelled.batch import Feed
+from bayes.model.labelled.classes import (
     WRONG_COLUMN,
     Label,
     align,
@@ -17,20 +20,17 @@ from bayes.model.classes import (
     nearly_unique,
     nothing_in_common,
 )
-from bayes.model.counts import Counts
-from bayes.model.head import Head
-from bayes.model.held_out import HeldOut
 from bayes.model.recipe import Method
 from bayes.model.trained import Model
 from bayes.parallel import Progress
 from bayes.text.buffers import from_list
 from bayes.text.phrases import FEWEST_ROWS
-from bayes.training.caps import prove_again
-from bayes.training.counting import PRUNED_NOTE, count
-from bayes.training.intake import Corpus, Intake
+from bayes.training.held.caps import prove_again
 from bayes.training.pretrained import MOST_CLASSES
+from bayes.training.reading.counting import PRUNED_NOTE, count
+from bayes.training.reading.intake import Corpus, Intake
+from bayes.training.reading.spill import RowStore
 from bayes.training.rivals import LARGE, add_to_rivals
-from bayes.training.spill import RowStore
 from bayes.training.trainer import train
 
 

@@ -1,7 +1,7 @@
 """Texts cut down to the part worth reading."""
 
 from bayes.classifier import Classifier
-from bayes.model.classes import Label
+from bayes.model.labelled.classes import Label
 from bayes.text.words import HAN
 from bayes.web.marks import Mark, marks
 

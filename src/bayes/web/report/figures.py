@@ -17,9 +17,9 @@ from bayes.errors import BayesError, listing
 from bayes.files import Block, Source, arrays
 from bayes.files.names import look_up
 from bayes.kernels.linear import ANSWERED, UNCERTAIN
-from bayes.model.classes import map_example
-from bayes.model.label_columns import label_matrix
-from bayes.model.label_matrix import LabelMatrix
+from bayes.model.labelled.classes import map_example
+from bayes.model.labelled.label_columns import label_matrix
+from bayes.model.labelled.label_matrix import LabelMatrix
 from bayes.model.neutral import NEGATIVE, POSITIVE
 from bayes.parallel import Progress
 from bayes.text.buffers import pieces

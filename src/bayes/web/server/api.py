@@ -13,7 +13,7 @@ from pydantic_core import to_json
 from bayes.answers.label_predictions import LabelPrediction
 from bayes.answers.predictions import Prediction
 from bayes.classifier import Classifier, from_model
-from bayes.model.classes import Label
+from bayes.model.labelled.classes import Label
 from bayes.web.marks import colours, marks
 from bayes.web.server import request_limits
 from bayes.web.server.model_cache import ModelCache

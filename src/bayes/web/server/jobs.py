@@ -14,7 +14,7 @@ from bayes.classifier import Classifier, load
 from bayes.errors import BayesError, BayesWarning
 from bayes.files import ReadOptions, Source, TableWriter
 from bayes.labelling import Labeller
-from bayes.model.batch import Feed
+from bayes.model.labelled.batch import Feed
 from bayes.web.pages import Language
 from bayes.web.report import make_report
 from bayes.web.report.dates import DateOrder

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bayes.model.word_vectors import WordVectors
+from bayes.model.vectors.word_vectors import WordVectors
 
 _LEVELS = 127
 

@@ -8,8 +8,8 @@ from bayes.kernels import descent, passes
 from bayes.kernels.fold import GROWTH
 from bayes.kernels.walk import WORD
 from bayes.model.table import kinds_of
+from bayes.model.vectors.word_vectors import WordVectors, word_vectors
 from bayes.model.vocabulary import build_index
-from bayes.model.word_vectors import WordVectors, word_vectors
 from bayes.text.buffers import Texts, from_list
 from bayes.text.walker import Walker
 from bayes.text.words import HAN

@@ -7,9 +7,9 @@ from itertools import chain
 import numpy as np
 
 from bayes.errors import BayesError
-from bayes.model.batch import Batch, Feed
-from bayes.model.classes import Label, LabelBook, align, class_number
 from bayes.model.counts import Counts
+from bayes.model.labelled.batch import Batch, Feed
+from bayes.model.labelled.classes import Label, LabelBook, align, class_number
 from bayes.model.recipe import Recipe
 from bayes.model.rows import Rows
 from bayes.model.scope import Scope
@@ -17,8 +17,8 @@ from bayes.model.trained import Model
 from bayes.parallel import in_threads
 from bayes.text.buffers import refuse_cells
 from bayes.text.walker import Walker
-from bayes.training.counting import PRUNED_NOTE, Accumulator, count, count_labels, counts_of
-from bayes.training.spill import RowStore, Sample
+from bayes.training.reading.counting import PRUNED_NOTE, Accumulator, count, count_labels, counts_of
+from bayes.training.reading.spill import RowStore, Sample
 
 _PIECE, _LOOK_AHEAD = 1 << 20, 8 << 20
 

@@ -14,10 +14,10 @@ from bayes.model.rows import Rows
 from bayes.model.table import Sparse, kinds_of
 from bayes.model.trained import Model
 from bayes.model.weights import add_up
-from bayes.training.calibration import Targets
-from bayes.training.drift import expected
-from bayes.training.intake import Corpus
-from bayes.training.selection import MOST_LOPSIDED, Selection, lopsidedness, missing_classes
+from bayes.training.earlier.drift import expected
+from bayes.training.earlier.selection import MOST_LOPSIDED, Selection, lopsidedness, missing_classes
+from bayes.training.held.calibration import Targets
+from bayes.training.reading.intake import Corpus
 from bayes.training.svm import Earlier
 
 _LOPSIDED_MISSING = 3.0  # rows taken to be left out for each one of a wholly lopsided batch

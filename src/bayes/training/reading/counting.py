@@ -6,7 +6,7 @@ import numpy as np
 
 from bayes.kernels import passes
 from bayes.model.counts import Counts
-from bayes.model.label_matrix import LabelMatrix
+from bayes.model.labelled.label_matrix import LabelMatrix
 from bayes.model.rows import LABELLED, UNLABELLED, Rows
 from bayes.model.table import Sparse
 from bayes.model.vocabulary import MOST_FEATURES

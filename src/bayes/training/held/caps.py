@@ -10,9 +10,9 @@ import numpy as np
 from bayes.answers.estimate import decision_of
 from bayes.errors import BayesError
 from bayes.intervals import effective_rows, most_hits, trials_needed
-from bayes.model.classes import Label, LabelBook, class_number
 from bayes.model.held_out import TOO_ALIKE, UNCLEAR, HeldOut
-from bayes.model.policy import Caps
+from bayes.model.labelled.classes import Label, LabelBook, class_number
+from bayes.model.labelled.policy import Caps
 from bayes.model.trained import Model
 
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from bayes.columns import as_arrow, as_list, is_missing
 from bayes.errors import BayesError, listing
-from bayes.model.classes import LabelBook, plain_label
-from bayes.model.label_matrix import LabelMatrix
+from bayes.model.labelled.classes import LabelBook, plain_label
+from bayes.model.labelled.label_matrix import LabelMatrix
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ import numpy as np
 
 from bayes.columns import as_weights, in_step
 from bayes.errors import BayesError
-from bayes.model.classes import LabelBook
-from bayes.model.label_columns import as_indicators, label_matrix
-from bayes.model.label_matrix import LabelMatrix
+from bayes.model.labelled.classes import LabelBook
+from bayes.model.labelled.label_columns import as_indicators, label_matrix
+from bayes.model.labelled.label_matrix import LabelMatrix
 from bayes.parallel import Progress, unwatched
 from bayes.text.buffers import Texts, pieces
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bayes.model.moments import Moments
+from bayes.model.vectors.moments import Moments
 
 _WORTH = 15  # real rows, that it takes to move the seeds halfway
 

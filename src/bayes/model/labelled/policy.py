@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bayes.errors import BayesError
-from bayes.model.classes import Label, LabelBook, class_number, plain_label
+from bayes.model.labelled.classes import Label, LabelBook, class_number, plain_label
 
 Policy = dict[str, Any]  # the two settings by name
 

@@ -12,8 +12,8 @@ from bayes.model.held_out import TOO_ALIKE, TOO_FEW, UNCLEAR
 from bayes.model.rows import Rows
 from bayes.model.vocabulary import Encoded, Vocabulary
 from bayes.parallel import in_threads
-from bayes.training.copies import near_copies
-from bayes.training.intake import Corpus
+from bayes.training.held.copies import near_copies
+from bayes.training.reading.intake import Corpus
 from bayes.training.svm import blocks
 
 FOLDS, MOST_FOLDS = 5, 20

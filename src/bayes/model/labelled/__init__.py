@@ -1,0 +1,1 @@
+"""Labels as users give them, and as the model numbers them."""

@@ -1,0 +1,1 @@
+"""The pretrained word vectors, and the linear model on them."""

@@ -1,0 +1,1 @@
+"""What a model's earlier rows mean for the learning of more."""

@@ -1,0 +1,1 @@
+"""Rows that are held out, and all that is fitted to them."""

@@ -1,0 +1,1 @@
+"""The one pass over the rows: counting them, and keeping what is needed."""
