@@ -87,7 +87,7 @@ def _measure(folder, name, peer):
     if ours:  # loads the compiled kernels
         model.fit(*train).predict(texts)
     _, fitting = timed(lambda: model.fit(*train).predict(texts[:1]), 3 if ours else 1)
-    chosen, predicting = timed(lambda: model.predict(texts), 9 if ours else 3)
+    chosen, predicting = timed(lambda: model.predict(texts), 25 if ours else 3)
     given = [np.array(model.classes_)[own > 0] for own in chosen]
     both = MultiLabelBinarizer().fit_transform([*labels, *given])
     scores = (f1_score(*np.split(both, 2), average=kind) for kind in ("micro", "macro"))

@@ -20,6 +20,7 @@ from bayes.text.walker import Walker
 MOST_FEATURES = (1 << index.POSITION_BITS) - 2
 # With this many counts, the rarest features add nothing to accuracy and most of the time.
 _LARGE = 1_500_000
+_LARGE_WITH_LABELS = 600_000  # where each feature also has a pace for each label
 
 
 def aligned_zeros(size: int, dtype: type) -> np.ndarray:
@@ -88,11 +89,13 @@ class Vocabulary:
     def of(counts: Counts, keys: np.ndarray | None = None) -> "Vocabulary":
         """All the features that matter, or just `keys`."""
         table, least = counts.once.table, np.full(8, LEAST_WEIGHT)
-        if large := len(counts.table) > _LARGE:
+        if len(counts.table) > _LARGE:
             least[:], least[WORD], least[[PAIR, TRIPLE]] = 2, LEAST_WEIGHT, 3
+        elif counts.overall and len(counts.table) > _LARGE_WITH_LABELS:
+            least[[PAIR, TRIPLE]] = 2
         if keys is not None:
             table = table.select(keys)
-        elif large:
+        elif least.max() > 1:
             entries, values = np.empty_like(table.entries), np.empty_like(table.values)
             size = sparse.drop_rare(table.entries, table.values, least, entries, values)
             table = Sparse(entries[:size], values[:size])

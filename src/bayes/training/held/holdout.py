@@ -19,6 +19,7 @@ from bayes.training.svm import blocks
 FOLDS, MOST_FOLDS = 5, 20
 _AFFORDABLE = 15_000  # rows × folds. With few rows, a model that lacks a fifth is much the worse
 ENOUGH = 2500  # held-out rows; 1,000 where the classes train in several blocks
+_ENOUGH_WITH_LABELS = 1200  # where each row shows something of every label
 _ENOUGH_OF_A_CLASS = 15
 # The share of held-out rows with a near copy left in training: past the first, the whole sample is
 # searched for them, and past the second there is no estimate.
@@ -56,14 +57,14 @@ def _leaks(sample: Rows, groups: np.ndarray, total: int) -> float:
     return float(1 - (1 - copied.mean()) ** max(total / sample.copies.sum() - 1, 0))
 
 
-def _enough(classes: np.ndarray, count: int) -> int:
+def _enough(classes: np.ndarray, count: int, enough: int) -> int:
     """How many of some rows, from the first on, it takes to measure a model of `count` classes."""
     if len(blocks(count)) > 1:  # each fold then costs much
         return min(1000, len(classes))
     lasts = [np.flatnonzero(classes == k)[:_ENOUGH_OF_A_CLASS].max(initial=0) for k in range(count)]
     fold = len(classes) // FOLDS + 1  # one that is run anyway may as well be full
-    full = min(math.ceil(ENOUGH / fold) * (fold - 1), 2 * ENOUGH)
-    return min(max(ENOUGH, full, max(lasts) + 1), len(classes))
+    full = min(math.ceil(enough / fold) * (fold - 1), 2 * ENOUGH)
+    return min(max(enough, full, max(lasts) + 1), len(classes))
 
 
 def _first(sample: Rows, rows: int) -> Rows:
@@ -89,7 +90,8 @@ def hold_out(
     classes, whole = len(corpus.counts.once.rows), corpus.sample
     if len(whole) < FEWEST_ROWS and not every_row:
         return [], TOO_FEW
-    wanted = len(whole) if every_row else _enough(whole.classes, classes)
+    enough = _ENOUGH_WITH_LABELS if corpus.multi_label else ENOUGH
+    wanted = len(whole) if every_row else _enough(whole.classes, classes, enough)
     for size in wanted, len(whole):
         sample = _first(whole, size)
         encode = partial(vocabulary.encode, corpus.walker)
