@@ -52,6 +52,15 @@ def row_width(prior: Any) -> int:
 
 
 @helper
+def _prior_row(cells: ndarray, at: int, rows: ndarray, width: int) -> tuple[int, float]:
+    """Where a cell's codes start, and what they count for: nothing, past the last cell."""
+    cell = cells[uint64(min(at, len(cells) - 1))]
+    row, inside = uint64(4) * position(cell), float32(at < len(cells))
+    first = uint64(rows.view(np.uint32)[row + uint64(3)]) * uint64(width)
+    return first, inside * amount(cell) * rows[row + uint64(2)]
+
+
+@helper
 def add_scores(
     cells: ndarray,
     rows: ndarray,
@@ -109,12 +118,16 @@ def add_scores(
             cells[count] = cells[at]
             count += uint64(rows[row + uint64(2)] != 0)
             prefetch(prior[0], uint64(starts[row + uint64(3)]) * uint64(len(out)))
-        for at in range(count):
-            row = stride * position(cells[at])
-            first = uint64(starts[row + uint64(3)]) * uint64(len(out))
-            share = factor * amount(cells[at]) * rows[row + uint64(2)]
-            for column in range(len(out)):
-                out[column] += share * prior[0][first + uint64(column)]
+        codes, width = prior[0], len(out)
+        for at in range(0, int64(count), 4):  # four at a time, to touch `out` less often
+            a, by_a = _prior_row(cells[:count], at, rows, width)
+            b, by_b = _prior_row(cells[:count], at + 1, rows, width)
+            c, by_c = _prior_row(cells[:count], at + 2, rows, width)
+            d, by_d = _prior_row(cells[:count], at + 3, rows, width)
+            for column in range(uint64(width)):
+                some = by_a * float32(codes[a + column]) + by_b * float32(codes[b + column])
+                more = by_c * float32(codes[c + column]) + by_d * float32(codes[d + column])
+                out[column] += factor * (some + more)
 
 
 @helper
