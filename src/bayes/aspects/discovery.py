@@ -14,7 +14,7 @@ from bayes.aspects.nouns import MARKUP, frequent_nouns
 from bayes.files.topic_lists import TopicWords, parse_topics
 from bayes.kernels.mentions import CLAUSE, PAIR, ROW, TOPIC
 from bayes.model.vectors.text_vectors import embed
-from bayes.model.vectors.word_vectors import word_vectors
+from bayes.model.vectors.word_vectors import unit_length, word_vectors
 from bayes.text.buffers import from_list
 from bayes.text.walker import Walker
 from bayes.text.words import HAN
@@ -52,13 +52,9 @@ def _usual() -> dict[str, dict[str, bool]]:
     }
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
-
-
 def _directions(words: Sequence[str]) -> np.ndarray:
     """Each word's pretrained vector as a text, of length 1; or 0 for an unknown word."""
-    return _unit(embed(word_vectors(), Walker(), from_list(words))[:, :-1])
+    return unit_length(embed(word_vectors(), Walker(), from_list(words))[:, :-1])
 
 
 class _Usage:
@@ -119,10 +115,13 @@ def _widen(
         return
     mean = np.mean(list(vectors.values()), axis=0)  # what all words of these texts share
     centres = [
-        sum(_unit(vectors[word] - mean) * usage.count([word]) ** 0.5 for word in words)
+        sum(unit_length(vectors[word] - mean) * usage.count([word]) ** 0.5 for word in words)
         for words in topics.values()
     ]
-    cosines = _unit(np.array([vectors[noun] for noun in nouns]) - mean) @ _unit(np.array(centres)).T
+    cosines = (
+        unit_length(np.array([vectors[noun] for noun in nouns]) - mean)
+        @ unit_length(np.array(centres)).T
+    )
     lists, room = list(topics.values()), [_GROWTH * usage.count(each) for each in topics.values()]
     for at in np.argsort(-cosines.max(axis=1), kind="stable"):
         noun, topic = nouns[at], cosines[at].argmax()

@@ -13,6 +13,11 @@ from bayes.model.table import Sparse, kinds_of
 MOST_ROWS = 2**31 - 1
 
 
+def recurrences(frequency: np.ndarray) -> np.ndarray:
+    """A feature seen n times will be seen about n - 0.8 times in as many new rows."""
+    return frequency - 0.8 * np.minimum(frequency, 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Counts:
     table: Sparse  # int32, or float64 once a row's weight was a fraction

@@ -24,6 +24,14 @@ def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
 
 
+def find(ordered: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each key's position among sorted keys, and whether it is really there."""
+    if not len(ordered):
+        return np.zeros(len(keys), np.intp), np.zeros(len(keys), bool)
+    places = np.minimum(np.searchsorted(ordered, keys), len(ordered) - 1)
+    return places, ordered[places] == keys
+
+
 @dataclass(frozen=True, eq=False)
 class Sparse:
     """Sorted, distinct `entries` (feature key | class) and their `values`.

@@ -9,8 +9,8 @@ import numpy as np
 
 from bayes.kernels import linear, passes, sparse
 from bayes.kernels.walk import LOW
-from bayes.model.table import Sparse
-from bayes.model.vectors.prior import PriorWeights, find
+from bayes.model.table import Sparse, find
+from bayes.model.vectors.prior import PriorWeights
 from bayes.model.vocabulary import build_index
 
 _UNSEEN = -4.0

@@ -9,8 +9,8 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from bayes.model.labelled.policy import Policy
+from bayes.model.table import find
 from bayes.model.trained import Model
-from bayes.model.vectors.prior import find
 from bayes.storage.archive import counts_parts, narrow
 from bayes.storage.codecs import CODECS
 

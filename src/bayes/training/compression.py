@@ -9,12 +9,12 @@ import numpy as np
 
 from bayes.errors import BayesError
 from bayes.kernels.walk import LOW, WORD
-from bayes.model.counts import Counts
+from bayes.model.counts import Counts, recurrences
 from bayes.model.labelled.policy import Policy
 from bayes.model.sources import Compressed, usual_head
-from bayes.model.table import Sparse, kinds_of
+from bayes.model.table import Sparse, find, kinds_of
 from bayes.model.trained import Model
-from bayes.model.vectors.prior import PriorWeights, find
+from bayes.model.vectors.prior import PriorWeights
 from bayes.model.vectors.text_vectors import table_for
 from bayes.model.weights import Weights
 from bayes.storage import writing
@@ -67,8 +67,7 @@ class _Pruner:
     def __init__(self, weights: Weights, frequency: np.ndarray, walker: Walker) -> None:
         self.weights, self.table = weights, weights.minimal_table()
         self.features = np.searchsorted(weights.keys, self.table.entries & ~LOW)
-        # A feature seen n times will be seen about n - 0.8 times in as many new rows.
-        self.expected = frequency - 0.8 * np.minimum(frequency, 1)
+        self.expected = recurrences(frequency)
         self.order = np.argsort(-self.expected[self.features] * self.table.values**2, kind="stable")
         words = np.flatnonzero(kinds_of(weights.keys) == WORD)
         self._prior = (

@@ -16,6 +16,7 @@ from bayes.model.sources import usual_head
 from bayes.model.trained import Model
 from bayes.model.vectors.moments import Moments
 from bayes.model.vectors.seeds import Seeds
+from bayes.model.vectors.word_vectors import unit_length
 from bayes.text.walker import Walker
 from bayes.training.held.calibration import softmax
 from bayes.training.pretrained import (
@@ -38,30 +39,29 @@ _FEWEST_TEXTS = 10
 _ROUNDS, _SHARPNESS, _ANCHOR, _HOLD = 10, 30.0, 0.3, 5.0
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
-
-
 def _memberships(names: np.ndarray, texts: np.ndarray) -> np.ndarray:
     """[texts, classes]: soft k-means on the texts' directions, with each class tied to its name."""
-    directions = _unit(texts) - _unit(texts).mean(axis=0)
+    directions = unit_length(texts) - unit_length(texts).mean(axis=0)
     spreads, axes = np.linalg.eigh(directions.T @ directions)
     whitening = axes * (spreads.clip(0) / (spreads.mean() + 1e-9) + 0.5) ** -0.25
-    directions, start = _unit(directions @ whitening), _unit(names @ whitening).astype("f")
+    directions, start = (
+        unit_length(directions @ whitening),
+        unit_length(names @ whitening).astype("f"),
+    )
     centres = start
     for _ in range(_ROUNDS):
         shares = softmax(_SHARPNESS * directions @ centres.T)
         shares /= shares.sum(axis=0) + 1  # one step toward classes of even size
         shares /= shares.sum(axis=1, keepdims=True)
         found = shares.T @ directions / (shares.sum(axis=0) + _HOLD)[:, None]
-        centres = _unit(_ANCHOR * start + found)
+        centres = unit_length(_ANCHOR * start + found)
     return shares
 
 
 def _made_up_rows(names: np.ndarray, texts: np.ndarray | None) -> Moments:
     count, size = names.shape
     rows = _ROWS + _SHARED_ROWS / count
-    names = _unit(names - names.sum(axis=0) / (count + 2))
+    names = unit_length(names - names.sum(axis=0) / (count + 2))
     if texts is None:
         named = Moments.of(_RADIUS * names, np.eye(count), np.full(count, rows))
         return replace(named, scatter=named.scatter + np.eye(size) * rows * count * _NOISE / size)
@@ -78,7 +78,7 @@ def _seeds(
 ) -> tuple[Seeds, list[Label]]:
     """The seeds, and the classes that have no word in the table."""
     taught, vectors = np.flatnonzero(model.taught), vectors_of(model, words, threads)[:, :-1]
-    names = _unit((words.classes == taught[:, None]) @ _unit(vectors))
+    names = unit_length((words.classes == taught[:, None]) @ unit_length(vectors))
     found = vectors_of(model, texts, threads)[:, :-1] if texts else vectors[:0]
     found = found[found.any(axis=1)]
     found = found[: len(found) * (len(found) >= _FEWEST_TEXTS)]

@@ -10,10 +10,10 @@ from bayes.kernels.walk import WORD
 from bayes.model.head import FEWEST_ROWS, Head, Scores
 from bayes.model.rows import Rows
 from bayes.model.sources import Prior
-from bayes.model.table import Sparse, kinds_of
+from bayes.model.table import Sparse, find, kinds_of
 from bayes.model.trained import Model
 from bayes.model.vectors.moments import Moments
-from bayes.model.vectors.prior import PriorWeights, find
+from bayes.model.vectors.prior import PriorWeights
 from bayes.model.vectors.text_vectors import embed, table_for
 from bayes.model.weights import Weights, add_up
 from bayes.parallel import in_threads

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bayes.model.table import find
 from bayes.model.vectors.word_vectors import WordVectors
 
 _LEVELS = 127
@@ -82,11 +83,3 @@ class PriorWeights:
         rows[places, 2] = self.lengths
         rows.view(np.uint32)[places, 3] = np.arange(len(places))
         return keys, rows
-
-
-def find(ordered: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each key's position among sorted keys, and whether it is really there."""
-    if not len(ordered):
-        return np.zeros(len(keys), np.intp), np.zeros(len(keys), bool)
-    places = np.minimum(np.searchsorted(ordered, keys), len(ordered) - 1)
-    return places, ordered[places] == keys

@@ -15,6 +15,10 @@ _LEVELS = 7  # on each side of zero, so that a number takes four bits
 _PAIRS = np.column_stack(np.divmod(np.arange(256), 16)).astype(np.float32) - _LEVELS
 
 
+def unit_length(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+
+
 @dataclass(frozen=True, eq=False)
 class WordVectors:
     """A text's vector is Σ amount × row / √(1 + Σ (amount × the row's length)²), over its features.

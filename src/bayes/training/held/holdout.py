@@ -10,6 +10,7 @@ from bayes.kernels.walk import FINGERPRINT_SHIFT
 from bayes.model.head import FEWEST_ROWS
 from bayes.model.held_out import TOO_ALIKE, TOO_FEW, UNCLEAR
 from bayes.model.rows import Rows
+from bayes.model.table import find
 from bayes.model.vocabulary import Encoded, Vocabulary
 from bayes.parallel import in_threads
 from bayes.training.held.copies import near_copies
@@ -34,8 +35,7 @@ class Fold:
     encoded: Encoded  # the same
 
     def trains_on(self, digests: np.ndarray) -> np.ndarray:
-        held = self.held.digests
-        return held[np.minimum(np.searchsorted(held, digests), len(held) - 1)] != digests
+        return ~find(self.held.digests, digests)[1]
 
 
 def split(groups: np.ndarray, classes: np.ndarray, folds: int) -> list[np.ndarray]:

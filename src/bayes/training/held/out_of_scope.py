@@ -6,8 +6,9 @@ import numpy as np
 
 from bayes.answers.estimate import decision_of
 from bayes.kernels.walk import WORD
+from bayes.model.counts import recurrences
 from bayes.model.held_out import HeldOut
-from bayes.model.table import Sparse, kinds_of
+from bayes.model.table import Sparse, find, kinds_of
 from bayes.model.trained import Model
 
 
@@ -25,15 +26,14 @@ def fit_scope(model: Model, held: HeldOut | None, trust: float = 1.0) -> Model:
 def _usual_signs(model: Model, counts: Sparse) -> np.ndarray:
     """In proportion to the mean lead, familiarity and known words of new texts, by the counts."""
     keys, frequency = counts.keys, counts.by_feature()
-    # A feature seen n times will be seen about n - 0.8 times in as many new rows.
-    expected = (frequency - 0.8 * np.minimum(frequency, 1)) / frequency
+    expected = recurrences(frequency) / frequency
     counts = Sparse(counts.entries, counts.values * np.repeat(expected, np.diff(counts.starts)))
     lead, known, mass = 0.0, np.zeros(len(keys), bool), expected * frequency
     for layer in model.layers:
         places, found = layer.find(keys)
         table = layer.table.select(keys)
-        at = np.searchsorted(counts.entries, table.entries).clip(max=len(counts) - 1)
-        own = (counts.values[at] * table.values)[counts.entries[at] == table.entries].sum()
+        at, counted = find(counts.entries, table.entries)
+        own = (counts.values[at] * table.values)[counted].sum()
         mean = (mass * table.by_key(keys)).sum() / len(model.labels)
         lead += (own - mean) / np.sqrt((mass * found * layer.scale[places] ** 2).sum() + 1e-9)
         known |= found
