@@ -2,7 +2,11 @@
 
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable
+
+from bayes import messages
+
+listing: Callable[..., str] = messages.listing
 
 OUT_OF_MEMORY = (
     "There is not enough memory for this job. Close other programs, or give it fewer rows or "
@@ -12,10 +16,14 @@ _NO_ROOM = "start new thread", "launch worker thread", "map segment", "allocate 
 
 
 class BayesError(ValueError):
-    """Base of every error raised for bad input."""
+    """Base of every error raised for bad input. It holds a `Message`."""
 
 
-class NotFittedError(BayesError, AttributeError):
+class CallError(BayesError):
+    """A mistake in a Python call, which no command or request can make. It is in English alone."""
+
+
+class NotFittedError(CallError, AttributeError):
     """A classifier was used before it was trained. AttributeError keeps `hasattr` working."""
 
 
@@ -37,10 +45,3 @@ def warn(note: str) -> None:
     while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "bayes":
         frame, level = frame.f_back, level + 1
     warnings.warn(note, BayesWarning, stacklevel=level)
-
-
-def listing(values: Iterable[object], most: int = 8) -> str:
-    """Quote the first few values for a message."""
-    shown = [repr(value) for value in values]
-    more = f" and {len(shown) - most:,} more" if len(shown) > most else ""
-    return ", ".join(text if len(text) <= 40 else text[:39] + "…" for text in shown[:most]) + more

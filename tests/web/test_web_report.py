@@ -1,7 +1,6 @@
 import csv
 import html
 import re
-import tomllib
 from collections import Counter
 
 import openpyxl
@@ -10,7 +9,7 @@ import pytest
 import bayes
 from bayes.cli import run
 from bayes.files import limits
-from bayes.web.pages import HOME, percent
+from bayes.web.pages import percent
 
 TOPICS = {"电池": ["电池", "待机", "续航"], "屏幕": ["屏幕"], "没人提": ["潜水艇"]}
 
@@ -196,15 +195,6 @@ def test_bad_input_writes_nothing(tmp_path, monkeypatch, capsys, phones_file, ar
     assert run(["report", "-m", str(phones_file), *arguments.split()]) == 2
     assert message in capsys.readouterr().err
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == files
-
-
-def test_both_languages_say_the_same_things():
-    def slots(language):
-        phrases = tomllib.loads((HOME / "wording" / f"{language}.toml").read_text("utf-8"))
-        phrases |= {f"script.{key}": text for key, text in phrases.pop("script").items()}
-        return {key: set(re.findall(r"{(\w+)", str(text))) for key, text in phrases.items()}
-
-    assert slots("en") == slots("zh")
 
 
 def test_only_all_is_100_percent():

@@ -1,28 +1,32 @@
 """Templates, and their wording in each language."""
 
 import functools
-import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import jinja2
 
-Language = Literal["en", "zh"]
+from bayes.messages import Language, Message, entries, say
+
 HOME = Path(__file__).parent
 
 
 class Wording:
-    """`say("rows", n=3)` is a phrase of wording/*.toml. Of two forms, `n` chooses."""
+    """`say("rows", n=3)` is a phrase of one part of the catalogue, or else of its common part.
 
-    def __init__(self, language: Language) -> None:
-        self.language = language
-        self.phrases = tomllib.loads((HOME / "wording" / f"{language}.toml").read_text("utf-8"))
+    With `page`, options have the names of the page's controls.
+    """
+
+    def __init__(self, language: Language, part: str = "page", page: bool = False) -> None:
+        self.language, self.part, self.page = language, part, page
+        self.phrases = entries(language, "common") | entries(language, part)
 
     def __call__(self, key: str, **values: Any) -> str:
-        phrase = self.phrases[key]
-        return (phrase if isinstance(phrase, str) else phrase[int(values["n"] != 1)]).format(
-            **values
-        )
+        return say(self.message(key, **values), self.language, self.page)
+
+    def message(self, key: str, **values: Any) -> Message:
+        own = key.partition(".")[0] in entries(self.language, self.part)
+        return Message(f"{self.part if own else 'common'}.{key}", **values)
 
     def label(self, label: object) -> str:
         return self.phrases["labels"].get(str(label), str(label))

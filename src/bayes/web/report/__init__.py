@@ -28,7 +28,7 @@ class Report:
     workbook: bytes  # the topic table, as .xlsx
     topics: str  # the topics and their words, as a topics file
     rows: int
-    notes: list[str]  # in English, like the reader's
+    notes: list[str]
 
 
 def make_report(
@@ -44,14 +44,16 @@ def make_report(
     period: Period | None = None,
     complaint: Sequence[str] = (),
     lang: Language | None = None,
+    page: bool = False,
     progress: Progress = unwatched,
 ) -> Report:
+    """With `page`, the report's advice names the page's controls in place of options."""
     totals = Totals(source, model, complaint_places(model.model_.labels, complaint), by, date)
     sample = Sample(source, model, lambda done: progress(done / 4))
     used = topics or Topics(find_topics(sample.texts))
     totals.run(used, sample.commonest, lambda done: progress((1 + 3 * done) / 4))
     periods, date_notes = find_periods(totals, date_order, period)
-    say, english = Wording(lang or sample.language), Wording("en")
+    say = Wording(lang or sample.language, "report", page)
     view = View(totals, sample, periods, say)
     workbook = topic_workbook(view)
     notes = [*sample.notes, *totals.notes, *date_notes]
@@ -70,5 +72,5 @@ def make_report(
         topics_file=b64encode(words.encode(errors="replace")).decode(),
         notes=[say(key, **values) for key, values in notes],
     )
-    said = [english(key, **values) for key, values in notes]
+    said: list[str] = [say.message(key, **values) for key, values in notes]
     return Report(html, workbook, words, totals.rows, said)
