@@ -200,7 +200,7 @@ def test_a_named_encoding(make):
         ("a.txt", "# 话题\n价格=价格,便宜\n物流=快递,发货\n包装=包装\n".encode(), "topics file"),
         ("a.txt", b"battery = battery, charge\nscreen = screen, display\n", "topics file"),
         ("a.parquet", b"PAR1", "Parquet"),
-        ("a.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
+        ("a.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text.*image/png"),
         ("a.csv", b"text,label" + b"," * 20_000, "16,384 columns"),
     ],
 )
@@ -257,10 +257,12 @@ def with_word(word):
         ("utf-8", "à é ½ £5 × 5μm нет 好 isn’t naïve"),
     ],
 )
-def test_a_lone_word_in_a_common_encoding_needs_no_note(make, encoding, words):
-    for texts in map(with_word, words.split()):
-        data = read(make("a.txt", "\n".join(texts), encoding))
-        assert (data.texts, len(data.notes)) == (texts, 1)
+def test_a_lone_word_in_a_common_encoding_is_read_and_named(make, encoding, words):
+    for word in words.split():
+        data = read(make("a.txt", "\n".join(with_word(word)), encoding))
+        assert data.texts == with_word(word)
+        named = [note.questions[0].choices for note in data.notes[1:]]
+        assert [next(iter(x.values()))[0] in word for x in named] == [True] * (encoding != "utf-8")
 
 
 @pytest.mark.parametrize(

@@ -200,7 +200,7 @@ def test_a_failure_leaves_the_old_file(make, tmp_path, suffix):
 
 
 def test_excel_limits_are_errors(tmp_path, monkeypatch):
-    with pytest.raises(BayesError, match="Row 2, column 1 is longer"):
+    with pytest.raises(BayesError, match="Row 2, column 1 does not fit"):
         write(tmp_path / "a.xlsx", pa.table({"text": ["👍" * 20_000]}))
     monkeypatch.setattr(excel_output, "MAX_ROWS", 3)
     with pytest.raises(BayesError, match="at most 3 rows"):

@@ -17,7 +17,8 @@ from pathlib import Path, PurePath
 from typing import IO, BinaryIO
 from urllib.parse import unquote
 
-from bayes.errors import BayesError, listing
+from bayes.errors import BayesError, CallError
+from bayes.messages import Message, listing
 
 PathLike = str | os.PathLike[str]
 
@@ -42,7 +43,7 @@ class Input:
     folder: str | None = None  # the folder that it was found in, if a folder was given
     spooled: bool = False
     fraction_read: float = 0.0
-    notes: dict[str, str] = field(default_factory=dict)
+    notes: dict[str, Message] = field(default_factory=dict)
 
     @property
     def suffix(self) -> str:
@@ -72,12 +73,12 @@ class Input:
         with self._explained():
             return self.path.stat().st_size
 
-    def note(self, kind: str, message: str) -> None:
+    def note(self, said: Message) -> None:
         """Keep the first note of each kind, however often the file is read."""
-        self.notes.setdefault(kind, f"{self.name}: {message}")
+        self.notes.setdefault(said.code, about(self.name, said))
 
-    def error(self, message: str, line: int | None = None) -> BayesError:
-        return BayesError(f"{self.name}{f', line {line}' if line else ''}: {message}")
+    def error(self, said: Message, line: int | None = None) -> BayesError:
+        return BayesError(about(self.name, said, line))
 
     def open(self) -> IO[bytes]:
         return self.path.open("rb")
@@ -101,11 +102,16 @@ class Input:
         try:
             yield
         except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
-            raise self.error(
-                f"the gzip or zip data is damaged ({error}). Fetch it again."
-            ) from error
+            raise self.error(Message("files.damaged", cause=error)) from error
         except OSError as error:
-            raise self.error(f"cannot read it: {error.strerror or error}.") from error
+            raise self.error(Message("files.unreadable", cause=error.strerror or error)) from error
+
+
+def about(name: str, said: Message, line: int | None = None) -> Message:
+    """What is said of a file, after its name."""
+    if line:
+        return Message("files.at_line", name=name, line=line, said=said)
+    return Message("files.in_file", name=name, said=said)
 
 
 def find_inputs(paths: Sequence[PathLike], notes: list[str]) -> list[Input]:
@@ -113,20 +119,20 @@ def find_inputs(paths: Sequence[PathLike], notes: list[str]) -> list[Input]:
     found: dict[object, Input] = {}
     for argument in paths:
         if not isinstance(argument, str | os.PathLike):
-            raise BayesError(f"Expected the path of a file, not a {type(argument).__name__}.")
+            raise CallError(f"Expected the path of a file, not a {type(argument).__name__}.")
         label, pattern = None, os.fspath(argument)
         if "=" in pattern and not matching(pattern):
             label, pattern = pattern.split("=", 1)
             if not label.strip():
-                raise BayesError(f"{argument} has no label before '='. Write LABEL=FILE.")
+                raise BayesError(Message("files.no_label_before", argument=argument))
         if not (matches := matching(pattern)):
-            raise BayesError(f"Cannot find {pattern!r}. Check the name and the current folder.")
+            raise BayesError(Message("files.not_found", pattern=pattern))
         for path in matches:
             for file in _folder(path, notes) if path.is_dir() else [open_input(path)]:
                 file.label = label
                 found.setdefault((file.path.absolute(), label), file)
     if not found:
-        raise BayesError("No file was given. Name a file, a folder, or - for standard input.")
+        raise BayesError(Message("files.no_file"))
     return list(found.values())
 
 
@@ -134,13 +140,14 @@ def open_input(path: Path) -> Input:
     """A file that can be read many times. Standard input and pipes are copied to disk."""
     try:
         if str(path) == "-":
-            return _spool(sys.stdin.buffer, "standard input")
+            return _spool(sys.stdin.buffer, Message("files.stdin"))
         if path.is_file():
             return Input(path, _printable(path))
         with path.open("rb") as pipe:
             return _spool(pipe, _printable(path))
     except OSError as error:
-        raise BayesError(f"Cannot read {path}: {error.strerror or error}.") from error
+        said = Message("files.unreadable", cause=error.strerror or error)
+        raise BayesError(about(str(path), said)) from error
 
 
 def refuse_overwrite(output: PathLike | int, inputs: Iterable[PathLike]) -> None:
@@ -152,7 +159,7 @@ def refuse_overwrite(output: PathLike | int, inputs: Iterable[PathLike]) -> None
         except OSError:
             continue
         if same:
-            raise BayesError(f"The output would overwrite the input {path}. Give it another name.")
+            raise BayesError(Message("files.overwrite", path=path))
 
 
 def is_model(path: Path) -> bool:
@@ -188,18 +195,16 @@ def folder_files(
 ) -> list[Input]:
     """The files of a folder's subfolders if it has several, else its own. Keys are their paths."""
     if any("_delta_log" in parts for parts in files):
-        raise BayesError(
-            f"{shown} is a Delta table, whose files may hold deleted rows. Export it as Parquet."
-        )
+        raise BayesError(Message("files.delta", name=shown))
     places = sorted((parts for parts in files if not is_clutter(parts)), key=_place)
     own, nested = [p for p in places if not p[1:]], [p for p in places if p[1:]]
     by_class = not own or len({parts[0] for parts in nested}) > 1
     taken, left = (nested, own) if by_class else (own, nested)
     if not taken:
-        raise BayesError(f"{shown} has no files to read.")
+        raise BayesError(Message("files.empty_folder", name=shown))
     if left:
-        names = listing("/".join(parts) for parts in left)
-        notes.append(f"{shown}: read its {'subfolders' if by_class else 'own files'}, not {names}.")
+        code = "files.took_subfolders" if by_class else "files.took_own_files"
+        notes.append(Message(code, name=shown, left=listing(map("/".join, left))))
     for parts in taken:
         files[parts].folder = _printable(parts[0] if by_class else name)
     return [files[parts] for parts in taken]

@@ -1,11 +1,13 @@
 """What people call their columns and their labels."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 
-from bayes.errors import BayesError, listing
+from bayes.errors import BayesError
 from bayes.files.read_options import ReadOptions
 from bayes.labels import plain
+from bayes.messages import Message, Question, listing, option
 
 
 def _tiers(*tiers: str) -> list[tuple[str, ...]]:
@@ -109,10 +111,6 @@ def role(name: str) -> str:
     return _ROLES.get(key, key)
 
 
-def counted(count: int, noun: str = "row") -> str:
-    return f"{count:,} {noun}{'s' * (count > 1)}"
-
-
 def free_name(name: str, taken: Iterable[str]) -> str:
     """`name`, or else `name_2`, `name_3` and so on."""
     used = {other.casefold() for other in taken}
@@ -132,19 +130,25 @@ def column_names(cells: Sequence[str]) -> list[str]:
     return list(names)
 
 
-def look_up(wanted: str, names: Sequence[str], option: str, where: str) -> int:
-    """The position of the column or sheet that a user asked for, by name or number."""
+def look_up(wanted: str, names: Iterable[str], asked_by: str, where: str) -> int:
+    """The position of the column or sheet that a user asked for, by name or number.
+
+    `names` may be a mapping, from each to samples of its values.
+    """
+    choices = dict(names) if isinstance(names, Mapping) else {name: [] for name in names}
     for spell in (str, name_key):
-        spelled = [spell(name) for name in names]
+        spelled = [spell(name) for name in choices]
         if spell(wanted) in spelled:
             return spelled.index(spell(wanted))
-    if wanted in map(str, range(1, len(names) + 1)):
+    if wanted in map(str, range(1, len(choices) + 1)):
         return int(wanted) - 1
-    nested = [at for at, name in enumerate(names) if name.endswith(f".{wanted}")]
+    nested = [at for at, name in enumerate(choices) if name.endswith(f".{wanted}")]
     if len(nested) == 1:
         return nested[0]
-    error = NoSuchName(f"{where}: {option} {wanted!r} is not one of {listing(names, 30)}.")
-    error.option = option
+    values = {"option": option(asked_by), "wanted": wanted, "names": listing(choices, 30)}
+    ask = Question(asked_by, choices)
+    error = NoSuchName(Message("files.no_such_name", where=where, **values, ask=ask))
+    error.option = asked_by
     raise error
 
 
@@ -152,6 +156,11 @@ def chosen_sheet(sheets: Iterable[str], options: ReadOptions, where: str) -> lis
     """The one that --sheet names, or none."""
     names = list(sheets)
     return [] if options.sheet is None else [names[look_up(options.sheet, names, "--sheet", where)]]
+
+
+def samples(values: Iterable[str]) -> list[str]:
+    """A few short values to show beside a choice."""
+    return [value[:80] for value in islice(dict.fromkeys(filter(str.strip, values)), 3)]
 
 
 def listed(names: str) -> list[str]:

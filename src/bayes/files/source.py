@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bayes.errors import BayesError, listing
+from bayes.errors import BayesError
 from bayes.files import arrays, limits
 from bayes.files.detect.indicators import as_lists
 from bayes.files.detect.label_cells import Labeller
@@ -21,12 +21,11 @@ from bayes.files.part import Part, Tables
 from bayes.files.read_options import ReadOptions
 from bayes.files.readers.formats import open_parts
 from bayes.files.readers.zips import unpacked
+from bayes.messages import Message, listing
 from bayes.parallel import Progress, ahead, unwatched
 
-WEIGHT_UNUSED = (
-    "--weight works with train, learn, forget, evaluate and compress. Leave it out here."
-)
-Findings = tuple[dict[str, dict[str, str]], Labeller]  # each file's notes, and --map's tallies
+WEIGHT_UNUSED = Message("files.weight_unused")
+Findings = tuple[dict[str, dict[str, Message]], Labeller]  # each file's notes, and --map's tallies
 _WEIGHT = r"^(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 
 
@@ -63,7 +62,7 @@ class Source:
         multi_label: bool = True,
     ) -> None:
         if options.weight and not labelled:
-            raise BayesError(WEIGHT_UNUSED)
+            raise BayesError(Message("files.weight_unused"))
         rules = None if options.map is None else LabelMap(options.map)
         self._notes: list[str] = []
         known = [] if classes is None else list(classes)
@@ -191,7 +190,9 @@ class Source:
 
     def _check(self, labeller: Labeller) -> None:
         if self.has_labels:
-            labeller.check(self._files[0].name if len(self._files) == 1 else "The files")
+            labeller.check(
+                self._files[0].name if len(self._files) == 1 else Message("files.the_files")
+            )
 
     def _batch(self, plan: Plan, table: pa.Table, rows: np.ndarray, labeller: Labeller) -> Block:
         if not self._keep_blank and (blank := arrays.blank_rows(table)).any():
@@ -219,7 +220,7 @@ class Source:
 
 def _few(notes: list[str]) -> list[str]:
     """A folder may hold thousands of files that all have the same kind of note."""
-    return [*notes[:3], f"Likewise for {len(notes) - 3:,} more files."] if notes[4:] else notes
+    return [*notes[:3], Message("files.likewise", n=len(notes) - 3)] if notes[4:] else notes
 
 
 def _pieces(part: Part) -> Sequence[tuple[int, Callable[[], Tables]]]:
@@ -240,10 +241,8 @@ def _weights(
     cells = pc.utf8_trim_whitespace(pc.utf8_normalize(arrays.as_text(column), "NFKC"))
     cells = pc.if_else(labels.is_valid(), cells.fill_null(""), "1")
     if len(bad := np.flatnonzero(~arrays.flags(pc.match_substring_regex(cells, _WEIGHT)))):
-        shown = listing([cells[int(bad[0])].as_py()])
-        raise file.error(
-            f"the weight in row {rows[bad[0]]} is {shown}. Write a number such as 3 or 0.5."
-        )
+        value = cells[int(bad[0])].as_py()
+        raise file.error(Message("files.bad_weight", row=int(rows[bad[0]]), value=value))
     return np.asarray(cells.cast(pa.float64()))
 
 
@@ -257,21 +256,23 @@ def _describe(plan: Plan, examples: dict[str, str]) -> str:
     if plan.part.summary:
         return plan.part.summary
 
-    def like(name: str) -> str:
-        return f" (such as {listing([examples[name]])})" if name in examples else ""
+    def like(source: Message, name: str) -> Message:
+        value = examples.get(name)
+        return Message("files.such_as", source=source, value=value) if value else source
 
-    def show(names: list[str]) -> str:
+    def show(names: list[str]) -> Message:
         numbers = [plan.schema.names.index(name) + 1 for name in names]
+        code = "files.named_columns" if plan.part.named else "files.numbered_columns"
         shown = listing(names if plan.part.named else numbers)
-        return f"column{'s' * (len(names) > 1)} {shown}{like(names[0])}"
+        return like(Message(code, names=shown, n=len(names)), names[0])
 
     lines = len(plan.part.schema) == 1 and not plan.part.named
-    text = f"each line{like(plan.text[0])}" if lines else show(plan.text)
+    text = like(Message("files.each_line"), plan.text[0]) if lines else show(plan.text)
     if plan.fixed_label:
-        label = "" if plan.part.file.label else " and the label from each file's name or folder"
+        label = "" if plan.part.file.label else Message("files.took_file_label")
     elif plan.indicators:
-        label = f" and a label from each of the columns {listing(plan.indicators.names)}"
+        label = Message("files.took_label_columns", names=listing(plan.indicators.names))
     else:
-        label = f" and the label from {show([plan.label])}" if plan.label else ""
-    weight = f", weighted by {show([plan.weight])}" if plan.weight else ""
-    return f"Took the text from {text}{label}{weight}."
+        label = Message("files.took_label", column=show([plan.label])) if plan.label else ""
+    weight = Message("files.took_weight", column=show([plan.weight])) if plan.weight else ""
+    return Message("files.took", text=text, label=label, weight=weight)

@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
-from bayes.errors import BayesError
+from bayes.errors import BayesError, CallError
+from bayes.files.inputs import about
 from bayes.files.readers.decoding import read_lines
 from bayes.labels import label_key
+from bayes.messages import Message
 from bayes.text.folding import fold_words
 
 GivenTopics: TypeAlias = Mapping[str, Iterable[str]] | Iterable[str] | str | os.PathLike[str]
@@ -15,8 +17,6 @@ TopicWords: TypeAlias = dict[str, list[str]]
 
 MOST_TOPICS, LONGEST_WORD = 4096, 200
 _SENTENCE, _FEWEST_TEXTS = 24, 10  # bytes past which a word is rather a text, and lines
-_IN_FILE = "Write one topic a line, as in battery=battery,charge."
-_IN_DICT = 'Give each name its words, as in {"battery": ["battery", "charge"]}.'
 _EDGES = ' \t\u3000\xa0"“”'
 
 
@@ -26,8 +26,12 @@ def _split(words: str) -> list[str]:
     return [word for part in parts if (word := part.strip(_EDGES))]
 
 
+def _refusal(where: str, said: Message, advice: str = "files.topics_in_file") -> BayesError:
+    return BayesError(about(where, Message(advice, said=said)))
+
+
 def _gather(
-    topics: Iterable[tuple[str, list[str]]], where: str, example: str, most: int
+    topics: Iterable[tuple[str, list[str]]], where: str, advice: str, most: int
 ) -> TopicWords:
     """Check each topic, and join those whose names are the same label."""
     names: dict[str | None, str] = {}
@@ -35,23 +39,21 @@ def _gather(
     for name, words in topics:
         shown = f"{name}={','.join(words)}"
         if not label_key(name) or not words or not all(fold_words(words)):
-            raise BayesError(f"{where}: cannot read the topic {shown[:60]!r}. {example}")
+            raise _refusal(where, Message("files.topic_bad", topic=shown), advice)
         if max(map(len, [name, *words])) > LONGEST_WORD:
-            raise BayesError(
-                f"{where}: {shown[:30]!r}… has a word of over {LONGEST_WORD} characters. {example}"
-            )
+            raise _refusal(where, Message("files.topic_long", topic=shown, n=LONGEST_WORD), advice)
         joined.setdefault(names.setdefault(label_key(name), name), []).extend(words)
         if len(joined) > most:
-            raise BayesError(f"{where}: there are over {most:,} topics. Keep the main ones.")
+            raise BayesError(about(where, Message("files.topics_many", n=most)))
     if not joined:
-        raise BayesError(f"{where}: there are no topics. {example}")
+        raise _refusal(where, Message("files.topics_none"), advice)
     return {name: list(dict.fromkeys(words)) for name, words in joined.items()}
 
 
 def _from_line(line: str, where: str) -> tuple[str, list[str]]:
     *named, rest = re.split("[=＝]" if re.search("[=＝]", line) else "[:：]", line, maxsplit=1)
     if re.search("[=＝]", rest):
-        raise BayesError(f"{where}: cannot read the topic {line[:60]!r}. {_IN_FILE}")
+        raise _refusal(where, Message("files.topic_bad", topic=line))
     words = _split(rest)
     return (named or words or [""])[0].strip(_EDGES), words
 
@@ -60,7 +62,7 @@ def _from_item(name: object, words: object) -> tuple[str, list[str]]:
     words = _split(words) if isinstance(words, str) else words
     listed: list[Any] = list(words) if isinstance(words, Iterable) else [words]
     if not isinstance(name, str) or not all(isinstance(word, str) for word in listed):
-        raise BayesError(f"topics: {name!r} and its words must be strings. {_IN_DICT}")
+        raise CallError(f"topics: {name!r} and its words must be strings, as in {{'a': ['b']}}.")
     return name, listed or [name]
 
 
@@ -74,8 +76,8 @@ def parse_topics(lines: Iterable[str], where: str, most: int = MOST_TOPICS) -> T
     )
     sentences = sum(any(len(word.encode()) > _SENTENCE for word in words) for words in unnamed)
     if sentences > len(topics) / 2 and len(topics) >= _FEWEST_TEXTS:
-        raise BayesError(f"{where}: it holds texts, not topics. {_IN_FILE}")
-    return _gather(topics, where, _IN_FILE, most)
+        raise _refusal(where, Message("files.topics_are_texts"))
+    return _gather(topics, where, "files.topics_in_file", most)
 
 
 def read_topics(topics: GivenTopics, most: int = MOST_TOPICS) -> TopicWords:
@@ -83,9 +85,9 @@ def read_topics(topics: GivenTopics, most: int = MOST_TOPICS) -> TopicWords:
     if isinstance(topics, str | os.PathLike):
         return parse_topics(read_lines(topics), os.fspath(topics), most)
     if not isinstance(topics, Iterable):
-        raise BayesError(f"topics must be a dict or a file's path, not {type(topics).__name__}.")
+        raise CallError(f"topics must be a dict or a file's path, not {type(topics).__name__}.")
     items = topics.items() if hasattr(topics, "items") else ((name, ()) for name in topics)
-    return _gather((_from_item(*item) for item in items), "topics", _IN_DICT, most)
+    return _gather((_from_item(*item) for item in items), "topics", "files.topics_in_dict", most)
 
 
 def topics_text(topics: Mapping[str, Iterable[str]]) -> str:

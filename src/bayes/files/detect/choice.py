@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from bayes.errors import listing
 from bayes.files import limits, names
 from bayes.files.arrays import as_text, empty_table
 from bayes.files.detect.indicators import Indicators, are_ticks, says_both, says_no, stem
@@ -16,6 +15,7 @@ from bayes.files.names import LABEL_NAMES, LIST_NAMES, TEXT_NAMES, listed, look_
 from bayes.files.part import Part, extended
 from bayes.files.read_options import ReadOptions
 from bayes.labels import label_key
+from bayes.messages import Message, Question, commas, listing, option
 
 Shapes = dict[str, Shape]
 
@@ -30,6 +30,7 @@ class Choice:
     sure: bool  # False if only their shape speaks for them
     empty: bool  # the file has no rows
     shown: str  # all the columns, for a message
+    samples: dict[str, list[str]]  # of the columns beside the text, named as an option takes them
     examples: dict[str, str]  # a value of each column
     scores: str | None  # the column that would be the label, if it did not hold scores
     weight: str | None
@@ -47,12 +48,14 @@ def choose_columns(part: Part, options: ReadOptions, classes: Collection[object]
     shapes |= {name: Shape(map(cell_text, nested[name][1])) for name in inner}
     examples = {name: shape.values[0] for name, shape in shapes.items() if shape.values}
 
+    keys = {name: name if part.named else str(at) for at, name in enumerate(shapes, 1)}
+    samples = {name: names.samples(shape.counts) for name, shape in shapes.items()}
     shown = listing(shapes, 30)
     if not part.named:
-        firsts = (listing(shape.values[:1]) or "blank" for shape in shapes.values())
-        shown = ", ".join([f"{at} ({first})" for at, first in enumerate(firsts, 1)][:30])
+        firsts = [(keys[name], examples.get(name, "")) for name in shapes][:30]
+        shown = commas(Message("files.numbered_column", number=n, value=x) for n, x in firsts)
 
-    text, label, weight = _asked(part, list(shapes), options)
+    text, label, weight = _asked(part, samples, options)
     each = label if label[1:] else []
     label = label or [name for name in part.labels if name not in text]
     # An object stands aside for its fields.
@@ -62,19 +65,17 @@ def choose_columns(part: Part, options: ReadOptions, classes: Collection[object]
     words = {n: free[n] for n in free if n in lists and examples.get(n, "").startswith('["')}
     text = text or list(part.text) or _text(_without(free, lists), words)
     if len(text) != 1 and not options.text:
-        rivals = f" It could be {listing(text)}." if part.named and 1 < len(text) < 5 else ""
-        raise part.file.error(
-            f"cannot tell which column holds the text.{rivals} The columns are {shown}. "
-            "Name it with --text, and any labels with --label."
-        )
+        code = "files.ask_text_among" if part.named and 1 < len(text) < 5 else "files.ask_text"
+        ask = Question("--text", {keys[name]: samples[name] for name in [*text, *shapes]})
+        raise part.file.error(Message(code, rivals=listing(text), columns=shown, ask=ask))
 
     free = _without(free, text)
     ticks = [name for name, shape in free.items() if are_ticks(shape.counts)]
     both = [name for name in ticks if says_both(free[name], len(sample))]
     label, sure = (label, True) if label else _label(free, len(sample), both)
     if not options.label and not (sure and {*label} - {*ticks}):
-        keys = set(map(label_key, classes))
-        known = [x for x in free if label_key(x) in keys and (x in ticks or not free[x].values)]
+        wanted = set(map(label_key, classes))
+        known = [x for x in free if label_key(x) in wanted and (x in ticks or not free[x].values)]
         each = known if known[1:] else []
     plain = len(label) == 1 and (not both[1:] or name_key(label[0]) in LABEL_NAMES[0])
     ticks = ticks if label and {*label} <= {*ticks} and not plain and not each else []
@@ -95,6 +96,7 @@ def choose_columns(part: Part, options: ReadOptions, classes: Collection[object]
         sure or bool(each) or not part.named,
         not len(sample),
         shown,
+        {keys[name]: samples[name] for name in [*label, *shapes] if name not in text},
         examples,
         scores[0] if scores and not label else None,
         next(iter(weight), None),
@@ -103,29 +105,21 @@ def choose_columns(part: Part, options: ReadOptions, classes: Collection[object]
     )
 
 
-def _asked(part: Part, columns: list[str], options: ReadOptions) -> tuple[list[str], ...]:
+def _asked(part: Part, columns: dict[str, list[str]], options: ReadOptions) -> list[list[str]]:
     """The columns that --text, --label and --weight name."""
-
-    def find(name: str, option: str) -> str:
-        name = name if name in columns else name.removeprefix(part.prefix)
-        return columns[look_up(name, columns, option, part.file.name)]
-
     keys = set(map(name_key, columns))
-
-    def find_all(lists: Sequence[str], option: str) -> list[str]:
-        each = (
-            x for given in lists for x in ([given] if name_key(given) in keys else listed(given))
-        )
-        return [find(name, option) for name in each]
-
-    text = find_all(options.text, "--text")
-    label = list(dict.fromkeys(find_all(names.asked_labels(options), "--label")))
-    if both := set(text) & set(label):
-        raise part.file.error(f"{min(both)!r} cannot be both --text and --label.")
-    weight = [find(options.weight, "--weight")] if options.weight else []
-    if set(weight) & {*text, *label}:
-        raise part.file.error(f"{weight[0]!r} cannot be --weight too.")
-    return text, label, weight
+    weight = [options.weight] if options.weight else []
+    given = {"--text": options.text, "--label": names.asked_labels(options), "--weight": weight}
+    roles: dict[str, str] = {}
+    for role, lists in given.items():
+        each = (x for one in lists for x in ([one] if name_key(one) in keys else listed(one)))
+        for wanted in each:
+            wanted = wanted if wanted in columns else wanted.removeprefix(part.prefix)
+            name = list(columns)[look_up(wanted, columns, role, part.file.name)]
+            if roles.setdefault(name, role) != role:
+                both = {"first": option(roles[name]), "second": option(role)}
+                raise part.file.error(Message("files.two_roles", name=name, **both))
+    return [[name for name in roles if roles[name] == role] for role in given]
 
 
 def _without(shapes: Shapes, columns: Iterable[str]) -> Shapes:

@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from statistics import median
 
 from bayes.errors import BayesError
+from bayes.files.detect.encoding import guess_encoding
 from bayes.files.inputs import Input
+from bayes.files.names import samples
+from bayes.messages import Message, Question
 
 _SPLIT = re.compile(r"^(train|test|dev|valid)$|训练集|测试集", re.I)
 _DATE = re.compile(r"(?<!\d)(19|20)\d\d([-_.年]\d\d?(?!\d)|[01]\d[0-3]\d(?!\d))|\d月\d")
@@ -45,7 +48,7 @@ def _are_numbered(files: Sequence[Input]) -> bool:
 def are_documents(files: Sequence[Input], labelled: bool | None, per: str | None) -> bool:
     """Whether each file is one text: many small text files, in one folder or one a class."""
     if per not in (None, "line", "file"):
-        raise BayesError(f"--per takes line or file, not {per!r}.")
+        raise BayesError(Message("files.bad_per", per=per))
     if per:
         return per == "file"
     if any(file.named_as_table or file.spooled for file in files):
@@ -63,10 +66,10 @@ def are_documents(files: Sequence[Input], labelled: bool | None, per: str | None
     lines = median(map(_unbroken_lines, files[:: len(files) // 50 + 1]))
     # Class folders usually hold documents, so there it takes more to raise the question.
     if lines > (max if folders else min)(_DOCUMENT_LINES, len(files)):
-        raise files[0].error(
-            f"it and the files with it have about {lines:.0f} lines each. Say whether a text is "
-            "a line or a whole file, with --per line or --per file."
-        )
+        start = next(files[0].blocks(_DOCUMENT_BYTES), b"")
+        text = start.decode(guess_encoding(start).likeliest, "replace")
+        ask = Question("--per", {"line": samples(text.splitlines()), "file": samples([text])})
+        raise files[0].error(Message("files.ask_per", lines=lines, ask=ask))
     return True
 
 

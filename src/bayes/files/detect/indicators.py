@@ -13,6 +13,7 @@ from bayes.files.detect.shapes import Shape
 from bayes.files.inputs import Input
 from bayes.files.names import MISSING, name_key
 from bayes.labels import label_key
+from bayes.messages import Message
 
 _BLANK, _NO, _YES, _OTHER = range(4)
 _ANSWERS = (
@@ -67,10 +68,8 @@ def as_lists(table: pa.Table, columns: Indicators, rows: np.ndarray, file: Input
         pieces.append(strings(items).take(encoded.indices))
         said = said[np.from_dlpack(encoded.indices).astype(np.intp)]
         if len(bad := np.flatnonzero(said == _OTHER)):
-            raise file.error(
-                f"row {rows[bad[0]]} has {encoded[int(bad[0])].as_py()!r:.40} in column {name!r}. "
-                "With several columns in --label, each says yes or no, as 1 and 0 do."
-            )
+            row, value = int(rows[bad[0]]), encoded[int(bad[0])].as_py()
+            raise file.error(Message("files.not_yes_or_no", row=row, value=value, name=name))
         answered |= said != _BLANK
     joined = pc.ascii_rtrim(pc.binary_join_element_wise(*pieces, scalar("")), ",")
     lists = pc.binary_join_element_wise(scalar("["), joined, scalar("]"), scalar(""))

@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bayes.errors import listing
 from bayes.files.arrays import flags, strings, whole
 from bayes.files.detect.header import Header, filled
 from bayes.files.detect.shapes import is_word
 from bayes.files.detect.totals import without_foot
-from bayes.files.names import LABEL_NAMES, TEXT_NAMES, counted, name_key, role
+from bayes.files.names import LABEL_NAMES, TEXT_NAMES, name_key, role
 from bayes.files.part import Part, Tables
+from bayes.messages import Message, listing
 
 
 def under_header(part: Part, header: Header, movable: bool = True) -> Part:
@@ -23,9 +23,9 @@ def under_header(part: Part, header: Header, movable: bool = True) -> Part:
     """
     file, unmoved = part.file, list(range(len(part.schema)))
     if header.titles:
-        file.note("titles", f"skipped {counted(header.titles)} above the header.")
+        file.note(Message("files.titles", n=header.titles))
     if len(header.rows) > 1:
-        file.note("stacked", f"took {len(header.rows)} rows as the header.")
+        file.note(Message("files.stacked_header", n=len(header.rows)))
     own = filled([*chain(*header.rows)])
     least = min(len(filled(header.names)), 2) or 2
     names = own if least == 1 else [*own, *chain(*TEXT_NAMES, *LABEL_NAMES)]
@@ -43,7 +43,7 @@ def under_header(part: Part, header: Header, movable: bool = True) -> Part:
                     if found != unmoved and not movable:
                         raise _other_header(part, rows[at], cells)
                     orders[at] = order = found
-                    file.note("header", f"skipped the repeated header, first in row {rows[at]}.")
+                    file.note(Message("files.repeated_header", row=int(rows[at])))
                 elif _is_header(cells, own):
                     raise _other_header(part, rows[at], cells)
             if orders == {-1: unmoved}:
@@ -92,6 +92,5 @@ def _is_header(cells: list[str], own: list[str]) -> bool:
 
 def _other_header(part: Part, row: int, cells: list[str]) -> Exception:
     return part.file.error(
-        f"row {row} is another header ({listing(filled(cells))}), with other columns or another "
-        "order. Give the joined files separately."
+        Message("files.other_header", row=int(row), cells=listing(filled(cells)))
     )

@@ -10,13 +10,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bayes.errors import BayesError, listing
+from bayes.errors import BayesError
 from bayes.files.arrays import as_text, from_json, from_numpy, is_blank, nullify, strings
-from bayes.files.detect.label_lists import Joining, find_joining, is_structure, typed_list
+from bayes.files.detect.label_lists import Joining, cut_at, find_joining, is_structure, typed_list
 from bayes.files.detect.mapping import NO_LABEL, LabelMap
-from bayes.files.inputs import Input
-from bayes.files.names import MISSING, counted
+from bayes.files.inputs import Input, about
+from bayes.files.names import MISSING
 from bayes.labels import label_key
+from bayes.messages import Message, Question, listing
 
 _MARK_NAMES = {"space": " ", "tab": "\t", "newline": "\n"}
 
@@ -28,7 +29,7 @@ class Labeller:
         self, rules: LabelMap | None, split: str | None, classes: Sequence[object], several: bool
     ) -> None:
         if split == "":
-            raise BayesError("--split takes the mark between labels, such as '|', or none.")
+            raise BayesError(Message("files.empty_split"))
         self._rules, self._split = rules, split
         self._classes = {label_key(name) or "" for name in classes}
         self._several = several  # known without a look at the cells
@@ -76,18 +77,13 @@ class Labeller:
         mark = [*found.marks, found.doubt][0]
         if mark or (found.lists and not self.multi_label):
             example = next((cell for cell in self._seen if mark and mark in cell), found.example)
-            raise BayesError(
-                f"{name}: the label {example!r:.80} may be several labels. If so, give "
-                f"{_option(mark or '|')}. To keep each cell as one class, give --split none."
-            )
+            said = _on_splitting("files.ask_split", example, mark or "|")
+            raise BayesError(about(name, said))
         self._joining = replace(found, lists=self._joining.lists)
         lists = [items for cell in self._seen if (items := typed_list(cell))]
         vectors = len({*map(len, lists)}) == 1 and len(lists[0]) > 1
         if vectors and {*map(label_key, chain(*lists))} <= {"0", "1"}:
-            raise BayesError(
-                f"{name}: a label such as {found.example!r:.40} is a row of 0s and 1s with no "
-                "names. List the labels' names, or give each label a column, as in --label a,b,c."
-            )
+            raise BayesError(about(name, Message("files.label_vectors", cell=found.example)))
 
     def __call__(
         self, column: pa.Array, rows: np.ndarray, file: Input
@@ -105,10 +101,8 @@ class Labeller:
         kept = np.ones(len(cells), bool)
         for code, (cell, count) in enumerate(zip(cells, np.bincount(codes).tolist(), strict=True)):
             if is_structure(cell):
-                raise file.error(
-                    f"row {rows[(codes == code).argmax()]} has a structure for its label "
-                    f"({cell!r:.80}). Choose another column with --label."
-                )
+                row = int(rows[(codes == code).argmax()])
+                raise file.error(Message("files.label_structure", row=row, cell=cell))
             labels, kept[code] = self._labels(cell, count)
             found.append(labels)
         if self.multi_label:
@@ -123,36 +117,25 @@ class Labeller:
         self._missing += other._missing
         self._unnamed = self._unnamed | other._unnamed
 
-    def notes(self) -> list[str]:
+    def notes(self) -> list[Message]:
         notes, joining, missing = [], self._joining, Counter(self._missing)
-        shown = listing([joining.example])
         if joining.example and (joining.marks or joining.lists):
-            how = f"Split labels at {listing(joining.marks)}" if joining.marks else "Read lists"
-            notes.append(
-                f"{how}, so {shown} is several labels. With --split none, each cell is one class."
-            )
+            code = "files.split" if joining.marks else "files.read_lists"
+            notes.append(Message(code, marks=listing(joining.marks), cell=joining.example))
         elif joining.kept:
-            notes.append(
-                f"Kept {shown} as one class. If it is several, give {_option(joining.kept)}."
-            )
-        if total := missing.pop("", 0):
-            notes.append(
-                f"Took a blank as not labelled yet, in {counted(total)}. If a blank means that no "
-                f'label applies, give --map "={NO_LABEL}".'
-            )
+            notes.append(_on_splitting("files.kept_whole", joining.example, joining.kept))
+        if blanks := missing.pop("", 0):
+            notes.append(Message("files.blank_labels", rows=Message("files.rows", n=blanks)))
         if missing:
-            example = next(iter(missing))
-            notes.append(
-                f"Took {listing(missing)} as no label, in {counted(missing.total())}. "
-                f"To keep a class of that name, give --map '{example}={example}'."
-            )
-        if total := self._left_out.total():
-            names = listing(self._left_out)
-            what = f"{names} in {counted(total)}, and the rows with no other label"
-            what = what if self.multi_label else f"{counted(total)} labelled {names}"
-            notes.append(f"--map left out {what}.")
+            rows, words = Message("files.rows", n=missing.total()), listing(missing)
+            word = next(iter(missing))
+            notes.append(Message("files.missing_labels", words=words, word=word, rows=rows))
+        if self._left_out:
+            code = "files.left_out_labels" if self.multi_label else "files.left_out_rows"
+            rows = Message("files.rows", n=self._left_out.total())
+            notes.append(Message(code, names=listing(self._left_out), rows=rows))
         if self._unnamed:
-            notes.append(f"--map has no rule for {listing(self._unnamed.values())}: kept as is.")
+            notes.append(Message("files.unmapped", names=listing(self._unnamed.values())))
         return notes
 
     def _find(self, cells: Iterable[str]) -> Joining:
@@ -201,12 +184,15 @@ class Labeller:
         try:
             values = values.cast(self._type)
         except pa.ArrowInvalid as error:
-            raise file.error("its labels mix numbers and words. Write all in quotes.") from error
+            raise file.error(Message("files.labels_mixed")) from error
         ends = np.cumsum([0, *(len(labels or ()) for labels in found)], dtype=np.int32)
         missing = np.array([labels is None for labels in found], bool)
         return pa.ListArray.from_arrays(from_numpy(ends), values, mask=from_numpy(missing))
 
 
-def _option(mark: str) -> str:
-    names = {value: name for name, value in _MARK_NAMES.items()}
-    return f"--split {names[mark]}" if mark in names else f'--split "{mark}"'
+def _on_splitting(code: str, cell: str, mark: str) -> Message:
+    name = {value: name for name, value in _MARK_NAMES.items()}.get(mark)
+    ask = Question(
+        "--split", {name or mark: typed_list(cell) or cut_at([mark], cell), "none": [cell]}
+    )
+    return Message(code, cell=cell, mark=name or f'"{mark}"', ask=ask)

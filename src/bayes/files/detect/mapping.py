@@ -4,6 +4,7 @@ import re
 
 from bayes.errors import BayesError
 from bayes.labels import label_key
+from bayes.messages import Message
 
 NO_LABEL = "[]"  # as a new name: the row is labelled, and no label applies
 
@@ -26,12 +27,14 @@ class LabelMap:
             old, *new = re.split("[=＝]", rule)
             key = label_key(old) or ""  # a blank cell's
             if not (key or [*map(str.strip, new)] == [NO_LABEL]) or len(new) > 1:
-                raise self._error(f"{rule!r} is not OLD=NEW")
+                raise self._error(Message("files.map_form", rule=rule))
             waiting.append(key)
             while new and waiting:
                 self._add(waiting.pop(), new[0].strip())
-        if waiting or not self._names:
-            raise self._error(f"{waiting[0]!r} has no '='" if waiting else "it has no rules")
+        if waiting:
+            raise self._error(Message("files.map_form", rule=waiting[0]))
+        if not self._names:
+            raise self._error(Message("files.map_empty"))
         self.renames = any(name != NO_LABEL for name in self._names.values())
 
     def get(self, label: object) -> str | None:
@@ -52,7 +55,7 @@ class LabelMap:
         if span := _RANGE.fullmatch(key) or re.fullmatch(_NUMBER, key):
             low, high = float(span[1]), float(span.groups()[-1])
             if low > high:
-                raise self._error(f"the range {key!r} runs backwards")
+                raise self._error(Message("files.map_backwards", rule=key))
             for start, end, name in self._ranges:
                 first, last = max(start, low), min(end, high)
                 # Ranges of scores meet at a fraction, which goes to the higher one.
@@ -60,9 +63,8 @@ class LabelMap:
                 clashes += [name] if first <= last and not meet else []
             self._ranges.append((low, high, new))
         if any(name != new for name in clashes):
-            raise self._error(f"{key!r} falls under two rules")
+            raise self._error(Message("files.map_clash", rule=key))
         self._names[key] = new
 
-    def _error(self, cause: str) -> BayesError:
-        example = "Write it like 1-2=negative,4-5=positive,3= (which leaves out 3)."
-        return BayesError(f"Cannot use --map {self.rules!r}: {cause}. {example}")
+    def _error(self, cause: Message) -> BayesError:
+        return BayesError(Message("files.bad_map", rules=self.rules, cause=cause))

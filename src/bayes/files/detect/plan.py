@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
-from bayes.errors import BayesError
 from bayes.files.detect.choice import Choice, choose_columns
 from bayes.files.detect.grouping import class_folders, class_stems, given_labels
 from bayes.files.detect.indicators import Indicators
@@ -13,6 +12,7 @@ from bayes.files.names import LABEL_WORDS, free_name, name_key, role
 from bayes.files.part import Part, text_schema
 from bayes.files.read_options import ReadOptions
 from bayes.labels import label_key
+from bayes.messages import Message, Question
 
 
 @dataclass
@@ -34,27 +34,27 @@ def make_plans(
     if used := [choice for choice in choices if not choice.empty]:
         for choice in choices:
             if choice.empty:
-                choice.part.file.note("empty", "there are no rows in it.")
+                choice.part.file.note(Message("files.no_rows"))
         choices = used
     elif labelled:
-        raise parts[0].file.error("there are no rows in it.")
+        raise parts[0].file.error(Message("files.no_rows"))
     _refuse_unlike(choices)
 
     fixed = given_labels([choice.part.file for choice in choices], _classes(choices, labelled))
     columns = [_label_column(choice, labelled) for choice in choices]
     missing = [x for at, x in enumerate(choices) if not (fixed[at] or columns[at] or x.indicators)]
     if missing and (labelled or (labelled is None and (options.map or options.label))):
-        raise _no_labels(missing[0])
+        raise missing[0].part.file.error(_no_labels(missing[0]))
     for choice in missing:
         if choice.scores and choice.sure and labelled is None:
-            choice.part.file.note("scores", f"took no labels: {_scores(choice)}")
+            choice.part.file.note(Message("files.took_no_labels", why=_no_labels(choice)))
 
     plans: list[Plan] = []
     spellings: dict[str, str] = {}
     for choice, column, label in zip(choices, columns, fixed, strict=True):
         label = None if labelled is False else label
         if choice.ticks and labelled is not False and not label:
-            choice.part.file.note("ticks", _ticks(choice))
+            choice.part.file.note(_ticks(choice))
         plan = _plan(choice, column, label, plans[0] if plans else None, spellings)
         if labelled is False or len(missing) == len(choices):
             plan.label, plan.indicators = None, None
@@ -74,10 +74,8 @@ def _refuse_unlike(choices: Sequence[Choice]) -> None:
         named = [each.part.named and role(each.text[0]) == "text" for each in (choice, other)]
         columns = [{*map(name_key, each.part.schema.names)} for each in (choice, other)]
         if not all(named) and columns[0] != columns[1] and choice.text != other.text:
-            raise choice.part.file.error(
-                f"its columns ({choice.shown}) are not those of {other.part.file.name} "
-                f"({other.shown}). Unpack the zip, and give the files that hold the texts."
-            )
+            values = {"columns": choice.shown, "other": other.part.file.name, "others": other.shown}
+            raise choice.part.file.error(Message("files.zip_unlike", **values))
 
 
 def _classes(choices: Sequence[Choice], labelled: bool | None) -> Sequence[str] | None:
@@ -95,36 +93,21 @@ def _classes(choices: Sequence[Choice], labelled: bool | None) -> Sequence[str] 
     return names if usual or only_lines or last_resort else None
 
 
-def _scores(choice: Choice) -> str:
-    return (
-        f"column {choice.scores!r} holds scores and not classes: most of its values are distinct "
-        "fractions. Turn all of them into classes with --map, as in "
-        "--map 0-0.5=negative,0.5-1=positive, or choose another column with --label."
-    )
+def _ticks(choice: Choice) -> Message:
+    joined = ",".join(choice.ticks)
+    ask = Question("--label", {joined: choice.ticks[:3]} | choice.samples)
+    return Message("files.ask_labels", joined=joined, ask=ask)
 
 
-def _ticks(choice: Choice) -> str:
-    return (
-        "several columns could be labels. If a row has a label from each, give "
-        f'--label "{",".join(choice.ticks)}". Else name the one label column with --label.'
-    )
-
-
-def _no_labels(choice: Choice) -> BayesError:
-    part = choice.part
+def _no_labels(choice: Choice) -> Message:
+    ask = Question("--label", choice.samples)
     if choice.scores:
-        return part.file.error(_scores(choice))
-    if choice.ticks and part.named:
-        return part.file.error(f"{_ticks(choice)} The columns are {choice.shown}.")
-    if len(part.schema) == 1:
-        return part.file.error(
-            "it has texts but no labels. Add a column named label, or give a file for each "
-            "class as LABEL=FILE. If each line starts with its label and a space, add --label 1."
-        )
-    return part.file.error(
-        f"cannot tell which column holds the labels. The columns are {choice.shown}. "
-        "Name them with --text and --label."
-    )
+        return Message("files.scores", name=choice.scores, ask=ask)
+    if choice.ticks and choice.part.named:
+        return _ticks(choice)
+    if len(choice.part.schema) == 1:
+        return Message("files.no_labels")
+    return Message("files.ask_label", columns=choice.shown, ask=ask)
 
 
 def _plan(

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from bayes.files.arrays import blank_rows
 from bayes.files.part import Part, Tables
+from bayes.messages import Message
 
 _WORD = "[合总總小共][计計]|[汇匯彙][总總]|[总總][数數]|(?:grand|sub)?totals?"
 _TOTAL = re.compile(f"(?:{_WORD})(?:{_WORD}|[共条條行个個元]|rows|reviews)*", re.I)
@@ -40,6 +41,6 @@ def without_foot(part: Part) -> Part:
             held = (table[end:], rows[end:]) if end < len(table) else None
             yield table[:end], rows[:end]
         if held:
-            part.file.note("total", f"skipped the total at the foot, from row {held[1][0]}.")
+            part.file.note(Message("files.total", row=int(held[1][0])))
 
     return replace(part, tables=tables)

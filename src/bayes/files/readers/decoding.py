@@ -16,11 +16,10 @@ from bayes.files import limits
 from bayes.files.arrays import cut
 from bayes.files.detect.encoding import guess_encoding
 from bayes.files.inputs import Input, PathLike, open_input
+from bayes.messages import Message, Question, commas, listing
 
 _NEXT = r"[\x80-\xbf]"
 _UTF8 = rf"^([\x00-\x7f]|[\xc2-\xdf]{_NEXT}|[\xe0-\xef]{_NEXT}{{2}}|[\xf0-\xf4]{_NEXT}{{3}})*$"
-_CUT = "If a character is cut there, delete it."
-_FIX = "name the encoding with --encoding (such as gb18030 or big5), or save the file as UTF-8."
 
 
 def read_lines(path: PathLike, encoding: str | None = None) -> list[str]:
@@ -43,8 +42,7 @@ def chunks(file: Input) -> Iterator[tuple[int, bytes]]:
         else:
             chunk, rest = b"", rest + block
         if len(rest) > limits.LINE_BYTES:
-            limit = f"{limits.LINE_BYTES >> 20} MB"
-            raise file.error(f"the line is over the limit of {limit}. Split it up.", line)
+            raise file.error(Message("files.long_line", mb=limits.LINE_BYTES >> 20), line)
         if chunk:
             ends = line_ends(chunk)
             starts = np.frombuffer(chunk, np.uint8)[np.append(0, ends[:-1])]
@@ -100,22 +98,31 @@ def utf8_blocks(file: Input) -> Iterator[bytes]:
         if decoder:
             decoder.decode(b"", final=True)
     except (UnicodeError, pa.ArrowInvalid) as error:
-        cause, line = f"it is not valid {file.encoding}.", _first_bad_line(file, file.encoding)
-        raise file.error(f"{cause} {_CUT} Else {_FIX}", line) from error
+        said = Message("files.bad_bytes", encoding=file.encoding)
+        raise file.error(said, _first_bad_line(file, file.encoding)) from error
 
 
 def _guess(file: Input, block: bytes) -> str:
     guess = guess_encoding(block)
-    if not guess.encoding:
-        # One cut character rules the true encoding out, so the message points to such a line.
-        nearest = min("utf-8", "gb18030", key=lambda x: block.decode(x, "replace").count("\ufffd"))
-        line = _first_bad_line(file, nearest)
-        advice = f"{_CUT} Else {_FIX}" if line else _FIX.replace("name", "Name")
-        raise file.error(f"it is not text in one known encoding. {advice}", line)
-    if guess.doubt:
-        raise file.error(f"its encoding is in doubt: {guess.doubt}. Choose with --encoding.")
-    file.encoding, file.guessed = guess.encoding, True
-    return guess.encoding
+    ask = Question("--encoding", guess.readings)
+    if guess.binary:
+        raise file.error(Message("files.is_binary", kind=guess.binary))
+    if encoding := guess.encoding:
+        if words := guess.readings.get(encoding):
+            file.note(
+                Message("files.took_encoding", encoding=encoding, words=listing(words), ask=ask)
+            )
+        file.encoding, file.guessed = encoding, True
+        return encoding
+    # One cut character rules the true encoding out, so the message points to such a line.
+    nearest = min("utf-8", "gb18030", key=lambda x: block.decode(x, "replace").count("\ufffd"))
+    line = None if guess.fits and guess.readings else _first_bad_line(file, nearest)
+    if line or not guess.readings:
+        raise file.error(Message("files.no_encoding", ask=ask), line)
+    shown = [
+        Message("files.reading", word="".join(x[:1]), encoding=y) for y, x in ask.choices.items()
+    ]
+    raise file.error(Message("files.ask_encoding", readings=commas(shown), ask=ask))
 
 
 def _refuse_utf8_lines(file: Input, block: bytes, number: int) -> None:
@@ -131,10 +138,7 @@ def _refuse_utf8_lines(file: Input, block: bytes, number: int) -> None:
     rows = rows.filter(pc.match_substring_regex(rows, _UTF8))
     if found := rows.filter(pc.match_substring_regex(rows, sign))[:1].to_pylist():
         row = found[0].decode(errors="replace").strip()
-        raise file.error(
-            f"it is in {file.encoding}, but the row {row!r:.60} is in UTF-8. "
-            f"Give such rows as a file of their own. If it is not, give --encoding {file.encoding}."
-        )
+        raise file.error(Message("files.mixed_encodings", encoding=file.encoding, row=row))
 
 
 def _start_of_block(file: Input, number: int) -> bytes:
@@ -157,7 +161,7 @@ def measure(file: Input, most: int, refusal: str) -> None:
     """Refuse a file of over `most` bytes unpacked, before any of it is kept."""
     sizes = accumulate(map(len, file.blocks(limits.BATCH_BYTES)))
     if file.size > most or any(size > most for size in sizes):
-        raise file.error(refusal.format(f"{most >> 20:,} MB"))
+        raise file.error(Message(refusal, mb=most >> 20))
 
 
 def head(file: Input) -> str:
@@ -177,6 +181,5 @@ def _decoder(encoding: str) -> codecs.IncrementalDecoder:
     try:
         "a".encode(encoding)  # also refuses codecs that are not for text, such as zip
     except (LookupError, ValueError) as error:
-        message = f"Unknown --encoding {encoding!r}. Try utf-8, gb18030, big5, utf-16 or cp1252."
-        raise BayesError(message) from error
+        raise BayesError(Message("files.bad_encoding", encoding=encoding)) from error
     return codecs.getincrementaldecoder(encoding)()

@@ -17,11 +17,12 @@ from bayes.files.names import column_names
 from bayes.files.part import Part, Tables, numbered, text_schema
 from bayes.files.readers.decoding import chunks, line_ends
 from bayes.files.readers.tidy import parse_tidy
+from bayes.messages import Message
 
 
 def open_delimited(file: Input, layout: Layout, head: str) -> Part:
     if layout.width > limits.COLUMNS:
-        raise file.error(f"it has over {limits.COLUMNS:,} columns. Export only those you need.")
+        raise file.error(Message("files.too_wide", n=limits.COLUMNS))
     header = layout.header
     schema = text_schema(column_names(header.names or [""] * layout.width))
     skip = len(head[: layout.offset].encode())
@@ -66,17 +67,14 @@ def _parse_untidy(
 
     for record in dialect.records(text, final=final):
         cells = dialect.fit(record.cells, width)
-        if record.strays and "stray" not in file.notes:
-            file.note("stray", f"took stray quotes as text, first on line {line()}.")
+        if record.strays and "files.stray_quotes" not in file.notes:
+            file.note(Message("files.stray_quotes", line=line()))
         if len(cells) != width:
             if len(cells) > width or (len(cells) == 1 and cells[0].strip()):
-                raise file.error(
-                    f"expected {width} cells but found {len(cells)}. Put double quotes around "
-                    f"a text that holds {dialect.separator!r} or a line break.",
-                    line(),
-                )
-            if filled(cells) and "short" not in file.notes:
-                file.note("short", f"took missing last cells as blank, first on line {line()}.")
+                values = {"width": width, "found": len(cells), "separator": dialect.separator}
+                raise file.error(Message("files.bad_width", **values), line())
+            if filled(cells) and "files.short_rows" not in file.notes:
+                file.note(Message("files.short_rows", line=line()))
             cells += [""] * (width - len(cells))
         rows.append(cells)
         start = record.end

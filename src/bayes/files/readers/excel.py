@@ -20,13 +20,14 @@ from bayes.files.part import Part
 from bayes.files.read_options import ReadOptions
 from bayes.files.readers.sheets import Sheet, open_sheets
 from bayes.files.readers.zips import zip_entries
+from bayes.messages import Message
 
 _CELLS_AT_ONCE = 100_000
 _DAMAGED = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError, SyntaxError
 
 
 def open_excel(file: Input, options: ReadOptions) -> Part:
-    return open_sheets(file, _load(file, options), options, "sheet")
+    return open_sheets(file, _load(file, options), options)
 
 
 def _load(file: Input, options: ReadOptions) -> dict[str, Sheet]:
@@ -68,10 +69,7 @@ def _load(file: Input, options: ReadOptions) -> dict[str, Sheet]:
     except (calamine.CalamineError, *_DAMAGED) as error:
         if "Cell limit exceeded" in str(error):  # the library's, checked before it makes the grid
             raise _too_many_cells(file) from error
-        raise file.error(
-            "it cannot be opened as a workbook: it is damaged, has a password, or is another "
-            "kind of file. Save it again as .xlsx or CSV."
-        ) from error
+        raise file.error(Message("files.bad_workbook")) from error
 
 
 def _as_table(sheet: Any) -> pa.Table:
@@ -120,12 +118,8 @@ class _Column:
 def _check_size(file: Input, size: int) -> None:
     file.unpacks_to(size)
     if size > limits.WORKBOOK_BYTES:
-        limit = f"{limits.WORKBOOK_BYTES >> 20:,} MB"
-        raise file.error(f"it unpacks to over the limit of {limit}. Save it as CSV.")
+        raise file.error(Message("files.workbook_large", mb=limits.WORKBOOK_BYTES >> 20))
 
 
 def _too_many_cells(file: Input) -> BayesError:
-    return file.error(
-        f"a sheet spans over {limits.SHEET_CELLS:,} cells. Delete stray cells far from the table "
-        "(Ctrl+End finds them), or save it as CSV."
-    )
+    return file.error(Message("files.sheet_large", n=limits.SHEET_CELLS))

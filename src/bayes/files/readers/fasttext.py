@@ -13,6 +13,7 @@ from bayes.files.inputs import Input
 from bayes.files.names import FASTTEXT_MARK as _MARK
 from bayes.files.part import Part, Tables, numbered, text_schema
 from bayes.files.readers.decoding import chunks, lines
+from bayes.messages import Message
 
 # A label that is a cell of its own, in quotes or among other cells, is left to the CSV reader.
 _MARKED = re.compile(rf'(?m)^[ \t]*{_MARK}\S|^"{_MARK}[^\s"]+\s|[ \t,]{_MARK}[^\s,]+[ \t]*$')
@@ -106,4 +107,4 @@ def _unquoted(file: Input) -> Iterator[tuple[int, bytes]]:
         if data := _QUOTED.sub(plain, data) if b'"__label__' in data else data:
             yield line, data
     if rest:
-        raise file.error("a quote before __label__ never closes. Remove it, or close it.", line)
+        raise file.error(Message("files.open_quote"), line)

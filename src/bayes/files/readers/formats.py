@@ -1,5 +1,6 @@
 """Choose a reader for each file by its content."""
 
+import codecs
 import re
 from collections.abc import Sequence
 from functools import partial
@@ -11,6 +12,7 @@ from bayes.files.detect.grouping import are_documents, class_folders, class_stem
 from bayes.files.detect.layout import find_layout
 from bayes.files.detect.topics_file import is_topics
 from bayes.files.inputs import Input, is_model
+from bayes.files.names import samples
 from bayes.files.part import Part, extended
 from bayes.files.read_options import ReadOptions
 from bayes.files.readers.decoding import chunks, head
@@ -20,20 +22,15 @@ from bayes.files.readers.fasttext import is_fasttext, open_fasttext
 from bayes.files.readers.json_rows import is_json, open_json
 from bayes.files.readers.plain import open_documents, open_lines
 from bayes.files.readers.zips import Member
+from bayes.messages import Message, Question
 
-# Files that would otherwise pass for lines of text, or fail with no word of what they are.
+# Files that would otherwise pass for lines of text.
 _NOT_READ = {
-    rb"(?s)Rar!\x1a|7z\xbc\xaf|\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd|.{257}ustar[\0 ]": (
-        "an archive that is neither zip nor gzip. Unpack it first"
-    ),
-    rb"%PDF-\d|\{\\rtf\d": "a PDF or RTF document. Export the rows as CSV",
-    rb"(?is)(\xef\xbb\xbf)?(-- (My|Postgre)SQL|INSERT INTO \S+ .*?VALUES ?\()": (
-        "a SQL dump. Export the rows as CSV"
-    ),
-    rb"\[?\{'[^'\n]+': ": "Python's printed form, which is not JSON. Save it with json.dump",
-    rb"SQLite format 3\0|ARROW1\0": "a SQLite or Arrow file. Export the rows as CSV or Parquet",
-    rb"(?is)bplist00|WARC/\d|(\xef\xbb\xbf)?\s*(From:|MIME-Version:|Content-Type:|Subject:)"
-    rb".*multipart/related": "a web archive (MHTML or the like). Save it from Excel as .xlsx",
+    "files.is_document": rb"%PDF-\d|\{\\rtf\d",
+    "files.is_sql": rb"(?is)-- (My|Postgre)SQL|INSERT INTO \S+ .*?VALUES ?\(",
+    "files.is_python": rb"\[?\{'[^'\n]+': ",
+    "files.is_web_archive": rb"(?is)bplist00|WARC/\d"
+    rb"|\s*(From:|MIME-Version:|Content-Type:|Subject:).*multipart/related",
 }
 _FIRST_TAG = re.compile(r"\s*<([?!]?[^\W\d][\w:.-]*|!--)")
 _PAGE_TAGS = set("!doctype html head body meta style title table tr".split())
@@ -60,14 +57,14 @@ def _open(file: Input, options: ReadOptions, need_labels: bool, alone: bool) -> 
 
         return open_parquet(file)
     if magic.startswith(b"PK") and is_model(file.path):
-        raise file.error("it is a model, not data. Give it with -m.")
+        raise file.error(Message("files.is_model"))
     if magic.startswith(b"PK") and file.suffix == ".zip" and isinstance(file, Member):
-        raise file.error("it is a zip inside a zip. Unpack the outer one first.")
+        raise file.error(Message("files.zip_in_zip"))
     if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return open_excel(file, options)
-    for pattern, kind in _NOT_READ.items():
-        if re.match(pattern, magic):
-            raise file.error(f"it is {kind}.")
+    for code, pattern in _NOT_READ.items():
+        if re.match(pattern, magic.removeprefix(codecs.BOM_UTF8)):
+            raise file.error(Message(code))
     text = head(file)
     if not text.strip():
         return open_lines(file)
@@ -76,7 +73,7 @@ def _open(file: Input, options: ReadOptions, need_labels: bool, alone: bool) -> 
 
         return open_html(file, options)
     if markup:
-        raise file.error("it is XML, which is not read. Save the rows as CSV, JSON or .xlsx.")
+        raise file.error(Message("files.is_xml"))
     if is_json(text, file.suffix):
         return open_json(file, text, options, alone)
     if "\n" not in text:
@@ -84,10 +81,8 @@ def _open(file: Input, options: ReadOptions, need_labels: bool, alone: bool) -> 
     if is_fasttext(text):
         return open_fasttext(file, text)
     if not options.text and is_topics(text, need_labels):
-        raise file.error(
-            "it is a topics file, with lines of NAME=WORD,WORD, and not data. Give it to "
-            "bayes report, opinions or train as --topics. If these are texts, say so with --text 1."
-        )
+        ask = Question("--text", {"1": samples(text.splitlines())})
+        raise file.error(Message("files.is_topics", ask=ask))
     layout = find_layout(text, file.suffix, options, need_labels)
     return open_delimited(file, layout, text) if layout else open_lines(file)
 

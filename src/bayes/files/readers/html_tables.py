@@ -15,6 +15,7 @@ from bayes.files.part import Part, text_schema
 from bayes.files.read_options import ReadOptions
 from bayes.files.readers.decoding import measure, utf8_blocks
 from bayes.files.readers.sheets import Sheet, open_sheets
+from bayes.messages import Message
 
 _BREAKS = {"br", "p", "div", "li"}
 _UNSEEN = {"script", "style", "template"}
@@ -24,7 +25,7 @@ _MOST_TABLES = 1000
 
 
 def open_html(file: Input, options: ReadOptions) -> Part:
-    measure(file, limits.HTML_BYTES, "a web page is read whole, up to {}. Export it as CSV.")
+    measure(file, limits.HTML_BYTES, "files.html_large")
     page = _Page(file)
     parser = etree.HTMLParser(target=page, encoding="utf-8", huge_tree=True, no_network=True)
     for block in utf8_blocks(file):
@@ -32,10 +33,10 @@ def open_html(file: Input, options: ReadOptions) -> Part:
             parser.feed(block[start : start + (1 << 16)])
     parser.close()
     if not (tables := [table for table in page.tables if table.columns]):
-        raise file.error("it is a web page (HTML) with no table of rows. Save the rows as CSV.")
+        raise file.error(Message("files.html_no_table"))
     sheets = {str(number): table.sheet() for number, table in enumerate(tables, 1)}
     names = chosen_sheet(sheets, options, file.name) or sheets
-    return open_sheets(file, {name: sheets[name] for name in names}, options, "table")
+    return open_sheets(file, {name: sheets[name] for name in names}, options)
 
 
 class _Table:
@@ -113,12 +114,12 @@ class _Page:
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._depth += 1
-        self._check(self._depth, limits.HTML_DEPTH, "levels of nested tags")
+        self._check(self._depth, limits.HTML_DEPTH, "files.html_deep")
         self._unseen += tag in _UNSEEN
         if tag == "table":
             self._open.append(_Table())
             self.tables.append(self._open[-1])
-            self._check(len(self.tables), _MOST_TABLES, "tables")
+            self._check(len(self.tables), _MOST_TABLES, "files.html_tables")
         elif tag in _BREAKS:
             self.data(_BREAK)
         elif self._open and tag == "tfoot":
@@ -132,8 +133,8 @@ class _Page:
             else:
                 table.start_cell(_span(attributes, "colspan"), _span(attributes, "rowspan"))
             self._cells += table.height * max(table.width, 1)
-            self._check(table.width, limits.COLUMNS, "columns")
-            self._check(self._cells, limits.HTML_CELLS, "cells")
+            self._check(table.width, limits.COLUMNS, "files.too_wide")
+            self._check(self._cells, limits.HTML_CELLS, "files.html_cells")
 
     def end(self, tag: str) -> None:
         self._depth -= 1
@@ -155,11 +156,9 @@ class _Page:
     def close(self) -> None:
         """The parser calls this, having ended every open tag."""
 
-    def _check(self, count: int, most: int, what: str) -> None:
+    def _check(self, count: int, most: int, refusal: str) -> None:
         if count > most:
-            raise self._file.error(
-                f"the web page is over the limit of {most:,} {what}. Export CSV."
-            )
+            raise self._file.error(Message(refusal, n=most))
 
 
 def _span(attributes: Mapping[str, str], name: str) -> int:

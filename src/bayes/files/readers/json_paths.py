@@ -4,14 +4,23 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, TypeGuard
 
-from bayes.errors import listing
 from bayes.files import limits
 from bayes.files.arrays import from_json, to_json
 from bayes.files.detect.nested import Keys, fields
 from bayes.files.detect.shapes import Shape, is_name
 from bayes.files.inputs import Input
-from bayes.files.names import DISPUTED, TEXT_NAMES, chosen_sheet, is_reply, listed, name_rank, role
+from bayes.files.names import (
+    DISPUTED,
+    TEXT_NAMES,
+    chosen_sheet,
+    is_reply,
+    listed,
+    name_rank,
+    role,
+    samples,
+)
 from bayes.files.read_options import ReadOptions
+from bayes.messages import Message, Question, listing
 
 Record = dict[str, Any]
 
@@ -108,12 +117,18 @@ def find_rows(file: Input, records: list[Record], options: ReadOptions) -> Keys:
         own = {keys: n for keys, n in wording.items() if not answers(keys)}
         own[()] *= len(records) > 1 or not any(n for keys, n in own.items() if keys)
         found = [keys for keys, size in own.items() if 2 * size > max(own.values())] or [()]
+    offered = [keys for keys in [*found, *lists] if keys]
+    wordiest = {
+        x: max(lists[x].values(), key=lambda x: Shape(x).wordiness, default=[]) for x in offered
+    }
+    ask = Question("--sheet", {".".join(keys): samples(x) for keys, x in wordiest.items()})
     if len(found) > 1 and () not in found:
-        shown = listing(map(".".join, found), 30)
-        raise file.error(f"several lists hold rows: {shown}. Choose one with --sheet.")
+        raise file.error(
+            Message("files.ask_list", names=listing(map(".".join, found), 30), ask=ask)
+        )
     if keys := min(found):
-        other = " --sheet chooses another." * (len(names) > 1)
-        file.note("sheet", f"read the rows in {'.'.join(keys)!r}.{other}")
+        code = "files.took_one_list" if len(names) > 1 else "files.took_list"
+        file.note(Message(code, name=".".join(keys), ask=ask))
     return keys
 
 
@@ -138,7 +153,7 @@ def rows_at(file: Input, record: Record, keys: Keys, inherit: bool) -> Iterator[
     """The rows inside a record. They may `inherit` its short fields, such as a product's name."""
     if not keys:
         if _only_reply(record):
-            file.note("replies", "skipped the rows that hold only a reply by the business.")
+            file.note(Message("files.only_replies"))
         else:
             yield _with_answers(record) if _is_task(record) else record
         return

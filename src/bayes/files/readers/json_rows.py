@@ -36,6 +36,7 @@ from bayes.files.readers.json_paths import (
     rows_at,
     unfolded,
 )
+from bayes.messages import Message
 
 _KEPT_BYTES = 64 << 20  # a lone file up to this size is parsed only once
 _DECODER = json.JSONDecoder(strict=False)
@@ -59,8 +60,7 @@ def open_json(file: Input, head: str, options: ReadOptions, alone: bool) -> Part
             rows = [row for x in records for row in rows_at(file, x, keys, len(records) > 1)]
             part = in_memory(file, _table(file, rows), 1)
     except RecursionError as error:
-        depth = limits.JSON_DEPTH
-        raise file.error(f"the JSON is nested over {depth} levels deep. Flatten it.") from error
+        raise file.error(Message("files.json_deep", n=limits.JSON_DEPTH)) from error
     labels = [name for name in part.schema.names if name.startswith(ANNOTATED)]
     return replace(part, prefix="".join(f"{key}." for key in keys), labels=labels)
 
@@ -92,12 +92,11 @@ def _open_lines(file: Input, options: ReadOptions, alone: bool) -> tuple[Part, K
 
 def _document(file: Input) -> list[Record]:
     """The outermost records of a file that is one JSON value, or several one after another."""
-    measure(file, limits.JSON_BYTES, "a JSON document is read whole, up to {}. Save JSON Lines.")
+    measure(file, limits.JSON_BYTES, "files.json_large")
     # Each value follows one of these marks, and takes up to 25 times its size in memory.
     counts = (block.count(mark) for block in utf8_blocks(file) for mark in (b",", b"[", b"{"))
     if any(count > limits.JSON_VALUES for count in accumulate(counts)):
-        most = f"{limits.JSON_VALUES:,} values"
-        raise file.error(f"a JSON document is read whole, up to {most}. Save JSON Lines.")
+        raise file.error(Message("files.json_crowded", n=limits.JSON_VALUES))
     data = bytearray()
     for block in utf8_blocks(file):
         data += block
@@ -164,15 +163,14 @@ def _loads(file: Input, text: str, line: int) -> Any:
 
 def _invalid(file: Input, error: ValueError, line: int) -> Exception:
     if not isinstance(error, json.JSONDecodeError):
-        return file.error("a number has too many digits. Put it in quotes.", line)
-    message = f"this is not valid JSON ({error.msg}). Correct it, or export the file again."
-    return file.error(message, line + error.lineno - 1)
+        return file.error(Message("files.json_number"), line)
+    return file.error(Message("files.bad_json", cause=error.msg), line + error.lineno - 1)
 
 
 def _table(file: Input, rows: list[Record]) -> pa.Table:
     keys = list({key: None for row in rows for key in row}) or ["text"]
     if len(keys) > limits.COLUMNS or len(keys) * len(rows) > limits.SHEET_CELLS:
-        raise file.error(f"its rows have {len(keys):,} keys in all. Give each row the same keys.")
+        raise file.error(Message("files.json_keys", n=len(keys)))
     columns = [_column([row.get(key) for row in rows]) for key in keys]
     table = pa.Table.from_arrays(columns, strings(keys).to_pylist())
     return pa.Table.from_arrays(columns, schema=_with_dates(table.schema))

@@ -13,6 +13,7 @@ from bayes.files.inputs import Input
 from bayes.files.names import column_names
 from bayes.files.part import Part, Tables, batch_rows, numbered
 from bayes.files.readers.zips import Member
+from bayes.messages import Message
 
 
 def open_parquet(file: Input) -> Part:
@@ -60,4 +61,4 @@ def _opened(file: Input) -> Iterator[pq.ParquetFile]:
         with pq.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False) as parquet:
             yield parquet
     except (pa.ArrowException, OSError, UnicodeError) as error:
-        raise file.error(f"it is not a sound Parquet file ({error}). Export it again.") from error
+        raise file.error(Message("files.bad_parquet", cause=error)) from error

@@ -9,6 +9,7 @@ from bayes.files.arrays import strings
 from bayes.files.inputs import Input
 from bayes.files.part import Part, Tables, numbered, text_schema
 from bayes.files.readers.decoding import chunks, lines
+from bayes.messages import Message
 
 
 def open_lines(file: Input) -> Part:
@@ -24,7 +25,7 @@ def open_lines(file: Input) -> Part:
 def open_documents(files: Sequence[Input], labels: Sequence[str | None]) -> Part:
     """Many files as one table, with a row for each."""
     names = ["file", "text", "label"] if any(labels) else ["file", "text"]
-    group = Input(files[0].path, f"{files[0].name} and the files with it")
+    group = Input(files[0].path, Message("files.file_group", name=files[0].name))
 
     def batches() -> Iterator[list[tuple[str | None, ...]]]:
         rows: list[tuple[str | None, ...]] = []
@@ -46,7 +47,6 @@ def open_documents(files: Sequence[Input], labels: Sequence[str | None]) -> Part
             yield numbered(pa.Table.from_arrays(columns, names), first)
             first += len(rows)
 
-    labelled_by = ", labelled by its folder" if any(labels) and not files[0].label else ""
-    summary = f"Read each of {len(files):,} files as one text{labelled_by}."
-    summary += " With --per line, each line is one."
+    by_folder = any(labels) and not files[0].label
+    summary = Message("files.documents_by_folder" if by_folder else "files.documents", n=len(files))
     return Part(group, text_schema(names), tables, summary=summary, text=["text"])

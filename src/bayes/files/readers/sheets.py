@@ -7,16 +7,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bayes.errors import listing
 from bayes.files import limits
 from bayes.files.arrays import blank_rows, from_numpy, is_blank, whole
-from bayes.files.detect.header import Rows, find_header, named_header
+from bayes.files.detect.header import Rows, filled, find_header, named_header
 from bayes.files.detect.joins import under_header
 from bayes.files.detect.totals import foot_start
 from bayes.files.inputs import Input
-from bayes.files.names import asked_names, column_names
+from bayes.files.names import asked_names, column_names, samples
 from bayes.files.part import Part, in_memory
 from bayes.files.read_options import ReadOptions
+from bayes.messages import Message, Question, listing
 
 
 @dataclass
@@ -26,14 +26,12 @@ class Sheet:
     rows: np.ndarray | None = None  # their numbers, if blank ones were left out
 
 
-def open_sheets(file: Input, sheets: Mapping[str, Sheet], options: ReadOptions, kind: str) -> Part:
+def open_sheets(file: Input, sheets: Mapping[str, Sheet], options: ReadOptions) -> Part:
     wanted = asked_names(options)
     tables = {name: x.table for name, x in sheets.items() if not blank_rows(x.table).all()}
     if not tables:
-        raise file.error("there are no rows in it.")
-    name = _choose(file, tables, wanted, kind)
-    if len(tables) > 1:
-        file.note("sheet", f"read {kind} {name!r} of {listing(tables)}. --sheet chooses another.")
+        raise file.error(Message("files.no_rows"))
+    name = _choose(file, tables, wanted)
     table = _unmerged(file, sheet := sheets[name])
     header = find_header(_first_rows(table), wanted)
     start = header.start if header.names else int(blank_rows(table).argmin())
@@ -49,13 +47,17 @@ def open_sheets(file: Input, sheets: Mapping[str, Sheet], options: ReadOptions, 
     return under_header(in_memory(file, table, numbers[start:], named=bool(header.names)), header)
 
 
-def _choose(file: Input, tables: dict[str, pa.Table], wanted: Sequence[str], kind: str) -> str:
+def _choose(file: Input, tables: dict[str, pa.Table], wanted: Sequence[str]) -> str:
     """The only sheet with a known header, or else one that dwarfs the others."""
-    named = [name for name in tables if named_header(_first_rows(tables[name]), wanted) is not None]
+    if len(tables) == 1:
+        return next(iter(tables))
+    rows = {name: _first_rows(table) for name, table in tables.items()}
+    named = [name for name in tables if named_header(rows[name], wanted) is not None]
+    ask = Question("--sheet", {x: samples(" ".join(filled(row)) for row in rows[x]) for x in rows})
     first, *others = sorted(named or tables, key=lambda name: -tables[name].nbytes)
     if others and (named or tables[first].nbytes < 5 * tables[others[0]].nbytes):
-        names = listing(named or tables, 30)
-        raise file.error(f"several {kind}s hold data: {names}. Choose one with --sheet.")
+        raise file.error(Message("files.ask_sheet", names=listing(named or tables, 30), ask=ask))
+    file.note(Message("files.took_sheet", name=first, names=listing(tables), ask=ask))
     return first
 
 
@@ -75,10 +77,10 @@ def _unmerged(file: Input, sheet: Sheet) -> pa.Table:
         sources = from_numpy(np.where(covered, firsts[span], rows))
         size += pc.sum(pc.binary_length(cells).take(sources)).as_py() or 0
         if size > limits.WORKBOOK_BYTES // 4:
-            raise file.error("its merged cells fill too many rows. Unmerge them.")
+            raise file.error(Message("files.merged_large"))
         table = table.set_column(column, table.field(column), cells.take(sources))
         if covered.any():
-            file.note("merged", "repeated each merged cell in the rows that it spans.")
+            file.note(Message("files.merged"))
     return table
 
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from bayes.errors import listing
 from bayes.files import limits
 from bayes.files.detect.encoding import guess_encoding
-from bayes.files.inputs import Input, folder_files, is_clutter
+from bayes.files.inputs import Input, about, folder_files, is_clutter
+from bayes.messages import Message, listing
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _INDEX_BYTES_A_FILE = 250
@@ -37,8 +37,7 @@ class _Archive:
     def grow(self, size: int) -> None:
         self.unpacked += size
         if self.unpacked > limits.ZIP_BYTES:
-            limit = f"{limits.ZIP_BYTES >> 20:,} MB"
-            raise self.file.error(f"it unpacks to over the limit of {limit}. Unpack it first.")
+            raise self.file.error(Message("files.zip_large", mb=limits.ZIP_BYTES >> 20))
 
 
 @dataclass(eq=False, kw_only=True)
@@ -95,10 +94,10 @@ def zip_entries(file: Input, stream: IO[bytes]) -> list[zipfile.ZipInfo] | None:
                 raise OverflowError
             return [entry for entry in archive.infolist() if not entry.filename.endswith("/")]
     except OverflowError:
-        raise file.error(f"it holds over {limits.ZIP_FILES:,} files. Unpack it first.") from None
+        raise file.error(Message("files.zip_crowded", n=limits.ZIP_FILES)) from None
     except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError) as error:
         if file.suffix == ".zip":
-            raise file.error(f"the zip is damaged ({error}). Fetch it again.") from error
+            raise file.error(Message("files.damaged", cause=error)) from error
         return None
 
 
@@ -108,14 +107,14 @@ def _members(file: Input, entries: list[zipfile.ZipInfo], notes: list[str]) -> l
         parts = tuple(part for part in name.replace("\\", "/").split("/") if part.strip("."))
         if parts and not is_clutter(parts):
             if parts in found:
-                raise file.error(f"it holds two files named {name!r}. Unpack it first.")
+                raise file.error(Message("files.zip_twice", name=name))
             shown = "/".join([file.name, *parts])
             found[parts] = Member(file.path, shown, label=file.label, archive=archive, entry=entry)
     tables = {parts: member for parts, member in found.items() if member.named_as_table}
     # A text file or two beside tables only explain them. More than that may be the data.
     if tables and sum(member.suffix == ".txt" for member in found.values()) <= max(len(tables), 2):
-        if left := [parts for parts in found if parts not in tables]:
-            notes.append(f"{file.name}: read its tables, not {listing(map('/'.join, left))}.")
+        if left := ["/".join(parts) for parts in found if parts not in tables]:
+            notes.append(about(file.name, Message("files.zip_tables", left=listing(left))))
         found = tables
     top = file.stem
     while all(parts[1:] for parts in found) and len({parts[0] for parts in found}) == 1:
@@ -124,16 +123,16 @@ def _members(file: Input, entries: list[zipfile.ZipInfo], notes: list[str]) -> l
     for member in found.values():
         member.unpacks_to(member.size)
         if member.entry.flag_bits & _ENCRYPTED:
-            raise file.error("it has a password. Unpack it first.")
+            raise file.error(Message("files.zip_locked"))
         # Python unpacks the other methods with no bound on memory.
         if member.entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise file.error("it is packed by an unusual method. Unpack it first.")
+            raise file.error(Message("files.zip_method"))
     members = folder_files(file.name, top, found, notes)
     for each in members:
         each.folder = file.folder or each.folder
     if len(members) > 1:
         names = listing(each.name.removeprefix(f"{file.name}/") for each in members)
-        notes.append(f"{file.name}: read {len(members):,} files: {names}.")
+        notes.append(about(file.name, Message("files.zip_files", n=len(members), names=names)))
     return members
 
 
@@ -141,5 +140,5 @@ def _names(entries: list[zipfile.ZipInfo]) -> list[str]:
     """Windows writes names in the local encoding, and does not say which."""
     raw = {x: x.orig_filename.encode("cp437") for x in entries if not x.flag_bits & _UTF8_NAME}
     joined = b"\n".join(raw.values())
-    encoding = (not joined.isascii() and guess_encoding(joined).encoding) or "cp437"
+    encoding = guess_encoding(joined + b"\n").likeliest
     return [raw[x].decode(encoding, "replace") if x in raw else x.filename for x in entries]

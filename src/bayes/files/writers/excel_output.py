@@ -17,9 +17,9 @@ import xlsxwriter
 from bayes.errors import BayesError
 from bayes.files import cells, limits
 from bayes.files.arrays import as_text, is_number, local_time, whole
+from bayes.messages import Message
 
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_576, 16_384, 32_767
-_FIX = "Write a .csv or .parquet file instead."
 _CODE = rf"^(0\d+|\d{{{cells.DIGITS + 1},}})$"  # as a number, it would lose digits
 _NARROWEST, _WIDEST = 8, 60
 
@@ -39,7 +39,7 @@ def excel_writer(
 ) -> Iterator[Callable[[pa.Table], None]]:
     """With `wrap`, rows grow to show their long texts whole."""
     if len(schema) > MAX_COLUMNS:
-        raise BayesError(f"An Excel sheet holds at most {MAX_COLUMNS:,} columns. {_FIX}")
+        raise BayesError(Message("files.excel_columns", n=MAX_COLUMNS))
     with tempfile.TemporaryDirectory(prefix="bayes-") as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         looks = {"text_wrap": True, "valign": "top"} if wrap else {}
@@ -57,7 +57,7 @@ def excel_writer(
         def write(table: pa.Table) -> None:
             nonlocal done
             if done + len(table) > MAX_ROWS:
-                raise BayesError(f"An Excel sheet holds at most {MAX_ROWS:,} rows. {_FIX}")
+                raise BayesError(Message("files.excel_rows", n=MAX_ROWS))
             columns = []
             for at, field in enumerate(table.schema):
                 if _holds_codes(field, table[at]):
@@ -144,13 +144,12 @@ def _write_row(sheet: Any, row: int, values: Iterable[Cell], style: Callable[[st
 
 def _write_text(sheet: Any, row: int, column: int, text: str, look: Any) -> None:
     # Excel counts an emoji as two characters.
-    if 2 * len(text) > MAX_CHARACTERS and len(text.encode("utf-16-le")) > 2 * MAX_CHARACTERS:
-        raise BayesError(
-            f"Row {row + 1}, column {column + 1} is longer than the {MAX_CHARACTERS:,} "
-            f"characters that an Excel cell holds. {_FIX}"
-        )
+    failed = 2 * len(text) > MAX_CHARACTERS and len(text.encode("utf-16-le")) > 2 * MAX_CHARACTERS
     if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would copy it in as XML
-        if sheet.write_rich_string(row, column, text[0], text[1], text[2:], *filter(None, [look])):
-            raise BayesError(f"Row {row + 1}, column {column + 1} does not fit a cell. {_FIX}")
+        pieces = text[0], text[1], text[2:], *filter(None, [look])
+        failed = failed or sheet.write_rich_string(row, column, *pieces)
     elif text:
         sheet.write_string(row, column, text, look)
+    if failed:
+        place = {"row": row + 1, "column": column + 1}
+        raise BayesError(Message("files.excel_cell", **place, n=MAX_CHARACTERS))

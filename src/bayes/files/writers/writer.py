@@ -18,6 +18,7 @@ from bayes.files import cells
 from bayes.files.inputs import PathLike, refuse_overwrite
 from bayes.files.names import free_name
 from bayes.files.writers.text_output import delimited_header, delimited_rows, json_lines
+from bayes.messages import Message
 
 Write = Callable[[pa.Table], object]
 
@@ -41,8 +42,7 @@ class TableWriter:
         self._path = None if path is None or path == "-" else path
         self._suffix = ".csv" if self._path is None else Path(self._path).suffix.lower()
         if self._suffix not in _SUFFIXES:
-            choices = ", ".join(_SUFFIXES)
-            raise BayesError(f"Cannot tell how to write {path}. End its name in one of {choices}.")
+            raise BayesError(Message("files.bad_output", path=path, suffixes=list(_SUFFIXES)))
         if self._path is not None:
             refuse_overwrite(self._path, inputs)
         elif _redirected():
@@ -116,4 +116,4 @@ def _standard_output() -> Iterator[Any]:
     except OSError as error:
         if error.errno in (errno.EPIPE, errno.EINVAL):  # a closed pipe, on Unix and on Windows
             raise
-        raise BayesError(f"Cannot write the output: {error.strerror or error}.") from error
+        raise BayesError(Message("files.cannot_write", cause=error.strerror or error)) from error
