@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import bayes
-from bayes.answers.neutral_board import TWO_WAY_NOTE
 from bayes.cli import run
+from bayes.messages import Message
 from bayes.model.labelled.batch import Feed
 from bayes.ready import PATH, without_neutral
 
@@ -176,7 +176,7 @@ def test_two_labels_are_measured_two_way(least, phones_test):
         bayes.sentiment_model(neutral).set_params(min_confidence=least).evaluate(texts, labels)
         for neutral in (True, False)
     )
-    assert found.notes == (TWO_WAY_NOTE, *expected.notes)
+    assert found.notes == (Message("model.two_way"), *expected.notes)
     assert found.labels == expected.labels
     assert found.confusion.tolist() == expected.confusion.tolist()
     assert found.coverage == expected.coverage

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from bayes.errors import BayesError
+from bayes.messages import Message, reason
 
 
 @contextmanager
@@ -35,16 +36,18 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise BayesError(f"Cannot write {path}: {error.strerror or error}.") from error
+        raise BayesError(
+            Message("model.cannot_write", path=path, cause=reason(error.strerror or str(error)))
+        ) from error
 
 
 def check_writable(path: str | os.PathLike[str]) -> None:
     """Fail now, not after the long work whose result goes there."""
     target = Path(path).expanduser()
     if target.is_dir():
-        raise BayesError(f"Cannot write {path}: it is a folder. Name a file.")
+        raise BayesError(Message("model.is_folder", path=path))
     if not target.parent.is_dir():
-        raise BayesError(f"Cannot write {path}: there is no folder {target.parent}.")
+        raise BayesError(Message("model.no_folder", path=path, folder=target.parent))
     device = target.exists() and not target.is_file()
     if not device and not os.access(target.resolve().parent, os.W_OK):
-        raise BayesError(f"Cannot write {path}: its folder is read-only. Name another.")
+        raise BayesError(Message("model.read_only", path=path))

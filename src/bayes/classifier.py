@@ -18,8 +18,9 @@ from bayes.answers.scorer import Scorer
 from bayes.answers.summary import cautions, summary
 from bayes.atomic import atomic_write
 from bayes.columns import LabelColumn, Text, TextColumn, WeightColumn, as_column, as_row_counts
-from bayes.errors import BayesError, warn
+from bayes.errors import BayesError, CallError, warn
 from bayes.kernels.linear import EXTRA
+from bayes.messages import Message
 from bayes.model.counts import Counts
 from bayes.model.held_out import Estimate
 from bayes.model.labelled.batch import Feed
@@ -41,7 +42,7 @@ _NOT_STATE = "_last_scorer", "_lock"
 
 def _feed(X: Any, y: Any, weights: Any, texts: Any, labels: Any) -> Feed:
     if (X is not None and texts is not None) or (y is not None and labels is not None):
-        raise BayesError("X and texts are the same argument, and so are y and labels. Give one.")
+        raise CallError("X and texts are the same argument, and so are y and labels. Give one.")
     return Feed.of(texts if X is None else X, labels if y is None else y, weights)
 
 
@@ -389,7 +390,7 @@ def load(path: str | os.PathLike[str]) -> Classifier:
         with Path(path).expanduser().open("rb") as file:
             model, policy = loading.read(file, path)
     except OSError as error:
-        raise BayesError(f"Cannot open the model {path}: {error.strerror}.") from error
+        raise BayesError(Message("model.cannot_open", path=path, cause=error.strerror)) from error
     return from_model(model, **policy)
 
 
@@ -414,6 +415,6 @@ def merge(classifiers: Iterable[Classifier], *, method: Literal["nb"] | None = N
     """
     given: list[Any] = list(classifiers) if isinstance(classifiers, Iterable) else [None]
     if not all(isinstance(each, Classifier) for each in given):
-        raise BayesError("merge takes a list of classifiers. Open saved ones with bayes.load.")
+        raise CallError("merge takes a list of classifiers. Open saved ones with bayes.load.")
     model, notes = updates.merge([each.model_ for each in given], method)
     return from_model(model, **given[0]._policy)._adopt(model, notes)

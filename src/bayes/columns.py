@@ -6,7 +6,8 @@ from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
-from bayes.errors import BayesError
+from bayes.errors import BayesError, CallError
+from bayes.messages import Message
 
 _ROWS_AT_ONCE = 8192
 # Weights are whole multiples of this, so that their sums are exact in any order.
@@ -32,18 +33,18 @@ def as_column(values: Any, name: str) -> Any:
     if type(values) is list:
         return values
     if isinstance(values, (str, bytes)):
-        raise BayesError(
+        raise CallError(
             f"{name} is a single string, where one value a row is expected. Put it in a list"
             + (", or call classify() for one text." if name == "texts" else ".")
         )
     unordered = isinstance(values, Mapping | Set) and not isinstance(values, KeysView)
     if unordered or not (isinstance(values, Iterable) or hasattr(values, "num_columns")):
-        raise BayesError(f"{name} must be a list or a column, not {type(values).__name__}.")
+        raise CallError(f"{name} must be a list or a column, not {type(values).__name__}.")
     shape: Any = getattr(values, "shape", (0,))
     if len(shape) == 1:
         return values
     if len(shape) != 2 or shape[1] != 1:
-        raise BayesError(f"{name} has the shape {shape}. Pass one column, such as table['review'].")
+        raise CallError(f"{name} has the shape {shape}. Pass one column, such as table['review'].")
     table: Any = values
     is_arrow = hasattr(type(table), "column")  # pandas makes an attribute of each column's name
     return table.column(0) if is_arrow else getattr(table, "iloc", table)[:, 0]
@@ -87,9 +88,9 @@ def as_weights(column: Any) -> np.ndarray:
     try:
         weights = np.array(values, float).reshape(len(values))
     except (TypeError, ValueError) as error:
-        raise BayesError(f"Each weight must be a number: {error}.") from None
+        raise CallError(f"Each weight must be a number: {error}.") from None
     if len(bad := weights[~((weights >= 0) & (weights < 2**31))]):
-        raise BayesError(f"Each weight must be a number from 0 to 2,147,483,647, not {bad[0]:g}.")
+        raise BayesError(Message("model.bad_weight", weight=bad[0]))
     return np.ceil(weights / LEAST_WEIGHT) * LEAST_WEIGHT
 
 
@@ -123,7 +124,7 @@ def in_step(texts: Any, labels: Any, weights: Any = None) -> Iterator[tuple[Any,
                     if len(some) > len(own)
                     else f"more {name}s than texts"
                 )
-                raise BayesError(
+                raise CallError(
                     f"There are {found if sized else more}. Each text needs one {name}."
                 )
         yield some, their[0], their[1] if weights is not None else None

@@ -9,7 +9,7 @@ from numbers import Integral
 from threading import Event, Lock
 from typing import TypeVar, cast
 
-from bayes.errors import BayesError
+from bayes.errors import CallError
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -28,7 +28,7 @@ def thread_count(threads: int | None) -> int:
     if threads is None or threads == -1:  # scikit-learn's way to ask for all cores
         return core_count()
     if not isinstance(threads, Integral) or threads < 1:
-        raise BayesError(
+        raise CallError(
             f"threads must be 1 or more, not {threads!r}. Leave it out to use all cores."
         )
     return int(threads)

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from numbers import Integral
 from typing import Any, Literal, Self
 
-from bayes.errors import BayesError, listing
+from bayes.errors import BayesError, CallError
+from bayes.messages import Message, listing
 from bayes.model.labelled.classes import Label, plain_label
 from bayes.model.labelled.policy import plain_policy
 from bayes.model.recipe import MAX_FEATURES, METHODS, Method, Recipe
@@ -28,11 +29,8 @@ def _words(source: Any, name: str) -> list[str]:
         return []
     if isinstance(source, str | os.PathLike):
         if not os.path.isfile(os.path.expanduser(source)):  # noqa: PTH111, PTH113
-            choices = "'zh', 'en', " if name == "stopwords" else ""
-            raise BayesError(
-                f"{name} must be {choices}a file or, in Python, a list of words. "
-                f"There is no file {str(source)!r}."
-            )
+            code = "training.no_stopwords" if name == "stopwords" else "training.no_dictionary"
+            raise BayesError(Message(code, path=str(source)))
         from bayes.files import read_lines
 
         source = read_lines(source)
@@ -42,7 +40,7 @@ def _words(source: Any, name: str) -> list[str]:
             ]
     words = list(source) if isinstance(source, Iterable) else [source]
     if not all(isinstance(word, str) for word in words):
-        raise BayesError(f"{name} must hold strings, not {listing(words, 3)}.")
+        raise CallError(f"{name} must hold strings, not {listing(words, 3)}.")
     return sorted(set(fold_words(words)) - {""})
 
 
@@ -93,7 +91,7 @@ class Settings:
         Classifier(min_confidence=0.8)
         """
         if unknown := params.keys() - _DEFAULTS.keys():
-            raise BayesError(f"There is no setting {min(unknown)!r}, only {', '.join(_DEFAULTS)}.")
+            raise CallError(f"There is no setting {min(unknown)!r}, only {', '.join(_DEFAULTS)}.")
         for name, value in params.items():
             setattr(self, name, value)
         return self
@@ -105,23 +103,21 @@ class Settings:
 
     def _recipe(self) -> Recipe:
         if self.method not in METHODS:
-            raise BayesError(f"method must be 'nbsvm' or 'nb', not {self.method!r}.")
+            raise CallError(f"method must be 'nbsvm' or 'nb', not {self.method!r}.")
         if self.tokenizer not in ("auto", "words"):
-            raise BayesError(f"tokenizer must be 'auto' or 'words', not {self.tokenizer!r}.")
+            raise CallError(f"tokenizer must be 'auto' or 'words', not {self.tokenizer!r}.")
         budget = self.max_features
         if not isinstance(budget, Integral) or not 0 < budget <= MOST_FEATURES:
-            raise BayesError(
-                f"max_features must be a whole number from 1 to {MOST_FEATURES:,}, not {budget!r}."
-            )
+            raise BayesError(Message("training.bad_max_features", most=MOST_FEATURES, given=budget))
         plain_policy(self.class_weight, self.min_confidence)
         if self.pretrained not in (True, False):
-            raise BayesError(f"pretrained must be True or False, not {self.pretrained!r}.")
+            raise CallError(f"pretrained must be True or False, not {self.pretrained!r}.")
         return Recipe(self.method, int(budget), bool(self.pretrained))
 
     @property
     def _other(self) -> Label | None:
         if (other := plain_label(self.other)) is None and self.other is not None:
-            raise BayesError(f"other must be a label, such as '其他', not {self.other!r}.")
+            raise BayesError(Message("training.bad_other", given=self.other))
         return other
 
     def _make_walker(self) -> tuple[Walker, list[str]]:
@@ -133,16 +129,12 @@ class Settings:
                 stopwords = [word for name in names for word in BUILT_IN[name]]
         removed, kept = split_telling(_words(stopwords, "stopwords"))
         dictionary = _words(self.dictionary, "dictionary")
-        walker, notes = Walker(self.tokenizer, tuple(removed), tuple(dictionary)), []
+        walker = Walker(self.tokenizer, tuple(removed), tuple(dictionary))
+        notes: list[str] = []
         if kept:
-            notes.append(
-                f"Kept {len(kept):,} of the stop words, because negation, contrast, degree, praise "
-                f"and blame change a text's meaning: {' '.join(kept)}"
-            )
+            notes.append(Message("training.stopwords_kept", n=len(kept), words=" ".join(kept)))
         if walker.dictionary and not walker.segments:
-            notes.append(
-                "The dictionary shapes only explanations and phrases unless tokenizer is 'words'."
-            )
+            notes.append(Message("training.dictionary_idle"))
         return walker, notes
 
 

@@ -14,7 +14,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayes.errors import BayesError
+from bayes.errors import CallError
 
 _POSTS = (
     "my dog has flea problems help please",
@@ -28,7 +28,7 @@ _POSTS = (
 
 def _count(words: Iterable[str]) -> Counter[str]:
     if isinstance(words, str):
-        raise BayesError(f"Cut {words[:30]!r} into a list of words first.")
+        raise CallError(f"Cut {words[:30]!r} into a list of words first.")
     return Counter(words)
 
 
@@ -60,7 +60,7 @@ class ClassNaiveBayes:
         """From one row of word counts for each document, return (p0_v, p1_v, p_ab)."""
         counts, classes = np.asarray(matrix), np.asarray(categories)
         if len(counts) != len(classes) or set(classes.tolist()) != {0, 1}:
-            raise BayesError("Each document needs one label, 0 or 1, and both must occur.")
+            raise CallError("Each document needs one label, 0 or 1, and both must occur.")
 
         def log_probabilities(category: int) -> np.ndarray:
             words = counts[classes == category].sum(axis=0)
@@ -87,7 +87,7 @@ class ClassNaiveBayes:
     def testing_nb(self, words: Sequence[str]) -> int:
         """The class of a list of words: 0 or 1."""
         if not len(self.p0_v):
-            raise BayesError("Call train() before testing_nb().")
+            raise CallError("Call train() before testing_nb().")
         vec = self.words_to_vec(self.word_list, words)
         return self.classify_nb(vec, self.p0_v, self.p1_v, self.p_ab)
 
@@ -116,11 +116,11 @@ class TextbookNB:
         alpha: float = 1.0,
     ) -> None:
         if kind not in ("multinomial", "bernoulli", "complement"):
-            raise BayesError(
+            raise CallError(
                 f"kind must be 'multinomial', 'bernoulli' or 'complement', not {kind!r}."
             )
         if not isinstance(alpha, int | float | np.number) or not 0 < float(alpha) < np.inf:
-            raise BayesError(f"alpha must be a number above 0, not {alpha!r}.")
+            raise CallError(f"alpha must be a number above 0, not {alpha!r}.")
         self.kind, self.alpha = kind, alpha
 
     def fit(self, docs: Iterable[Iterable[str]], labels: Iterable[Any]) -> Self:
@@ -128,7 +128,7 @@ class TextbookNB:
         bags = [_count(doc) for doc in docs]
         self.classes_, numbers = np.unique(list(labels), return_inverse=True)
         if numbers.shape != (len(bags),) or len(self.classes_) < 2 or not any(bags):
-            raise BayesError("Training needs words, one label a document, and two classes or more.")
+            raise CallError("Training needs words, one label a document, and two classes or more.")
         self.vocabulary_ = {word: at for at, word in enumerate(sorted(set().union(*bags)))}
         counts = np.zeros((len(self.classes_), len(self.vocabulary_)))
         for bag, number in zip(bags, numbers, strict=True):
@@ -162,7 +162,7 @@ class TextbookNB:
 
     def _scores(self, docs: Iterable[Iterable[str]]) -> np.ndarray:
         if not hasattr(self, "weights_"):
-            raise BayesError("Call fit() before predict().")
+            raise CallError("Call fit() before predict().")
         known = (self._known(_count(doc)) for doc in docs)
         scores = [self.bias_ + self.weights_[:, columns] @ times for columns, times in known]
         return np.reshape(scores, (-1, len(self.classes_)))

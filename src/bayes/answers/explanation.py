@@ -12,6 +12,7 @@ from bayes.answers.label_decision import LabelDecision
 from bayes.answers.predictions import Prediction
 from bayes.answers.scorer import Scorer
 from bayes.kernels.linear import FILLER, REPEAT_VALUE
+from bayes.messages import Message
 from bayes.model.head import STRAIGHT
 from bayes.model.labelled.classes import Label, LabelBook, class_number
 from bayes.model.weights import Weights
@@ -54,13 +55,12 @@ class Explanation:
     @property
     def summary(self) -> str:
         if self.prediction.reason:
-            return f"No label: {self.prediction.reason}."
-        chance = f"{min(self.prediction.probabilities[self.label], 0.999):.1%}"
+            return Message("model.no_label", why=self.prediction.reason)
+        said = {"label": self.label, "p": min(self.prediction.probabilities[self.label], 0.999)}
         if self.runner_up is not None:
-            return f"{self.label} ({chance}), against {self.runner_up}"
-        return (
-            f"{self.label} ({chance}{', not given' * (self.label not in self.prediction.labels)})"
-        )
+            return Message("model.label_against", **said, runner_up=self.runner_up)
+        given = self.label in self.prediction.labels
+        return Message("model.label_given" if given else "model.label_not_given", **said)
 
     def parts(self) -> Iterator[tuple[str, float, float]]:
         """The whole text as (piece, weight, strength from 0 to 1), for highlighting."""

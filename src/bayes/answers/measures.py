@@ -7,6 +7,7 @@ import numpy as np
 
 from bayes.answers.curves import Curves
 from bayes.intervals import wilson
+from bayes.messages import Message
 from bayes.model.labelled.classes import Label
 
 
@@ -131,12 +132,10 @@ class Evaluation:
     @property
     def headline(self) -> str:
         low, high = self.interval
-        return (
-            f"{self.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}, on {self.rows:,.0f} rows)"
-        )
+        return Message("model.measured", accuracy=self.accuracy, low=low, high=high, rows=self.rows)
 
     def __str__(self) -> str:
-        return f"{self.headline}, against a baseline of {self.baseline:.1%} for the commonest label"
+        return Message("model.against_baseline", accuracy=self.headline, baseline=self.baseline)
 
     def __repr__(self) -> str:
         return f"<Evaluation: accuracy {self.headline}, macro F1 {self.macro_f1:.3f}>"
@@ -172,10 +171,12 @@ class MultiLabelEvaluation(Evaluation):
         return self.commonest / self.rows
 
     def __str__(self) -> str:
-        return (
-            f"micro F1 {self.micro_f1:.3f}, macro F1 {self.macro_f1:.3f}, exact matches "
-            f"{self.headline}, against a baseline of {self.baseline:.1%} for the commonest set of "
-            "labels"
+        return Message(
+            "model.against_baseline_several",
+            micro=self.micro_f1,
+            macro=self.macro_f1,
+            accuracy=self.headline,
+            baseline=self.baseline,
         )
 
     def __repr__(self) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from bayes.errors import BayesError
+from bayes.messages import Message
 from bayes.model.labelled.classes import Label, LabelBook, class_number
 
 
@@ -21,10 +22,7 @@ def parse_minimums(typed: Sequence[str]) -> dict[str | None, float]:
         except ValueError:
             least = -1
         if not 0 <= least <= 1:
-            raise BayesError(
-                "The minimum confidence must be from 0 to 1, as in 0.8, 80% or spam=0.9, "
-                f"not {text!r}."
-            )
+            raise BayesError(Message("model.bad_minimum", given=text))
         minimums[label if named else None] = least
     return minimums
 

@@ -10,14 +10,10 @@ from bayes.answers.predictions import Predictions
 from bayes.answers.scoreboards import Scoreboard, SingleLabelBoard, scoreboard
 from bayes.answers.scorer import Scorer
 from bayes.kernels.linear import ANSWERED, EXTRA, REASON, UNCERTAIN
+from bayes.messages import Message
 from bayes.model.head import STRAIGHT
 from bayes.model.labelled.label_matrix import LabelMatrix
 from bayes.model.neutral import LABELS, NEGATIVE, NEUTRAL, POLE_PLACES, POLES, POSITIVE, has_neutral
-
-TWO_WAY_NOTE = (
-    "The labels are only positive and negative, so the model is measured on its choice between "
-    "those two, as with --no-neutral (in Python, neutral=False)."
-)
 
 
 class NeutralBoard(SingleLabelBoard):
@@ -55,7 +51,7 @@ class NeutralBoard(SingleLabelBoard):
         if not self.two_way:
             return super().result()
         found = self._poles.result()
-        return replace(found, notes=(TWO_WAY_NOTE, *found.notes))
+        return replace(found, notes=(Message("model.two_way"), *found.notes))
 
 
 def scoreboard_for(scorer: Scorer, curves: bool = True) -> Scoreboard:

@@ -10,6 +10,7 @@ import numpy as np
 from bayes.answers.shares import Reference
 from bayes.errors import BayesError
 from bayes.kernels.linear import BEST, BLANK, EXTRA, FILLER, REASON, UNCERTAIN
+from bayes.messages import Message
 from bayes.model.labelled.classes import Label
 
 # In the order of the codes in `kernels.linear`.
@@ -26,7 +27,7 @@ _MOST_KEPT = 4_000_000  # probabilities held for an estimate of shares
 
 def check_top(count: int) -> int:
     if count < 1:
-        raise BayesError(f"The number of top labels must be 1 or more, not {count}.")
+        raise BayesError(Message("model.bad_top", count=count))
     return count
 
 
@@ -249,5 +250,5 @@ class Tally:
         if self.shares_corrected:
             return None
         if self._reference and self._reference.can_correct:
-            return "these texts are too few, or too unlike those that the model was trained on"
-        return "the model has no measure of its mistakes on such texts"
+            return Message("model.unlike_reference")
+        return Message("model.no_reference")

@@ -9,10 +9,11 @@ import numpy as np
 from bayes.answers.curves import Confidences, Curves, Cutoff, LabelCutoff, Ranking
 from bayes.answers.measures import Evaluation, MultiLabelEvaluation
 from bayes.answers.predictions import Predictions
-from bayes.errors import BayesError, listing
+from bayes.errors import BayesError
 from bayes.kernels.linear import ANSWERED, BLANK, UNCERTAIN
+from bayes.messages import Message, listing
 from bayes.model.labelled.classes import Label, LabelBook, nothing_in_common
-from bayes.model.labelled.label_matrix import ONE_LABEL_ONLY, LabelMatrix
+from bayes.model.labelled.label_matrix import LabelMatrix
 from bayes.model.table import MOST_CLASSES
 
 _MOST_SETS = 100_000  # of labels, among which the commonest is looked for
@@ -86,24 +87,24 @@ class Scoreboard(ABC):
     def result(self) -> Evaluation: ...
 
     def _figures(
-        self, confusion: np.ndarray, true: np.ndarray, cutoffs: list[Any], foreign_are: str
+        self, confusion: np.ndarray, true: np.ndarray, cutoffs: list[Any], foreign_note: str
     ) -> tuple[Any, ...]:
         """The fields that all evaluations have. `true` is the rows of each label."""
         if not self._rows:
-            raise BayesError("There are no labelled rows to evaluate.")
-        labels, notes = self.book.labels, []
+            raise BayesError(Message("model.nothing_to_evaluate"))
+        labels = self.book.labels
+        notes: list[str] = []
         known, foreign = labels[: self._known], labels[self._known :]
         if foreign and not true[: self._known].any():
-            raise BayesError(nothing_in_common(foreign, known) + ".")
+            raise BayesError(nothing_in_common(foreign, known))
         if foreign:
             notes.append(
-                f"The model has no class {listing(foreign)}, so {true[self._known :].sum():,.0f} "
-                f"of the {foreign_are}. --map renames or drops labels."
+                Message(foreign_note, labels=listing(foreign), rows=true[self._known :].sum())
             )
         if self.unlabelled:
-            notes.append(f"Skipped {self.unlabelled:,} of the rows for a blank label.")
+            notes.append(Message("model.skipped_unlabelled", n=self.unlabelled))
         if self._blank:
-            notes.append(f"{self._blank:,} of the rows have a blank text, and count as guesses.")
+            notes.append(Message("model.blank_guesses", n=self._blank))
         curves = Curves([], [], None, {})
         if self._ranking:
             each = {
@@ -132,7 +133,7 @@ class SingleLabelBoard(Scoreboard):
     ) -> tuple[np.ndarray, np.ndarray]:
         true, best = truth.first, predictions.best if columns is None else columns[predictions.best]
         if (true[truth.labelled] < 0).any():
-            raise BayesError(ONE_LABEL_ONLY)
+            raise BayesError(Message("model.one_label_only"))
         _add_up(self._cells, (true * MOST_CLASSES + best)[truth.labelled], weights[truth.labelled])
         if self._ranking:
             self._confidences.add(predictions.confidences, true == best, scored)
@@ -147,7 +148,7 @@ class SingleLabelBoard(Scoreboard):
             if self._rows
         ]
         true = confusion.sum(axis=1)
-        return Evaluation(*self._figures(confusion, true, cutoffs, "rows count as wrong"))
+        return Evaluation(*self._figures(confusion, true, cutoffs, "model.foreign_wrong"))
 
 
 class MultiLabelBoard(Scoreboard):
@@ -200,7 +201,7 @@ class MultiLabelBoard(Scoreboard):
             )
             if self._rows
         ]
-        figures = self._figures(confusion, true, cutoffs, "rows' labels count as missed")
+        figures = self._figures(confusion, true, cutoffs, "model.foreign_missed")
         return MultiLabelEvaluation(*figures, exact=self._right, commonest=max(self._sets.values()))
 
 

@@ -16,6 +16,7 @@ from bayes.errors import BayesError
 from bayes.kernels.linear import EXTRA
 from bayes.kernels.passes import score
 from bayes.kernels.walk import scratch_size
+from bayes.messages import Message
 from bayes.model.labelled.policy import least_confidences, plain_policy
 from bayes.model.trained import Model
 from bayes.model.weights import add_up
@@ -34,9 +35,7 @@ class Scorer:
     def __init__(self, model: Model, class_weight: Any = None, min_confidence: Any = None) -> None:
         plain_policy(class_weight, min_confidence)
         if len(model.labels) < 2 and not model.multi_label:
-            raise BayesError(
-                f"The model has seen only the label {model.labels[0]!r}. Teach it a second class."
-            )
+            raise BayesError(Message("model.one_class", label=model.labels[0]))
         # Copies, so that a change made in place shows.
         given = class_weight, min_confidence
         self.made_from = model, *(dict(v) if isinstance(v, Mapping) else v for v in given)

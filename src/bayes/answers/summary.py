@@ -5,7 +5,7 @@ from typing import Any
 
 from bayes.answers.estimate import decision_of, estimate_of
 from bayes.answers.label_decision import LabelDecision
-from bayes.errors import listing
+from bayes.messages import Message, commas, listing, reason
 from bayes.model.held_out import Estimate
 from bayes.model.labelled.classes import Label
 from bayes.model.scope import FEWEST_ROWS
@@ -26,35 +26,25 @@ def _capped(model: Model) -> list[Label]:
 def unproven(model: Model) -> list[str]:
     if not model.caps or model.caps.proven:
         return []
-    return [
-        f"The cap on false positives for {listing(_capped(model))} is unproven: its threshold was "
-        "kept, but not measured on the model as it is now. Train again to prove it."
-    ]
+    return [Message("model.cap_unproven", labels=listing(_capped(model)))]
 
 
 def cautions(model: Model, class_weight: Any) -> list[str]:
     """What a user must know before trusting the model, each with its remedy."""
     notes, capped, estimate = unproven(model), _capped(model), estimate_of(model, class_weight)
     if model.scope and not model.scope.measured:
-        notes.append(
-            f"Only texts of unknown words get the label {model.other!r}: it takes {FEWEST_ROWS} "
-            "distinct rows to learn what else is out of scope. Add rows, and train again."
-        )
+        notes.append(Message("model.scope_unmeasured", label=model.other, rows=FEWEST_ROWS))
     missed = estimate.missed if estimate else {}
-    balance = (
-        ""
-        if class_weight or model.multi_label
-        else ", or use --balanced (in Python, class_weight='balanced')"
-    )
+    balanced = class_weight or model.multi_label
+    add_rows = "model.add_rows" if balanced else "model.add_rows_or_balance"
     remedies: dict[str, list[str]] = {}
     for label, (right, rows) in missed.items():
-        remedy = "Allow a higher false-positive rate" if label in capped else "Add rows of each"
-        found = f"{right:,} of {rows:,} held-out rows found" if rows else "too rare to hold out"
-        remedy += "" if label in capped else balance
-        remedies.setdefault(remedy, []).append(f"{listing([label])} ({found})")
+        code = "model.found" if rows else "model.too_rare"
+        remedy = "model.allow_more" if label in capped else add_rows
+        remedies.setdefault(remedy, []).append(Message(code, label=label, right=right, rows=rows))
     for remedy, named in remedies.items():
-        more = f" and {len(named) - _MOST_NAMED:,} more" * (len(named) > _MOST_NAMED)
-        notes.append(f"The model mostly misses {', '.join(named[:_MOST_NAMED])}{more}. {remedy}.")
+        labels = commas(named, _MOST_NAMED)
+        notes.append(Message("model.misses", labels=labels, remedy=Message(remedy)))
     return notes
 
 
@@ -83,7 +73,7 @@ def summary(model: Model, policy: dict[str, Any]) -> dict[str, Any]:
         "max_features": model.recipe.max_features,
         **policy,
         "estimate": estimate and _figures(estimate),
-        "no_estimate": None if estimate else model.unmeasured,
+        "no_estimate": None if estimate else reason(model.unmeasured),
         "caps_proven": caps and caps.proven,
         "notes": cautions(model, policy["class_weight"]),
         "classes": [

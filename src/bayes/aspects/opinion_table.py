@@ -8,7 +8,7 @@ from bayes.aspects.matcher import Topics
 from bayes.aspects.sampling import sample_of
 from bayes.classifier import Classifier
 from bayes.columns import TextColumn
-from bayes.errors import BayesError
+from bayes.errors import CallError
 from bayes.files import arrays
 from bayes.files.topic_lists import GivenTopics, read_topics
 from bayes.kernels.fold import SEPARATOR
@@ -74,7 +74,7 @@ def opinions(
     """
     model = sentiment_model() if model is None else model
     if not isinstance(model, Classifier):
-        raise BayesError("model must be a Classifier. Open a saved one with bayes.load.")
+        raise CallError("model must be a Classifier. Open a saved one with bayes.load.")
     if topics is None:
         from bayes.aspects.discovery import find_topics
 

@@ -20,6 +20,7 @@ from bayes.cli.options import (
 from bayes.cli.output import note, print_json, progress_bar
 from bayes.cli.results import measure
 from bayes.errors import BayesError
+from bayes.messages import Message
 
 if TYPE_CHECKING:
     from bayes.classifier import Classifier
@@ -30,7 +31,6 @@ def _comparable(
     models: list["Classifier"], source: "Source", no_neutral: bool, rereadable: bool
 ) -> list["Classifier"]:
     """A paired test needs each row's verdict as it comes, so the labels are read beforehand."""
-    from bayes.answers.neutral_board import TWO_WAY_NOTE
     from bayes.labels import label_key
     from bayes.model.neutral import POLES, has_neutral
     from bayes.ready import without_neutral
@@ -45,7 +45,7 @@ def _comparable(
         labels = (label for each in columns for label in each.unique().drop_null().to_pylist())
         if any(label_key(label) not in POLES for label in labels):
             return models
-        note(TWO_WAY_NOTE)
+        note(Message("model.two_way"))
     return [without_neutral(each) if has_neutral(each.model_) else each for each in models]
 
 

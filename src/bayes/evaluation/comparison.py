@@ -13,6 +13,7 @@ from bayes.answers.scoreboards import scoreboard
 from bayes.classifier import Classifier
 from bayes.errors import BayesError
 from bayes.evaluation import paired
+from bayes.messages import Message
 from bayes.model.labelled.batch import Batch, Feed
 from bayes.model.labelled.classes import Label, LabelBook
 
@@ -66,7 +67,12 @@ class Comparison:
         """Those on the rows once, and those on one model under its letter."""
         shared = [text for text in self.a.notes if text in self.b.notes]
         sides = ("A", self.a.notes), ("B", self.b.notes)
-        return shared + [f"{s}: {text}" for s, own in sides for text in own if text not in shared]
+        return shared + [
+            Message("common.about", what=s, note=text)
+            for s, own in sides
+            for text in own
+            if text not in shared
+        ]
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -128,10 +134,7 @@ def compare(a: Classifier, b: Classifier, feed: Feed) -> Comparison:
     """Both models' figures and a paired test, from one pass over the rows."""
     models, multi_label = (a, b), a.multi_label_
     if b.multi_label_ != multi_label:
-        raise BayesError(
-            "One of the models gives several labels a text, and the other gives one. "
-            "Evaluate each by itself."
-        )
+        raise BayesError(Message("model.cannot_compare"))
     boards = [scoreboard(model.model_.labels, multi_label) for model in models]
     widest = max(len(board.book) for board in boards)
     # Each model numbers the labels in its own way, but the batches hold the same rows.

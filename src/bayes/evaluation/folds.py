@@ -17,6 +17,7 @@ from bayes.classifier import Classifier
 from bayes.columns import LabelColumn, TextColumn, WeightColumn
 from bayes.errors import BayesError, BayesWarning
 from bayes.evaluation.overlap import copy_groups, fingerprints
+from bayes.messages import Message
 from bayes.model.held_out import BEYOND_DOUBT, UNCLEAR
 from bayes.model.labelled.batch import Feed
 from bayes.model.labelled.classes import Label, LabelBook, check_classes, class_number, plain_label
@@ -90,12 +91,9 @@ class Labelled:
         ordered = np.lexsort((self.truth.digests, self._strata, self.groups))
         ordered = ordered[self.truth.labelled[ordered]]
         if (distinct := self.distinct) < 2:
-            raise BayesError("There are no two different texts: all are blank, or the same.")
+            raise BayesError(Message("training.no_two_texts"))
         if not isinstance(folds, Integral) or not 2 <= folds <= distinct:
-            raise BayesError(
-                f"The number of folds must be from 2 to {distinct:,} (the distinct texts), "
-                f"not {folds!r}."
-            )
+            raise BayesError(Message("training.bad_folds", most=distinct, folds=folds))
         # A fold may lack a class, so a setting for a misspelt one must be caught here.
         policy = plain_policy(template.class_weight, template.min_confidence)
         class_shifts(self.labels, np.ones(len(self.labels)), policy["class_weight"])
@@ -138,7 +136,7 @@ class Labelled:
         result = board.result()
         if self.clear or result.accuracy >= BEYOND_DOUBT:
             return result
-        doubt = f"These figures may be too high, because {UNCLEAR}. Remove any edited copies."
+        doubt = Message("training.too_high", why=UNCLEAR)
         return replace(result, notes=(*result.notes, doubt))
 
 

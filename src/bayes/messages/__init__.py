@@ -5,7 +5,16 @@ A code such as "files.no_rows" names the entry `no_rows` of en/files.toml and zh
 """
 
 from bayes.messages.catalogue import Language, entries
-from bayes.messages.message import Message, Question, commas, listing, option, say, sentences
+from bayes.messages.message import (
+    Message,
+    Question,
+    commas,
+    listing,
+    option,
+    reason,
+    say,
+    sentences,
+)
 
 __all__ = [
     "Language",
@@ -15,6 +24,7 @@ __all__ = [
     "entries",
     "listing",
     "option",
+    "reason",
     "say",
     "sentences",
 ]

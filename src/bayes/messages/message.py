@@ -26,8 +26,9 @@ class Message(str):
         self.code, self.values = code, values
         return self
 
-    def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, Any]]:
-        return (self.code,), self.values
+    def __reduce__(self) -> tuple[Any, ...]:
+        """With its text, so that a pickle opens even when the catalogue has changed."""
+        return str.__new__, (Message, str(self)), vars(self)
 
     @property
     def questions(self) -> list[Question]:
@@ -67,6 +68,11 @@ def option(name: str, value: object = "") -> Message:
     return Message(name, value=value)
 
 
+def reason(why: str) -> Message:
+    """For a phrase that programs compare or model files store, and so is kept in English."""
+    return Message("common.because", why=why)
+
+
 def listing(values: Iterable[object], most: int = 8) -> Message:
     """Quote the first few values."""
     items = list(values)
@@ -75,8 +81,12 @@ def listing(values: Iterable[object], most: int = 8) -> Message:
     return Message("common.listing_more", items=items[:most], more=len(items) - most)
 
 
-def commas(parts: Iterable[str]) -> Message:
-    return Message("common.commas", parts=list(parts))
+def commas(parts: Iterable[str], most: int | None = None) -> Message:
+    """Join all the parts, or the first few."""
+    every = list(parts)
+    some = Message("common.commas", parts=every[:most])
+    more = len(every) - len(every[:most])
+    return Message("common.and_more", some=some, more=more) if more else some
 
 
 def sentences(*parts: str | None) -> Message:

@@ -2,6 +2,7 @@
 
 ["{n} row", "{n} rows"]   the singular and the plural, chosen by n
 {name!r}  {name!q}        quoted as the language quotes; !q also cuts a long value short
+{why!t}                   an English phrase that is data, by the table [reasons] of common.toml
 {names:, }                a list, joined by what follows the colon
 {--text}  {--map:{rule}}  an option, with or without a value; on the page, the name of its control
 [[this]]  [[this||that]]  this is said everywhere but on the page, and that on the page alone
@@ -52,6 +53,8 @@ class Phrasing(Formatter):
     def convert_field(self, value: Any, conversion: str | None) -> Any:
         if isinstance(value, list):
             return [self.convert_field(each, conversion) for each in value]
+        if conversion == "t":
+            return entries(self.language, "common")["reasons"].get(value, value)
         if conversion not in ("r", "q"):
             return value
         shown, close = repr(value), ""

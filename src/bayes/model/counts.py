@@ -8,6 +8,7 @@ import numpy as np
 from bayes.errors import BayesError
 from bayes.kernels import sparse
 from bayes.kernels.walk import WORD
+from bayes.messages import Message
 from bayes.model.table import Sparse, kinds_of
 
 MOST_ROWS = 2**31 - 1
@@ -29,7 +30,7 @@ class Counts:
 
     def __post_init__(self) -> None:
         if self.rows.sum() > MOST_ROWS:
-            raise BayesError(f"A model can count at most {MOST_ROWS:,} rows, weights included.")
+            raise BayesError(Message("training.too_many_rows", most=MOST_ROWS))
 
     @staticmethod
     def none(classes: int, multi_label: bool = False) -> "Counts":

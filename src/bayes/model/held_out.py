@@ -5,17 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayes.errors import listing
 from bayes.intervals import wilson
+from bayes.messages import Message, listing
 from bayes.model.head import FEWEST_ROWS
 from bayes.model.labelled.classes import Label
 
-# Why a model has no estimate.
+# Why a model has no estimate. Model files store these; `messages.reason` translates them.
 TOO_FEW = f"there are under {FEWEST_ROWS} distinct rows"
 TOO_ALIKE = "the rows hold too many near copies to keep them apart"
 UNCLEAR = "near copies among the rows cannot be told from texts that are merely alike"
 NOT_A_SAMPLE = "the rows that it learned last are not known to be a fair sample"
 CHANGED = "the model has changed since it was measured"
+NO_ROWS = "it has learned no labelled row"
 NOT_MEASURED = "it was not measured as it now answers"
 BEYOND_DOUBT = 0.94  # an accuracy that stands even if UNCLEAR: copies hide under half the mistakes
 SEEN = 0.8  # the familiarity from which a row may be one that the model has seen
@@ -44,11 +45,15 @@ class Estimate:
 
     def __str__(self) -> str:
         low, high = self.interval
-        return (
-            f"{self.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}, on {self.rows:,} held-out "
-            f"rows), against a baseline of {self.baseline:.1%} for the commonest label"
-            + (f"; it mostly misses {listing(self.missed, 3)}" if self.missed else "")
+        said = self._against(
+            Message("model.estimated", accuracy=self.accuracy, low=low, high=high, rows=self.rows)
         )
+        if self.missed:
+            return Message("model.estimate_misses", estimate=said, labels=listing(self.missed, 3))
+        return said
+
+    def _against(self, accuracy: Message) -> Message:
+        return Message("model.against_baseline", accuracy=accuracy, baseline=self.baseline)
 
 
 @dataclass(frozen=True)
@@ -58,13 +63,10 @@ class LabelEstimate(Estimate):
     micro_f1: float = 0.0
     macro_f1: float = 0.0
 
-    def __str__(self) -> str:
-        low, high = self.interval
-        return (
-            f"micro F1 {self.micro_f1:.3f}, macro F1 {self.macro_f1:.3f}, exact matches "
-            f"{self.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}, on {self.rows:,} held-out "
-            f"rows), against a baseline of {self.baseline:.1%} for the commonest set of labels"
-            + (f"; it mostly misses {listing(self.missed, 3)}" if self.missed else "")
+    def _against(self, accuracy: Message) -> Message:
+        f1 = {"micro": self.micro_f1, "macro": self.macro_f1}
+        return Message(
+            "model.against_baseline_several", **f1, accuracy=accuracy, baseline=self.baseline
         )
 
 

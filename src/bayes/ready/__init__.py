@@ -7,6 +7,7 @@ from bayes.answers.predictions import Prediction
 from bayes.classifier import Classifier, from_model, load
 from bayes.columns import Text
 from bayes.errors import BayesError
+from bayes.messages import Message
 from bayes.model.labelled.policy import without_unknown
 from bayes.model.neutral import has_neutral, two_way
 
@@ -16,10 +17,7 @@ PATH = Path(__file__).with_name("sentiment.bayes")
 def without_neutral(classifier: Classifier) -> Classifier:
     """The ready-made model, or one taught from it, as a choice between positive and negative."""
     if not has_neutral(classifier.model_):
-        raise BayesError(
-            "--no-neutral is for the ready-made model, and for models taught from it that have "
-            "its three classes. Leave it out."
-        )
+        raise BayesError(Message("model.has_no_neutral"))
     model = two_way(classifier.model_)
     policy = {name: without_unknown(own, model.labels) for name, own in classifier._policy.items()}
     return from_model(model, threads=classifier.threads, **policy)

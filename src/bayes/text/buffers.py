@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from bayes.columns import as_arrow, as_column, is_missing
-from bayes.errors import BayesError
+from bayes.errors import BayesError, CallError
 from bayes.kernels.fold import SEPARATOR
 from bayes.kernels.sparse import gather
+from bayes.messages import Message
 
 LONGEST_TEXT = 32 << 20
 _MOST_ROWS = 1 << 16
@@ -26,10 +27,7 @@ def offsets_of(lengths: np.ndarray) -> np.ndarray:
 
 def check_length(size: int) -> int:
     if size > LONGEST_TEXT:
-        raise BayesError(
-            f"A text of {size / 2**20:,.0f} MB is over the limit of {LONGEST_TEXT >> 20} MB. "
-            "Split it into parts."
-        )
+        raise BayesError(Message("model.text_too_long", size=size / 2**20, most=LONGEST_TEXT >> 20))
     return size
 
 
@@ -99,7 +97,7 @@ def encode_text(text: Any) -> tuple[bytes, bool | None]:
     if tokens and all(isinstance(token, str | int) for token in text):
         text = chr(SEPARATOR).join(map(str, text))
     elif not isinstance(text, str | Number):  # a spreadsheet reads the review "666" as a number
-        raise BayesError(
+        raise CallError(
             f"A text must be a string or a list of string tokens, not {repr(text)[:60]}."
             + (" Decode it first." if isinstance(text, bytes) else "")
         )
@@ -115,7 +113,7 @@ def from_list(texts: Sequence[Any]) -> Texts:
         pairs = list(map(encode_text, texts))
         encoded, kinds = [pair[0] for pair in pairs], {pair[1] for pair in pairs} - {None}
         if len(kinds) > 1:
-            raise BayesError("Some texts are strings and some are lists of tokens.") from None
+            raise CallError("Some texts are strings and some are lists of tokens.") from None
         tokens = kinds.pop() if kinds else None
         if tokens and not any(SEPARATOR in text for text in encoded):
             tokens = None
@@ -131,7 +129,7 @@ def refuse_cells(texts: Texts) -> None:
     widths = np.unique(np.diff(np.searchsorted(marks, texts.offsets))) + 1
     sentences = (np.diff(np.union1d(marks, texts.offsets)) > _LONGEST_WORD).sum()
     if len(widths) == 1 and sentences > max(len(texts) / 4, 3):
-        raise BayesError(
+        raise CallError(
             f"Each text is a list of {widths[0]} cells, some of them whole sentences. Pass one "
             "column, or join the columns into one string a row."
         )

@@ -8,6 +8,7 @@ import numpy as np
 
 from bayes.errors import BayesError
 from bayes.kernels import fold, walk
+from bayes.messages import Message
 from bayes.text.buffers import Texts
 from bayes.text.folding import as_string, fold_texts, folding_table
 from bayes.text.words import HAN, UNSPACED, segmenter
@@ -94,12 +95,7 @@ class Walker:
 
     def check_kind(self, tokens: bool | None) -> None:
         if tokens is not None and tokens != (self.tokenizer == "tokens"):
-            kinds = ["strings", "lists of tokens"]
-            raise BayesError(
-                f"This model reads {kinds[not tokens]}, but was given {kinds[tokens]}. "
-                "Give it texts of the kind that it was trained on."
-                + (" For several texts, call classify_many()." if tokens else "")
-            )
+            raise BayesError(Message("model.reads_strings" if tokens else "model.reads_tokens"))
 
     def prepare(self, texts: Texts) -> Texts:
         """Do the part of the walk that the kernels cannot."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from bayes.errors import BayesError
 from bayes.kernels.walk import LOW, WORD
+from bayes.messages import Message
 from bayes.model.counts import Counts, recurrences
 from bayes.model.labelled.policy import Policy
 from bayes.model.sources import Compressed, usual_head
@@ -28,7 +29,7 @@ _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20, "
 def parse_size(size: str | int) -> int:
     found = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*([kmg]i?|)b?\s*", str(size).lower())
     if not found:
-        raise BayesError(f"{size!r} is not a size. Write it as 5MB or 500KB.")
+        raise BayesError(Message("training.bad_size", size=size))
     return int(float(found[1]) * _UNITS[found[2]])
 
 
@@ -149,5 +150,5 @@ def compress(model: Model, size: int, policy: Policy) -> Model:
             smallest_failure = share
         share = min(share * 0.99 * size / taken, 0.99 * smallest_failure)
     if best is None:
-        raise BayesError(f"The model does not fit in {size:,} bytes. Allow a larger --size.")
+        raise BayesError(Message("training.too_small", size=size))
     return rescale_scope(model, best)

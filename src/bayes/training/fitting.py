@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from bayes.errors import BayesError
+from bayes.messages import Message
 from bayes.model.labelled.batch import Feed
 from bayes.model.labelled.classes import Label, check_classes, check_labels
 from bayes.model.labelled.policy import class_shifts
@@ -38,15 +39,13 @@ def fit(
         elif unlabelled is None:
             check_labels(corpus.counts.rows)
         else:
-            raise BayesError(
-                "Unlabelled texts cannot help where a text has several labels. Leave them out."
-            )
+            raise BayesError(Message("training.unlabelled_several"))
         corpus = corpus.with_label(other)
         caps = check_caps(max_false_positive or {}, corpus.labels)
         shifts = class_shifts(corpus.labels, corpus.counts.rows, class_weight)
         start = corpus.untrained(recipe, other)
         if start.scope and start.scope.other in caps:
-            raise BayesError(f"{other!r} is for texts that fit no class, so it takes no cap.")
+            raise BayesError(Message("training.other_takes_no_cap", label=other))
         every_row = bool(caps) or other is not None  # either needs the tail of the scores
         if unlabelled is None:
             model, held_out = train(corpus, start, threads, feed.progress, every_row=every_row)

@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from bayes.errors import BayesError, listing
+from bayes.errors import BayesError
+from bayes.messages import Message, listing
 from bayes.model.class_phrases import Phrases
+from bayes.model.held_out import NO_ROWS
 from bayes.model.labelled.batch import Feed
 from bayes.model.labelled.classes import Label
 from bayes.model.recipe import Recipe
@@ -97,9 +99,9 @@ def fit_topics(
 ) -> tuple[Model, list[str]]:
     """The model, and notes for the user."""
     if not 2 <= len(topics) <= MOST_CLASSES:
-        raise BayesError(f"It takes from 2 to {MOST_CLASSES} topics, not {len(topics):,}.")
+        raise BayesError(Message("training.topic_count", most=MOST_CLASSES, n=len(topics)))
     if recipe.method != "nbsvm" or not recipe.pretrained:
-        raise BayesError("Classes from topics need the method nbsvm and the pretrained vectors.")
+        raise BayesError(Message("training.topics_need_vectors"))
     rows = {(word.replace("_", " "), name): 0 for name in topics for word in (name, *topics[name])}
     with RowStore() as store:
         intake = Intake(walker, recipe, list(topics), store)
@@ -123,18 +125,9 @@ def fit_topics(
     head = with_own_say(usual_head(sources, len(model.labels)), own_say(model))
     # A few names set their classes too far apart, above all with no texts to show the spread.
     head *= len(topics) / (len(topics) + (1 if seeds.texts else 5))
-    notes = [f"Placed the classes among {seeds.texts:,} distinct unlabelled texts."] * bool(
-        seeds.texts
-    )
+    notes: list[str] = [Message("training.placed", n=seeds.texts)] if seeds.texts else []
     if texts and not seeds.texts:
-        notes.append(
-            f"The unlabelled texts were not used: it takes {_FEWEST_TEXTS} in Chinese or English."
-        )
+        notes.append(Message("training.too_few_unlabelled", fewest=_FEWEST_TEXTS))
     if unknown:
-        notes.append(
-            f"No word of {listing(unknown)} has a pretrained vector, so only those very words will "
-            "count. Add some everyday words."
-        )
-    return model.changed(
-        "it has learned no labelled row", heads={**model.heads, "nbsvm": head}
-    ), notes
+        notes.append(Message("training.no_vectors", labels=listing(unknown)))
+    return model.changed(NO_ROWS, heads={**model.heads, "nbsvm": head}), notes

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from bayes.messages import Message
 from bayes.model.held_out import HeldOut
 from bayes.model.neutral import NEUTRAL, has_neutral
 from bayes.model.recipe import Method
@@ -22,10 +23,6 @@ _EFFORT = (0.7, 1), (1, 3)
 _SETBACK, _HALF_SETBACK = 3.5, 700  # log-odds at most, and the rows that get half of it
 _FEWEST_OF_A_CLASS, _MOST_GROWTH = 25, 3  # rows, and times as many added
 _PRIOR_ALONE = 0.8  # the slope of the classes' shares when it must stand in for fitted biases
-_NO_SVM = (
-    "The SVM needs {} from the start, so the model uses method nb. "
-    "Train on all the rows together to get nbsvm."
-)
 Train = Callable[[Model, Method], tuple[Model, HeldOut | None]]
 
 
@@ -128,14 +125,14 @@ def add_to_rivals(
         and not model.sources
         and np.count_nonzero(added[model.taught]) < max(model.taught.sum(), 2)
     ):
-        notes.append(_NO_SVM.format("rows of two classes, and of each that is named,"))
+        notes.append(Message("training.svm_needs_classes"))
         method = "nb"
     late = model.svm.late if model.svm and not model.compressed else False
     if (late * (old + added)).sum() > (old + added).sum() / 2:
-        notes.append(_NO_SVM.format("the classes that most rows have"))
+        notes.append(Message("training.svm_needs_commonest"))
         model, method = model.as_nb(), "nb"
     elif model.svm and _brings_second_class(model, added / weight):
-        notes.append(_NO_SVM.format(f"{_FEWEST_OF_A_CLASS} rows of each of two classes"))
+        notes.append(Message("training.svm_needs_rows", n=_FEWEST_OF_A_CLASS))
         model, method = model.as_nb(), "nb"
     if has_neutral(model) and not added[NEUTRAL]:
         train = _keeping_neutral(train)

@@ -8,6 +8,7 @@ import numpy as np
 from bayes.answers.estimate import estimate_of
 from bayes.errors import BayesError
 from bayes.kernels.linear import EXTRA
+from bayes.messages import Message
 from bayes.model.counts import Counts
 from bayes.model.head import Head
 from bayes.model.held_out import HeldOut
@@ -45,7 +46,7 @@ def read_unlabelled(walker: Walker, texts: Any, threads: int | None) -> Rows:
         if rows.sizes.any():
             sample.add(rows.take(np.flatnonzero(rows.sizes)))
     if not sample.parts:
-        raise BayesError("There are no unlabelled texts: all of them are blank.")
+        raise BayesError(Message("training.unlabelled_blank"))
     rows = sample.rows()
     return replace(rows, weights=np.ones(len(rows)))
 
@@ -162,10 +163,7 @@ def train_with_unlabelled(
 
     jobs = [None, *folds]
     model, *scores = tracked(in_threads(run, jobs, threads), jobs, progress)
-    used = (
-        f"Also learned from {len(learner.unlabelled):,} distinct unlabelled texts. In the model's "
-        f"count of rows, {model.row_weight} of them make one."
-    )
+    used = Message("training.unlabelled_used", n=len(learner.unlabelled), weight=model.row_weight)
     model = replace(model, unmeasured=lack or model.unmeasured)
     if not folds:
         corpus.notes.append(used)
@@ -186,8 +184,7 @@ def train_with_unlabelled(
     noise = np.sqrt(0.1 / len(held))  # about the standard error of a difference on the same rows
     if before and after and before.accuracy > after.accuracy + noise:
         corpus.notes.append(
-            f"The unlabelled texts were not used: they lowered the held-out accuracy from "
-            f"{before.accuracy:.1%} to {after.accuracy:.1%}."
+            Message("training.unlabelled_harm", before=before.accuracy, after=after.accuracy)
         )
         return plain, plain_held_out
     corpus.notes.append(used)

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayes.errors import BayesError, listing
+from bayes.errors import BayesError, CallError
 from bayes.labels import label_key
+from bayes.messages import Message, listing
 from bayes.model.class_phrases import Phrases
 from bayes.model.counts import Counts
 from bayes.model.head import Head
 from bayes.model.held_out import HeldOut
 from bayes.model.labelled.batch import Feed
 from bayes.model.labelled.classes import (
-    WRONG_COLUMN,
     Label,
     align,
     check_labels,
@@ -27,7 +27,7 @@ from bayes.text.buffers import from_list
 from bayes.text.phrases import FEWEST_ROWS
 from bayes.training.held.caps import prove_again
 from bayes.training.pretrained import MOST_CLASSES
-from bayes.training.reading.counting import PRUNED_NOTE, count
+from bayes.training.reading.counting import count
 from bayes.training.reading.intake import Corpus, Intake
 from bayes.training.reading.spill import RowStore
 from bayes.training.rivals import LARGE, add_to_rivals
@@ -38,16 +38,10 @@ def _check_labels(model: Model, corpus: Corpus) -> None:
     """Refuse labels that look like the model's own under other names, or like the wrong column."""
     new, rows = len(corpus.labels) - len(model.labels), corpus.size
     if nearly_unique(new, rows) and not model.multi_label:
-        raise BayesError(
-            f"{rows:,} rows have {new:,} new labels. {WRONG_COLUMN} If they are meant, pass "
-            "--new-classes (in Python, new_classes=True)."
-        )
+        raise BayesError(Message("training.many_new_labels", rows=rows, labels=new))
     found = [label for label, some in zip(corpus.labels, corpus.counts.rows, strict=True) if some]
     if new == len(found) > 0 and (model.compressed or len(found) == model.taught.sum() > 1):
-        raise BayesError(
-            f"{nothing_in_common(found, model.labels)}, or add them as new classes with "
-            "--new-classes (in Python, new_classes=True)."
-        )
+        raise BayesError(nothing_in_common(found, model.labels, Message("training.or_new_classes")))
 
 
 def learn(
@@ -88,9 +82,9 @@ def _add(
         corpus = replace(corpus, counts=corpus.counts * weight, sample=sample)
     known = set(model.labels)
     if new := [label for label in corpus.labels if label not in known]:
-        notes.append(f"New classes: {listing(new)}.")
+        notes.append(Message("training.new_classes", labels=listing(new)))
         if len(corpus.labels) > MOST_CLASSES and (bare := model.without_prior()) is not model:
-            notes.append(f"With over {MOST_CLASSES} classes, the pretrained vectors were dropped.")
+            notes.append(Message("training.vectors_dropped", most=MOST_CLASSES))
             model = bare
         model = model.relabel(
             corpus.labels, align(corpus.labels, model.labels, keep_order=True)[1][1]
@@ -114,24 +108,18 @@ def _add(
         learned, held_out = add_to_rivals(model, corpus, method, run)
     learned = prove_again(learned, held_out)
     if model.counts.exact and corpus.counts.exact and not learned.counts.exact:
-        notes.append(PRUNED_NOTE)
+        notes.append(Message("training.pruned"))
     return learned, notes
 
 
 def _exact_counts(model: Model, job: str, method: str | None) -> Model:
     """The model as plain counts, or an error that says why it cannot do `job`."""
     if method not in (None, "nb"):
-        raise BayesError(f"method must be 'nb' here, not {method!r}.")
+        raise CallError(f"method must be 'nb' here, not {method!r}.")
     if not model.exact:
-        raise BayesError(
-            f"Cannot {job}: the model's counts are not exact, because it was compressed, pruned "
-            "to max_features, made from topics or trained on unlabelled rows. Train a new model."
-        )
+        raise BayesError(Message("training.not_exact", job=job))
     if model.svm and method != "nb":
-        raise BayesError(
-            f"Cannot {job} with an nbsvm model. --method nb (in Python, method='nb') "
-            "drops its SVM and goes ahead."
-        )
+        raise BayesError(Message("training.has_svm", job=job))
     return model.as_nb()
 
 
@@ -143,18 +131,18 @@ def _possible(counts: Counts) -> bool:
 def forget(
     model: Model, feed: Feed, method: str | None, threads: int | None
 ) -> tuple[Model, list[str]]:
-    model = _exact_counts(model, "forget rows", method)
+    model = _exact_counts(model, Message("training.job_forget"), method)
     intake = Intake(model.walker, model.recipe, model.labels, multi_label=model.multi_label)
     corpus = intake.corpus(feed, threads)
     if unknown := [label for label in corpus.labels if label not in model.labels]:
-        raise BayesError(f"Cannot forget rows labelled {listing(unknown)}: there is no such class.")
+        raise BayesError(Message("training.forget_unknown", labels=listing(unknown)))
     counts = model.counts + corpus.counts * -1
     table = counts.table
     if not (_possible(counts) and _possible(counts.once)):
-        raise BayesError("Cannot forget these rows: the model was not trained on all of them.")
+        raise BayesError(Message("training.forget_unseen"))
     stays = (counts.rows > 0) | ~model.taught | model.multi_label  # whose columns never move
     if np.count_nonzero(counts.rows) < (1 if model.multi_label else 2):
-        raise BayesError("Cannot forget these rows: fewer than two classes would be left.")
+        raise BayesError(Message("training.forget_too_much"))
 
     def still_common(text: str, number: int) -> bool:
         """A phrase is in no more rows than its rarest feature is, so all must be known."""
@@ -184,18 +172,15 @@ def forget(
 
 def merge(models: Sequence[Model], method: str | None) -> tuple[Model, list[str]]:
     if not models:
-        raise BayesError("There are no models to merge.")
-    models = [_exact_counts(model, "merge", method) for model in models]
+        raise CallError("There are no models to merge.")
+    models = [_exact_counts(model, Message("training.job_merge"), method) for model in models]
     for setting in ("tokenizer", "stopwords", "dictionary"):
         if len({getattr(model.walker, setting) for model in models}) > 1:
-            raise BayesError(
-                f"Cannot merge models that differ in their {setting}: they count different "
-                "features. Train them with the same text settings."
-            )
+            raise BayesError(Message("training.merge_settings", setting=setting))
     if len({model.multi_label for model in models}) > 1:
-        raise BayesError("Cannot merge a model that gives several labels with one that gives one.")
+        raise BayesError(Message("training.merge_kinds"))
     if len(names := {label_key(model.other) for model in models} - {None}) > 1:
-        raise BayesError(f"Cannot merge models whose labels for other differ: {listing(names)}.")
+        raise BayesError(Message("training.merge_other", labels=listing(names)))
     labels, places = align(*(model.labels for model in models), keep_order=models[0].multi_label)
     total, *others = (model.relabel(labels, own) for model, own in zip(models, places, strict=True))
     for other in others:
@@ -212,4 +197,6 @@ def merge(models: Sequence[Model], method: str | None) -> tuple[Model, list[str]
         )
     recipe = replace(total.recipe, max_features=max(each.recipe.max_features for each in models))
     counts = total.counts.within(recipe.max_features)
-    return replace(total, recipe=recipe, counts=counts), [] if counts.exact else [PRUNED_NOTE]
+    return replace(total, recipe=recipe, counts=counts), [] if counts.exact else [
+        Message("training.pruned")
+    ]

@@ -5,8 +5,9 @@ from itertools import cycle, groupby
 from typing import NamedTuple
 
 from bayes.answers.explanation import Explanation
-from bayes.errors import BayesError, listing
+from bayes.errors import BayesError
 from bayes.labels import label_key
+from bayes.messages import Message, Question, listing
 
 COLOURS = 8  # c0 to c7 in base.css; c8 and c9 are greys
 # A label has no meaning, but a reader would be misled by praise in the colour of alarm.
@@ -55,6 +56,13 @@ def complaint_places(labels: Sequence[object], typed: Sequence[str]) -> list[int
     keys = [label_key(label) for label in labels]
     for name in typed:
         if label_key(name) not in keys:
-            raise BayesError(f"--complaint {name!r} is not one of {listing(list(labels))}.")
+            raise BayesError(
+                Message(
+                    "report.bad_complaint",
+                    name=name,
+                    labels=listing(list(labels)),
+                    ask=Question("--complaint", {str(label): [] for label in labels}),
+                )
+            )
     wanted = list(map(label_key, typed)) or _COMPLAINTS
     return [place for place, key in enumerate(keys) if key in wanted]

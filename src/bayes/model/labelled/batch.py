@@ -8,6 +8,7 @@ import numpy as np
 
 from bayes.columns import as_weights, in_step
 from bayes.errors import BayesError
+from bayes.messages import Message
 from bayes.model.labelled.classes import LabelBook
 from bayes.model.labelled.label_columns import as_indicators, label_matrix
 from bayes.model.labelled.label_matrix import LabelMatrix
@@ -63,4 +64,4 @@ class Feed:
                 if len(batch.texts):
                     yield batch
         if rows and not kept:
-            raise BayesError("Every weight is 0, so no row is left. Give some rows a weight.")
+            raise BayesError(Message("training.zero_weights"))

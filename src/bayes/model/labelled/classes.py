@@ -9,12 +9,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from bayes.columns import as_arrow, as_list, is_missing
-from bayes.errors import BayesError, listing
+from bayes.errors import BayesError
 from bayes.labels import label_key
+from bayes.messages import Message, listing
 from bayes.model.table import MOST_CLASSES
 
 Label: TypeAlias = str | int | float | bool
-WRONG_COLUMN = "This is likely the wrong column: choose the labels with --label."
 
 
 def plain_label(value: Any) -> Label | None:
@@ -26,9 +26,9 @@ def plain_label(value: Any) -> Label | None:
     if is_missing(value) or label_key(value) is None:
         return None
     if isinstance(value, list | tuple | set | np.ndarray):
-        raise BayesError(f"One label is expected here, not the list {value!r:.60}.")
+        raise BayesError(Message("model.label_is_list", value=value))
     if not isinstance(value, str | int | float) or value in (np.inf, -np.inf):
-        raise BayesError(f"A label must be a string, a number or a bool, not {value!r:.60}.")
+        raise BayesError(Message("model.bad_label", value=value))
     return value.strip().encode(errors="replace").decode() if isinstance(value, str) else value
 
 
@@ -85,8 +85,7 @@ class LabelBook:
         if len(numbers) > 1:
             alike = [self.labels[number] for number in sorted(numbers)]
             raise BayesError(
-                f"The label {names[-1]!r} could mean either of {listing(alike)}. "
-                "Give all labels one type."
+                Message("model.ambiguous_label", label=names[-1], alike=listing(alike))
             )
         return numbers.pop() if numbers else None
 
@@ -97,7 +96,7 @@ class LabelBook:
         names = self._names(label)
         if (number := self._number(names)) is None:
             if (number := len(self)) == MOST_CLASSES:
-                raise BayesError(f"There are more than {MOST_CLASSES:,} labels. {WRONG_COLUMN}")
+                raise BayesError(Message("training.too_many_labels", most=MOST_CLASSES))
             self.spellings.append(Counter())
         self._numbers.update(dict.fromkeys(names, number))
         self.spellings[number][type(label), label] += times
@@ -147,27 +146,25 @@ def nearly_unique(labels: int, rows: int) -> bool:
 def check_classes(labels: Sequence[Label], rows: int) -> None:
     """Refuse labels that nothing can be learned from."""
     if not labels:
-        raise BayesError("There are no rows with a text and a label.")
+        raise BayesError(Message("training.no_rows"))
     if len(labels) == 1:
-        raise BayesError(
-            f"Every row has the label {labels[0]!r}. Training needs two classes or more."
-        )
+        raise BayesError(Message("training.one_class", label=labels[0]))
     if nearly_unique(len(labels), rows):
-        raise BayesError(f"{rows:,} rows have {len(labels):,} different labels. {WRONG_COLUMN}")
+        raise BayesError(Message("training.unique_labels", rows=rows, labels=len(labels)))
 
 
 def check_labels(rows: np.ndarray) -> None:
     """The same where a row may have several labels, of which each has `rows`."""
     if not rows.any():
-        raise BayesError("No row has a label: every list is empty, or every column is 0.")
+        raise BayesError(Message("training.no_labels"))
     if nearly_unique(used := int(np.count_nonzero(rows)), int(rows.sum())):
-        raise BayesError(f"Nearly all of the {used:,} labels have one row each. {WRONG_COLUMN}")
+        raise BayesError(Message("training.lone_labels", labels=used))
 
 
 def class_number(book: LabelBook, label: Any) -> int:
     """Find a label that the user named."""
     if (number := book.find(label)) is None:
-        raise BayesError(f"{label!r} is not one of the labels, which are {listing(book.labels)}.")
+        raise BayesError(Message("model.unknown_label", label=label, labels=listing(book.labels)))
     return number
 
 
@@ -179,11 +176,16 @@ def map_example(found: Sequence[Label], known: Sequence[Label]) -> str | None:
     return "1-2=negative,4-5=positive,3=" if stars and sentiment else None
 
 
-def nothing_in_common(found: Sequence[Label], known: Sequence[Label]) -> str:
+def nothing_in_common(
+    found: Sequence[Label], known: Sequence[Label], otherwise: str = ""
+) -> Message:
     rule = map_example(found, known) or ",".join(f"{label!s:.40}=NEW" for label in found[:2])
-    return (
-        f"The data's labels ({listing(found)}) have nothing in common with the model's "
-        f"({listing(known)}). Rename them, as in --map {shlex.quote(rule)}"
+    return Message(
+        "model.nothing_in_common",
+        found=listing(found),
+        known=listing(known),
+        rule=shlex.quote(rule),
+        otherwise=otherwise,
     )
 
 

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from bayes.columns import as_arrow, as_list, is_missing
-from bayes.errors import BayesError, listing
+from bayes.errors import BayesError, CallError
+from bayes.messages import Message, listing
 from bayes.model.labelled.classes import LabelBook, plain_label
 from bayes.model.labelled.label_matrix import LabelMatrix
 
@@ -29,7 +30,7 @@ class Indicators:
         """Columns without names stand for the classes that the book has, in their order."""
         if self.names is None and len(book):
             if self.width != len(book):
-                raise BayesError(
+                raise CallError(
                     f"The matrix of labels has {self.width:,} columns, and the model has "
                     f"{len(book):,} labels. Its columns must follow classes_, or be named."
                 )
@@ -38,7 +39,7 @@ class Indicators:
         names = list(map(plain_label, range(self.width) if self.names is None else self.names))
         numbers = [book.note(name, 1) for name in names if name is not None]
         if len(set(numbers)) < self.width:
-            raise BayesError(f"Each column of labels needs a name of its own: {listing(names)}.")
+            raise BayesError(Message("model.label_columns_alike", names=listing(names)))
         book.keeps_order = True
         return self.ones.relabel(np.array(numbers))
 
@@ -59,7 +60,7 @@ def as_indicators(labels: Any) -> Indicators | None:
         rows, columns = np.nonzero(matrix != 0)
         values = matrix[rows, columns]
     if len(odd := np.flatnonzero((values != 0) & (values != 1))):
-        raise BayesError(
+        raise CallError(
             f"labels has {shape[1]:,} columns, so it must be a matrix of 0 and 1, but row "
             f"{rows[odd[0]]:,} holds {values[odd[:1]].tolist()[0]!r:.40}. Pass one column, such as "
             "table['label'], or a list of labels for each row."

@@ -7,13 +7,10 @@ from itertools import pairwise
 import numpy as np
 
 from bayes.errors import BayesError
+from bayes.messages import Message
 from bayes.model.table import MOST_CLASSES, ranges
 from bayes.text.buffers import offsets_of
 
-ONE_LABEL_ONLY = (
-    "These rows have several labels, and the model gives one label a text. Train a new model on "
-    "them, or, if each cell is one label, use --split none."
-)
 _TAGS = np.random.default_rng(0).integers(2**64, size=MOST_CLASSES, dtype=np.uint64)
 
 
@@ -61,7 +58,7 @@ class LabelMatrix:
     def first(self) -> np.ndarray:
         """Each row's one class, or -1 if it has none."""
         if self.multi_label and (self.lengths > 1).any():
-            raise BayesError(ONE_LABEL_ONLY)
+            raise BayesError(Message("model.one_label_only"))
         numbers = np.append(self.classes, np.int32(-1))
         return numbers[np.where(self.lengths, self.offsets[:-1], -1)]
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from bayes.errors import BayesError
+from bayes.messages import Message
 from bayes.model.labelled.classes import Label, LabelBook, class_number, plain_label
 
 Policy = dict[str, Any]  # the two settings by name
@@ -30,15 +31,12 @@ def plain_policy(
     ):
         class_weight = _spelled(class_weight, labels)
     elif not isinstance(class_weight, str | None) or class_weight not in (None, "balanced"):
-        raise BayesError(
-            "class_weight must be None, 'balanced' or a dict of positive weights, "
-            f"not {class_weight!r}."
-        )
+        raise BayesError(Message("model.bad_class_weight", given=class_weight))
     if min_confidence is not None:
         each = isinstance(min_confidence, Mapping)
         for least in min_confidence.values() if each else [min_confidence]:
             if not (isinstance(least, Real) and 0 <= float(least) <= 1):
-                raise BayesError(f"The minimum confidence must be from 0 to 1, not {least!r}.")
+                raise BayesError(Message("model.minimum_range", given=least))
         min_confidence = _spelled(min_confidence, labels) if each else float(min_confidence)
     return {"class_weight": class_weight, "min_confidence": min_confidence}
 

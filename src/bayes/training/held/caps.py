@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from bayes.answers.estimate import decision_of
-from bayes.errors import BayesError
+from bayes.errors import BayesError, CallError
 from bayes.intervals import effective_rows, most_hits, trials_needed
+from bayes.messages import Message
 from bayes.model.held_out import TOO_ALIKE, UNCLEAR, HeldOut
 from bayes.model.labelled.classes import Label, LabelBook, class_number
 from bayes.model.labelled.policy import Caps
@@ -21,14 +22,14 @@ def check_caps(caps: Any, labels: Sequence[Label]) -> dict[int, float]:
     if not isinstance(caps, Mapping) or not all(
         isinstance(rate, Real) and 0 < float(rate) < 1 for rate in caps.values()
     ):
-        raise BayesError(
+        raise CallError(
             f"max_false_positive must give each label a rate between 0 and 1, such as "
             f"{{'spam': 0.005}}, not {caps!r}."
         )
     book = LabelBook(labels)
     rates = {class_number(book, label): float(rate) for label, rate in caps.items()}
     if len(rates) == len(labels):
-        raise BayesError("Leave one class without a false-positive cap: doubtful texts go to it.")
+        raise BayesError(Message("training.all_capped"))
     return rates
 
 
@@ -37,18 +38,20 @@ def prove(
 ) -> Model:
     """The model with the probability that each capped class must reach to be chosen."""
     if model.unmeasured in (TOO_ALIKE, UNCLEAR) and not model.held_out:
-        raise BayesError(
-            f"Cannot prove a false-positive rate: {model.unmeasured}. Remove the copies."
-        )
+        raise BayesError(Message("training.cap_copies", why=model.unmeasured))
     needs, decision = {}, replace(decision_of(model), shifts=shifts, caps=None, scope=None)
     for number, rate in rates.items():
         others = held_out[~held_out.truth[:, number]] if held_out else None
         trials = round(effective_rows(others.weights)) if others else 0
         if not others or (allowed := most_hits(trials, rate)) < 0:
             raise BayesError(
-                f"Proving a false-positive rate of {100 * rate:g}% for {model.labels[number]!r} "
-                f"needs {trials_needed(rate):,} distinct rows of other classes, and there are "
-                f"{trials:,}. Add rows, or allow a higher rate."
+                Message(
+                    "training.cap_needs_rows",
+                    percent=100 * rate,
+                    label=model.labels[number],
+                    needed=trials_needed(rate),
+                    rows=trials,
+                )
             )
         chances = decision.judge(others)[0][:, number]
         order = np.argsort(-chances)

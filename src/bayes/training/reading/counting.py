@@ -14,7 +14,6 @@ from bayes.text.buffers import Texts
 from bayes.text.walker import Walker
 
 _ENTRIES_AT_ONCE = 1 << 22
-PRUNED_NOTE = "The vocabulary passed max_features, so the rarest features were dropped."
 
 
 def count(

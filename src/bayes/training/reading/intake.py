@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 
 from bayes.errors import BayesError
+from bayes.messages import Message, sentences
 from bayes.model.counts import Counts
 from bayes.model.labelled.batch import Batch, Feed
 from bayes.model.labelled.classes import Label, LabelBook, align, class_number
@@ -17,7 +18,7 @@ from bayes.model.trained import Model
 from bayes.parallel import in_threads
 from bayes.text.buffers import refuse_cells
 from bayes.text.walker import Walker
-from bayes.training.reading.counting import PRUNED_NOTE, Accumulator, count, count_labels, counts_of
+from bayes.training.reading.counting import Accumulator, count, count_labels, counts_of
 from bayes.training.reading.spill import RowStore, Sample
 
 _PIECE, _LOOK_AHEAD = 1 << 20, 8 << 20
@@ -137,7 +138,7 @@ class Intake:
                 self.walker.tokenizer == "tokens" if self.sample.parts else None
             )
             if self.sample.parts and self.multi_label != other.multi_label:
-                raise BayesError("Some parts of the data have lists of labels, and some do not.")
+                raise BayesError(Message("training.mixed_parts"))
             self.walker, self.multi_label = other.walker, other.multi_label
             self.counts.add(other.counts.total().relabel(numbers, len(self.book)))
             for part in other.sample.parts:
@@ -145,21 +146,16 @@ class Intake:
 
     def _finish(self) -> Corpus:
         counts = self.counts.total()
-        notes = []
+        notes: list[str] = []
         if self.blank_texts:
-            notes.append(
-                f"Skipped {self.blank_texts:,} of the rows for a blank text"
-                + (", or one of stop words alone." if self.walker.stopwords else ".")
-            )
+            code = "training.blank_or_stopped" if self.walker.stopwords else "training.blank_texts"
+            notes.append(Message(code, n=self.blank_texts))
         if self.blank_labels:
-            notes.append(
-                f"Skipped {self.blank_labels:,} of the rows for a blank label. To learn from "
-                "unlabelled texts too, use --unlabelled FILE (in Python, unlabelled=)."
-            )
+            notes.append(Message("training.blank_labels", n=self.blank_labels))
         if not counts.once.rows.sum():
-            raise BayesError(" ".join(["There are no rows with a text and a label.", *notes]))
+            raise BayesError(sentences(Message("training.no_rows"), *notes))
         if not counts.exact:
-            notes.append(PRUNED_NOTE)
+            notes.append(Message("training.pruned"))
         used = np.arange(len(self.book)) < self._known
         used[np.flatnonzero(counts.rows)] = True
         labels, places = self.book.arrange(used)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from bayes.errors import BayesError
+from bayes.messages import Message
 from bayes.model.rows import ROW_BYTES, Rows
 from bayes.text.buffers import offsets_of
 
@@ -76,8 +77,7 @@ class SpillFile:
                 self._file.flush()
             except OSError as error:
                 raise BayesError(
-                    f"Cannot keep the training rows in {tempfile.gettempdir()}: {error.strerror}. "
-                    "Set TMPDIR to a folder with more room, or use --method nb."
+                    Message("training.no_room", folder=tempfile.gettempdir(), cause=error.strerror)
                 ) from error
             self._places[key] = start, len(data)
 

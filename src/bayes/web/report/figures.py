@@ -13,10 +13,11 @@ from bayes.aspects.judge import Judge, Opinions
 from bayes.aspects.matcher import Topics
 from bayes.aspects.opinion_table import as_strings
 from bayes.classifier import Classifier
-from bayes.errors import BayesError, listing
+from bayes.errors import BayesError
 from bayes.files import Block, Source, arrays
 from bayes.files.names import look_up
 from bayes.kernels.linear import ANSWERED, UNCERTAIN
+from bayes.messages import Message, listing
 from bayes.model.labelled.classes import map_example
 from bayes.model.labelled.label_columns import label_matrix
 from bayes.model.labelled.label_matrix import LabelMatrix
@@ -110,7 +111,12 @@ class Totals:
         date_column: str | None,
     ) -> None:
         def column(name: str | None, option: str) -> str | None:
-            return name and source.columns[look_up(name, source.columns, option, "The input")]
+            return (
+                name
+                and source.columns[
+                    look_up(name, source.columns, option, Message("report.the_input"))
+                ]
+            )
 
         self.source, self.model, self.tally = source, model, model.tally()
         self.by, self.date_column = column(by, "--by"), column(date_column, "--date")
@@ -154,7 +160,7 @@ class Totals:
                 self._add(batch, judge.read(batch.texts))
             progress(self.source.fraction_read)
         if not self.rows:
-            raise BayesError("There are no rows to report on.")
+            raise BayesError(Message("report.no_rows"))
         if self.tally.unlike_training:
             self.notes.append(("note_unlike", {}))
         self.evaluation = self._evaluate()
@@ -250,10 +256,7 @@ class Totals:
         if not self.by:
             return
         if (groups := self.groups.numbers(arrays.as_text(table[self.by]))) is None:
-            raise BayesError(
-                f"--by {self.by!r} has over {MOST_VALUES:,} different values. "
-                "Choose a column such as the product or the shop."
-            )
+            raise BayesError(Message("report.too_many_groups", column=self.by, most=MOST_VALUES))
         self.by_group.add(groups[texts.rows], texts.places)
         self.group_topics.add(groups[rows], topics, sides)
         if days is not None:

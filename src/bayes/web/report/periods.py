@@ -6,6 +6,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from bayes.errors import BayesError
+from bayes.messages import Message
 
 Period = Literal["day", "week", "month", "quarter", "year"]
 _UNITS: tuple[Period, ...] = get_args(Period)
@@ -65,7 +66,7 @@ def make_periods(days: np.ndarray, rows: int, asked: Period | None) -> Periods:
     if asked:
         unit = asked if asked in sizes else grain
     if sizes[unit] > _MOST_PERIODS:
-        raise BayesError(f"--period {unit} gives over {_MOST_PERIODS:,} periods. Use a longer one.")
+        raise BayesError(Message("report.too_many_periods", period=unit, most=_MOST_PERIODS))
     numbers, exact = _numbers(days, unit), _numbers(days, grain)
     names = [_name(number, unit) for number in range(numbers.min(), numbers.max() + 1)]
     span = _name(int(exact.min()), grain), _name(int(exact.max()), grain)

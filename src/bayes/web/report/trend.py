@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from bayes.errors import BayesError
+from bayes.messages import Message
 from bayes.web.report import dates
 from bayes.web.report.breakdown import MOST_VALUES
 from bayes.web.report.figures import ALL, Totals, only
@@ -32,7 +33,7 @@ def find_periods(
         if text not in read:
             left_out[dates.what_lacks(text) or "undated"].append(at)
     if not read and totals.date_asked and set(left_out) == {"undated"}:
-        raise BayesError(f"--date {totals.date_column!r} holds no dates such as 2026-01-31.")
+        raise BayesError(Message("report.not_dates", column=totals.date_column))
 
     days = np.array([read.get(text) for text in typed], "M8[D]")
     kept = np.flatnonzero(~np.isnat(days))  # even if unlabelled: the span is the file's
