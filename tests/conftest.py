@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import random
 import zipfile
 from pathlib import Path
@@ -12,6 +13,7 @@ import bayes
 from bayes.cli import run
 
 ROOT = Path(__file__).parents[1]
+os.environ["LANGUAGE"] = "en"  # whatever the locale, and in subprocesses too
 
 
 def _labelled(path):

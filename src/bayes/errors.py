@@ -8,10 +8,6 @@ from bayes import messages
 
 listing: Callable[..., str] = messages.listing
 
-OUT_OF_MEMORY = (
-    "There is not enough memory for this job. Close other programs, or give it fewer rows or "
-    "--threads. To train in less, use --method nb or a lower --max-features."
-)
 _NO_ROOM = "start new thread", "launch worker thread", "map segment", "allocate memory"
 
 

@@ -10,7 +10,7 @@ import pytest
 
 import bayes
 from bayes.cli import VERBS
-from bayes.errors import OUT_OF_MEMORY
+from bayes.messages import Message
 from bayes.ready import PATH
 
 CASES = Path(__file__).parents[1] / "data/cases"
@@ -259,5 +259,5 @@ def test_running_out_of_memory_gets_one_message(
     command, failing, error, cli, monkeypatch, tmp_path
 ):
     monkeypatch.setattr(failing, Mock(side_effect=error))
-    assert cli(*command, status=2).err == f"Error: {OUT_OF_MEMORY}\n"
+    assert cli(*command, status=2).err == f"Error: {Message('cli.out_of_memory')}\n"
     assert list(tmp_path.iterdir()) == []

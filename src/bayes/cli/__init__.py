@@ -8,18 +8,13 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from cyclopts import (
-    App,
-    CycloptsError,
-    MissingArgumentError,
-    Parameter,
-    UnknownOptionError,
-    UnusedCliTokensError,
-)
+from cyclopts import App, CycloptsError, Parameter
 
 from bayes import __version__
-from bayes.cli.output import note
-from bayes.errors import OUT_OF_MEMORY, BayesError, BayesWarning, lacks_memory, listing
+from bayes.cli.language import take_language
+from bayes.cli.output import note, speech
+from bayes.errors import BayesError, BayesWarning, lacks_memory
+from bayes.messages import Message
 
 VERBS = {
     "classify": "Label texts typed on the command line.",
@@ -39,18 +34,12 @@ VERBS = {
 }
 
 
-def _misuse(error: CycloptsError) -> str:
-    """The parser's complaint in a user's words, with the fix."""
-    verb = " ".join(["bayes", *(error.command_chain or ())])
-    cause = str(error)
-    if isinstance(error, MissingArgumentError) and error.argument and not error.keyword:
-        cause = f"{verb} needs {error.argument.name}."
-    elif isinstance(error, UnusedCliTokensError):
-        unused = listing(error.unused_tokens or [])
-        cause = f"{verb} cannot place {unused}. Put a value with spaces in quotes."
-    elif isinstance(error, UnknownOptionError) and verb.endswith(("classify", "explain")):
-        cause += " A text that starts with - goes last, after --."
-    return f"{cause.removesuffix('.')}. See {verb} --help."
+def _cause(error: Exception) -> object:
+    if lacks_memory(error):
+        return Message("cli.out_of_memory")
+    if isinstance(error, OSError) and error.filename:
+        return Message("cli.system_error", path=error.filename, cause=error.strerror)
+    return error
 
 
 def _pipe_closed(error: Exception) -> bool:
@@ -65,7 +54,7 @@ def run(arguments: Sequence[str]) -> int:
     app = App(
         name="bayes",
         help="Sort Chinese and English texts into classes. Without -m, commands use the "
-        "ready-made sentiment model.",
+        "ready-made sentiment model. Any command takes --lang zh or --lang en for its messages.",
         version=__version__,
         default_parameter=Parameter(negative=(), json_list=False, json_dict=False),
         result_action="return_value",
@@ -73,21 +62,28 @@ def run(arguments: Sequence[str]) -> int:
     )
     for place, (verb, summary) in enumerate(VERBS.items()):
         app.command(f"bayes.cli.{verb}:{verb}", name=verb, help=summary, sort_key=place)
+    speech.choose(None)
     try:
+        language, words = take_language(arguments)
+        speech.choose(language)
+        if language and words[:1] == ["report"]:  # the report's own language too
+            words.insert(1, f"--lang={language}")
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", BayesWarning)  # commands print them as notes
-            app(list(arguments), exit_on_error=False, print_error=False, verbose=False)
+            app(words, exit_on_error=False, print_error=False, verbose=False)
         sys.stdout.flush()
     except CycloptsError as error:
-        note(f"Error: {_misuse(error)}")
+        from bayes.cli.misuse import misuse
+
+        note(Message("cli.error", cause=misuse(error, VERBS)))
         return 2
     except Exception as error:
         if _pipe_closed(error):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the last flush
             return 0
-        if not (short := lacks_memory(error)) and not isinstance(error, BayesError | OSError):
+        if not lacks_memory(error) and not isinstance(error, BayesError | OSError):
             raise
-        note(f"Error: {OUT_OF_MEMORY if short else error}")
+        note(Message("cli.error", cause=_cause(error)))
         return 2
     except KeyboardInterrupt:
         return 130

@@ -5,16 +5,12 @@ from typing import Annotated
 
 from bayes.cli import options
 from bayes.cli.options import FILE, ORDINARY, OUTPUT, USUAL, Data, Reading, Threads, Training
-from bayes.cli.output import inert, note, progress_bar
+from bayes.cli.output import note, progress_bar, tell
 from bayes.cli.results import aside
 from bayes.errors import BayesError
+from bayes.messages import Message, commas
 
 _EXAMPLES, _MOST_NAMED = 5, 12
-
-
-def _some(names: list[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)
 
 
 def audit(
@@ -54,7 +50,7 @@ def audit(
     )
     batches = list(source.batches())
     test_texts = pa.chunked_array([batch.texts for batch in tested.batches()]) if tested else None
-    with progress_bar("Auditing") as progress:
+    with progress_bar(Message("cli.auditing")) as progress:
         labelled = Labelled.read(
             options.feed((batch.texts, batch.labels, None) for batch in batches), training.other
         )
@@ -89,35 +85,28 @@ def audit(
             )
             for group in groups[:_EXAMPLES]
         ]
-        return f"{len(groups):,}" + (f" (rows {'; '.join(places)})" if groups else "")
+        return Message("cli.groups", n=len(groups), places=places) if groups else "0"
 
-    tiny = _some([f"{label} ({rows})" for label, rows in found.tiny_classes.items()])
-    lines = [
-        f"Suspect labels: {len(chosen):,} of {found.rows:,} rows, the most doubtful first",
-        f"Repeated texts: {examples(found.repeats)}",
-        f"Texts with conflicting labels: {examples(found.conflicts)}",
-        f"Tiny classes, under {TINY_CLASS} rows: {tiny or 'none'}",
+    none = Message("cli.none")
+    tiny = [Message("cli.counted", name=k, n=rows) for k, rows in found.tiny_classes.items()]
+    tokens = [
+        Message("cli.giveaway", token=x.token, label=x.label, share=x.precision, rows=x.rows)
+        for x in found.giveaways
     ]
-    if found.giveaways:
-        named = _some([
-            f"{each.token} ({each.label} in {each.precision:.0%} of {each.rows:,} rows)"
-            for each in found.giveaways
-        ])  # fmt: skip
-        name, form = ("Micro F1", ".3f") if source.multi_label else ("Accuracy", ".1%")
-        lines += [
-            f"Tokens that give the label away: {named}",
-            f"{name}: {found.accuracy:{form}} with these tokens, and "
-            f"{found.accuracy_without:{form}} without them. "
-            "If the labels came from them, take them out of the texts.",
-        ]
-    else:
-        lines.append("Tokens that give the label away: none")
+    lines = [
+        Message("cli.suspects", n=len(chosen), rows=found.rows),
+        Message("cli.repeats", found=examples(found.repeats)),
+        Message("cli.conflicts", found=examples(found.conflicts)),
+        Message("cli.tiny_classes", rows=TINY_CLASS, found=commas(tiny, _MOST_NAMED) or none),
+        Message("cli.giveaways", found=commas(tokens, _MOST_NAMED) or none),
+    ]
+    if tokens:
+        code = "cli.giveaways_f1" if source.multi_label else "cli.giveaways_accuracy"
+        lines.append(Message(code, given=found.accuracy, without=found.accuracy_without))
     if test_texts is not None:
-        lines.append(
-            f"Overlap: {len(found.overlap):,} of {len(test_texts):,} test texts are in the data"
-        )
+        lines.append(Message("cli.test_in_data", n=len(found.overlap), rows=len(test_texts)))
     note(*source.notes, *(aside("--test", tested) if tested else []))
     if output and output != "-":
-        print(inert("\n".join(lines)))
+        tell(*lines)
     else:
         note(*lines)

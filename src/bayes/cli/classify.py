@@ -11,7 +11,8 @@ from bayes.cli.options import (
     open_model,
     refuse_files,
 )
-from bayes.cli.output import one_line, print_json
+from bayes.cli.output import one_line, print_json, speech
+from bayes.messages import reason, say
 
 
 def classify(
@@ -57,4 +58,6 @@ def classify(
                 (f"{min(max(answer.probabilities[k], 0.001), 0.999):.3f}" for k in labels),
             )
         ]
-        print(*map(one_line, [*(["?", answer.reason] if answer.reason else cells), text]), sep="\t")
+        if answer.reason:
+            cells = ["?", say(reason(answer.reason), speech.results)]
+        print(*map(one_line, [*cells, text]), sep="\t")

@@ -6,8 +6,9 @@ from cyclopts import Parameter
 
 from bayes.cli import options
 from bayes.cli.options import ORDINARY, ModelOutput, ModelPath, NoNeutral, Reading, Test, Threads
-from bayes.cli.output import note
+from bayes.cli.output import note, tell
 from bayes.cli.results import measure, save
+from bayes.messages import Message
 
 
 def compress(
@@ -36,8 +37,5 @@ def compress(
         before, after = measure(whole, tested), measure(small, tested)
         note(*tested.notes, *after.notes)
         lost = 100 * (before.micro_f1 - after.micro_f1)
-        name, form = ("micro F1", ".4f") if after.multi_label else ("accuracy", ".2%")
-        print(
-            f"Test {name}: {before.micro_f1:{form}} before, {after.micro_f1:{form}} after, "
-            f"{lost:.2f} points lost"
-        )
+        code = "cli.lost_f1" if after.multi_label else "cli.lost_accuracy"
+        tell(Message(code, before=before.micro_f1, after=after.micro_f1, lost=lost))

@@ -20,7 +20,7 @@ from bayes.cli.options import (
 from bayes.cli.output import note, print_json, progress_bar
 from bayes.cli.results import measure
 from bayes.errors import BayesError
-from bayes.messages import Message
+from bayes.messages import Message, option
 
 if TYPE_CHECKING:
     from bayes.classifier import Classifier
@@ -39,7 +39,7 @@ def _comparable(
         return models
     if not no_neutral:
         if not rereadable:
-            note("Neutral answers count as they are. --no-neutral leaves positive and negative.")
+            note(Message("cli.neutral_counts"))
             return models
         columns: Iterable[Any] = (batch.labels for batch in source.batches())
         labels = (label for each in columns for label in each.unique().drop_null().to_pylist())
@@ -78,18 +78,18 @@ def evaluate(
 
     paths = model or []
     if folds is not None and paths:
-        raise BayesError("--folds trains its own models, so it cannot go with --model.")
+        raise BayesError(Message("cli.folds_alone", other=option("--model")))
     if folds is not None and no_neutral:
-        raise BayesError("--folds trains its own models, so it cannot go with --no-neutral.")
+        raise BayesError(Message("cli.folds_alone", other=option("--no-neutral")))
     if folds is None and training != USUAL:
-        raise BayesError("Training options such as --method apply only with --folds.")
+        raise BayesError(Message("cli.needs_folds"))
     if len(paths) > 2:
-        raise BayesError(f"evaluate compares two models at a time, not {len(paths)}.")
+        raise BayesError(Message("cli.two_models", n=len(paths)))
     if folds is not None:
         source = options.open_data(data, reading)
         parse_minimums(min_confidence or [])  # a fault shows before the work
         template = training.classifier(threads=threads)
-        with progress_bar("Cross-validating") as progress:
+        with progress_bar(Message("cli.cross_validating")) as progress:
             labelled = Labelled.read(options.feed(source.chunks()), training.other)
             template.min_confidence = min_confidence_of(min_confidence or [], labelled.labels)
             result = labelled.evaluate(template, folds, progress)
@@ -102,7 +102,7 @@ def evaluate(
         source = options.open_data(data, reading, **options.labels_of(*models))
         if len(models) == 2:
             models = _comparable(models, source, no_neutral, "-" not in data)
-            with progress_bar("Comparing") as progress:
+            with progress_bar(Message("cli.comparing")) as progress:
                 both = compare(models[0], models[1], options.feed(source.chunks(progress)))
             note(*source.notes, *both.notes)
             return print_json(both.to_dict()) if json else show_comparison(both, *paths)

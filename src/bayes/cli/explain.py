@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from bayes.cli.options import Json, MinConfidence, ModelPath, NoNeutral, open_model, refuse_files
-from bayes.cli.output import inert, print_json, print_table
+from bayes.cli.output import inert, print_json, print_table, tell
+from bayes.messages import Message
 
 if TYPE_CHECKING:
     from bayes.answers.explanation import Explanation
@@ -57,12 +58,15 @@ def _show(why: "Explanation") -> None:
             inert(piece),
             "" if strength < 0.1 else colour if strength < 0.5 else f"bold reverse {colour}",
         )
-    print(inert(why.summary))
+    tell(why.summary)
     Console(soft_wrap=True).print(coloured)
     ranked = sorted(why.spans, key=lambda span: -abs(span.weight))
     rows = [(span.text, span.weight) for span in ranked[:_MOST_SPANS]]
     if rest := ranked[_MOST_SPANS:]:
-        rows.append((f"({len(rest):,} more)", sum(span.weight for span in rest)))
-    rows += [("(bias)", why.bias), ("(log-odds)", why.log_odds)]
+        rows.append((Message("cli.more_spans", n=len(rest)), sum(span.weight for span in rest)))
+    rows += [(Message("cli.bias"), why.bias), (Message("cli.log_odds"), why.log_odds)]
     print()
-    print_table(["span", f"for {why.label}"], ([name, f"{weight:+.2f}"] for name, weight in rows))
+    print_table(
+        [Message("cli.span"), Message("cli.weight_for", label=why.label)],
+        ([name, f"{weight:+.2f}"] for name, weight in rows),
+    )

@@ -12,6 +12,7 @@ from bayes.cli.options import (
 )
 from bayes.cli.output import note, progress_bar
 from bayes.cli.results import save
+from bayes.messages import Message
 
 
 def forget(
@@ -28,7 +29,7 @@ def forget(
     classifier = options.open_model(model, threads=threads)
     source = options.open_data(data, reading, **options.labels_of(classifier))
     options.check_model_output(output, source.paths)
-    with progress_bar("Forgetting") as progress:
+    with progress_bar(Message("cli.forgetting")) as progress:
         classifier.forget(options.feed(source.chunks(progress)), method=method)
     note(*source.notes)
     save(classifier, output)

@@ -1,8 +1,9 @@
 """bayes info"""
 
 from bayes.cli.options import Json, ModelPath, open_model
-from bayes.cli.output import inert, print_json, print_table
+from bayes.cli.output import print_json, print_table, tell
 from bayes.cli.results import file_size
+from bayes.messages import Message
 
 _PHRASES = 12
 
@@ -17,30 +18,29 @@ def info(model: ModelPath = None, *, json: Json = False) -> None:
         print_json(facts)
         return
     several = facts["multi_label"]
-    counts = (
-        "none (compressed)" if facts["compressed"] else "exact" if facts["exact"] else "not exact"
-    )
+    counts = "cli.exact" if facts["exact"] else "cli.inexact"
+    ready = Message("common.ready_made")
     lines = {
-        "Model": f"{model or 'the ready-made sentiment model'} ({file_size(model or PATH)})",
-        "Method": facts["method"],
-        "Labels a text": "several" if several else None,
-        "Rows": f"{facts['rows']:,}",
-        "Features": f"{facts['features']:,}",
-        "Counts": counts,
-        "Pretrained vectors": "yes" if facts["pretrained"] else None,
-        "Tokenizer": facts["tokenizer"],
-        "Stop words": f"{len(facts['stopwords']):,}",
-        "Dictionary words": f"{len(facts['dictionary']):,}",
-        "Label for texts that fit no class": facts["other"],
-        "Class weight": facts["class_weight"],
-        "Minimum confidence": facts["min_confidence"],
-        **{f"Threshold for {c['label']}": c["threshold"] for c in facts["classes"] if not several},
-        "Estimated accuracy": classifier.estimate_ or f"unknown, because {facts['no_estimate']}",
+        "cli.info_model": Message("cli.sized", name=model or ready, size=file_size(model or PATH)),
+        "cli.info_method": facts["method"],
+        "cli.info_several": several or None,
+        "cli.info_rows": facts["rows"],
+        "cli.info_features": facts["features"],
+        "cli.info_counts": Message("cli.no_counts" if facts["compressed"] else counts),
+        "cli.info_pretrained": facts["pretrained"] or None,
+        "cli.info_tokenizer": facts["tokenizer"],
+        "cli.info_stopwords": len(facts["stopwords"]),
+        "cli.info_dictionary": len(facts["dictionary"]),
+        "cli.info_other": facts["other"],
+        "cli.info_class_weight": facts["class_weight"],
+        "cli.info_minimum": facts["min_confidence"],
     }
-    for name, value in lines.items():
-        if value is not None:
-            print(inert(f"{name}: {value}"))
-    print(*map(inert, facts["notes"]), "", sep="\n")
+    tell(*(Message(code, value=value) for code, value in lines.items() if value is not None))
+    for c in facts["classes"]:
+        if not several and c["threshold"] is not None:
+            tell(Message("cli.info_threshold", label=c["label"], value=c["threshold"]))
+    estimate = str(classifier.estimate_ or Message("cli.unknown", why=facts["no_estimate"]))
+    tell(Message("cli.estimate", estimate=estimate), *facts["notes"], "")
     rows = (
         [
             c["label"],
@@ -50,4 +50,5 @@ def info(model: ModelPath = None, *, json: Json = False) -> None:
         ]
         for c in facts["classes"]
     )
-    print_table(["class", "rows", *["threshold"] * several, "telling phrases"], rows, words=2)
+    header = ["cli.class", "cli.rows", *["cli.threshold"] * several, "cli.phrases"]
+    print_table(list(map(Message, header)), rows, words=2)

@@ -17,6 +17,7 @@ from bayes.cli.options import (
 )
 from bayes.cli.output import note, progress_bar
 from bayes.cli.results import Trial, print_accuracy, save
+from bayes.messages import Message
 
 
 def learn(
@@ -43,7 +44,7 @@ def learn(
     tested = options.open_beside([test], reading, **options.labels_of(classifier)) if test else None
     options.check_model_output(output, [*source.paths, *(tested.paths if tested else [])])
     trial = Trial(tested, threads) if tested else None
-    with progress_bar("Learning") as progress:
+    with progress_bar(Message("cli.learning")) as progress:
         batches = source.chunks(progress)
         batches = trial.overlap.watch(batches) if trial else batches
         classifier.partial_fit(options.feed(batches), new_classes=new_classes)

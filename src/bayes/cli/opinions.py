@@ -17,7 +17,9 @@ from bayes.cli.options import (
     Threads,
 )
 from bayes.cli.output import note, one_line, progress_bar
+from bayes.cli.results import destination
 from bayes.errors import BayesError
+from bayes.messages import Message
 
 if TYPE_CHECKING:
     import numpy as np
@@ -67,19 +69,22 @@ def opinions(
     if save_topics:
         target = Path(save_topics).expanduser()
         if target.exists() or (output and Path(output).expanduser().resolve() == target.resolve()):
-            raise BayesError(f"{save_topics} is taken. Give --save-topics another name.")
+            raise BayesError(Message("cli.name_taken", path=save_topics))
         check_writable(save_topics)
     classifier = options.open_model(model, min_confidence, threads, no_neutral)
     if topics is None:
         from bayes.aspects.discovery import find_topics
         from bayes.aspects.sampling import draw
 
-        with progress_bar("Finding topics") as progress:
+        with progress_bar(Message("cli.finding_topics")) as progress:
             words = find_topics(draw(texts for texts, *_ in source.chunks(progress)))
     else:
         words = read_topics(topics)
     rows = OpinionRows(Judge(Topics(words), classifier))
-    with progress_bar("Reading", bool(output) or not sys.stdout.isatty()) as progress, writer:
+    with (
+        progress_bar(Message("cli.reading"), bool(output) or not sys.stdout.isatty()) as progress,
+        writer,
+    ):
         for table in ahead(rows.tables(source.batches())):
             writer.write(table)
             progress(source.fraction_read)
@@ -95,11 +100,9 @@ def _largest(counts: "np.ndarray") -> list[int]:
 
 
 def _summary(rows: "OpinionRows", output: str | None) -> Iterator[str]:
-    total, into = int(rows.mentions.sum()), f" into {output}" if output else ""
-    yield (
-        f"Wrote {total:,} opinion{'s' * (total != 1)}{into}. "
-        f"Texts that mention a topic: {rows.mentioning:,} of {rows.texts:,}."
-    )
+    total = int(rows.mentions.sum())
+    texts = {"mentioning": rows.mentioning, "texts": rows.texts}
+    yield Message("cli.wrote_opinions", n=total, into=destination(output), **texts)
     labels = rows.judge.classifier.classes_
     topics = _largest(rows.mentions)
     for topic in topics[:_MOST_TOPICS]:
@@ -109,6 +112,6 @@ def _summary(rows: "OpinionRows", output: str | None) -> Iterator[str]:
         name = one_line(rows.judge.topics.names[topic])
         yield f"  {name}: {rows.mentions[topic]:,}" + f" ({shown})" * bool(shown)
     if len(topics) > _MOST_TOPICS:
-        yield f"  and {len(topics) - _MOST_TOPICS:,} more"
+        yield Message("cli.more_topics", n=len(topics) - _MOST_TOPICS)
     if not total:
-        yield "Name your topics and their words in a file, and give it as --topics."
+        yield Message("cli.name_topics")

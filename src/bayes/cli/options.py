@@ -6,11 +6,12 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from cyclopts import Parameter, validators
+from cyclopts import Parameter
 
 import bayes
 from bayes.errors import BayesError
 from bayes.files import ReadOptions
+from bayes.messages import Message
 from bayes.parallel import Progress, unwatched
 
 if TYPE_CHECKING:
@@ -21,6 +22,11 @@ _DATA_SUFFIXES = ".csv .tsv .txt .json .jsonl .parquet .xls .xlsx .gz .zip".spli
 
 FILE = Parameter(metavar="FILE")
 OUTPUT = Parameter(name=["--output", "-o"])
+
+
+def _some_threads(_: type, threads: int | None) -> None:
+    if threads is not None and threads < 1:
+        raise BayesError(Message("cli.few_threads", threads=threads))
 
 
 Data = Annotated[
@@ -57,7 +63,7 @@ Top = Annotated[int, Parameter(metavar="K", help="How many ranked labels to give
 Json = Annotated[bool, Parameter(help="Print JSON.", show_default=False)]
 Threads = Annotated[
     int | None,
-    Parameter(metavar="N", validator=validators.Number(gte=1), help="Cores to use. Default: all."),
+    Parameter(metavar="N", validator=_some_threads, help="Cores to use. Default: all."),
 ]
 Test = Annotated[str | None, FILE, Parameter(help="A labelled file to measure the accuracy on.")]
 DropSvm = Annotated[
@@ -187,8 +193,8 @@ def refuse_files(texts: Sequence[str]) -> None:
     for text in texts:
         suffix = os.path.splitext(text)[1].lower()  # noqa: PTH122
         if text == "-" or (suffix in (*_DATA_SUFFIXES, ".bayes") and os.path.isfile(text)):  # noqa: PTH113
-            fix = f"Give it as -m {text}" if suffix == ".bayes" else f"Run: bayes predict {text}"
-            raise BayesError(f"{text!r} names a file, and this command takes texts. {fix}")
+            code = "cli.model_for_text" if suffix == ".bayes" else "cli.file_for_text"
+            raise BayesError(Message(code, path=text))
 
 
 def check_model_output(output: str, inputs: Sequence[Any]) -> None:
@@ -201,9 +207,9 @@ def check_model_output(output: str, inputs: Sequence[Any]) -> None:
     check_writable(output)
     target = Path(output).expanduser()
     if target.is_file() and target.stat().st_size and not is_model(target):
-        raise BayesError(f"{output} exists and is not a model. Give -o another name, or delete it.")
+        raise BayesError(Message("cli.not_a_model", path=output))
     if output == "-" or target.suffix.lower() in _DATA_SUFFIXES:
-        raise BayesError(f"-o names the model to write, such as my.bayes, and not {output!r}.")
+        raise BayesError(Message("cli.output_is_model", path=output))
 
 
 def feed(chunks: Iterable[Any], progress: Progress = unwatched) -> "Feed":

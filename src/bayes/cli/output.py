@@ -7,9 +7,26 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from bayes.cli.language import users_language
+from bayes.messages import Language, say
 from bayes.parallel import Progress, unwatched
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class Speech:
+    """The language of each stream, for the command that is running."""
+
+    notes: Language = "en"
+    results: Language = "en"
+
+    def choose(self, language: Language | None) -> None:
+        """Unless asked otherwise, a script that reads the results gets the same on any computer."""
+        self.notes = language or users_language()
+        self.results = self.notes if language or sys.stdout.isatty() else "en"
+
+
+speech = Speech()
 
 
 def inert(value: object) -> str:
@@ -23,7 +40,24 @@ def one_line(value: object) -> str:
 
 def note(*notes: str) -> None:
     for text in notes:
-        print(inert(text), file=sys.stderr)
+        print(inert(say(text, speech.notes)), file=sys.stderr)
+
+
+def translate_log() -> None:
+    """A cluster logs what it waits for, which cannot wait to be a note."""
+    import logging
+
+    logging.getLogger("bayes").addFilter(_translated)
+
+
+def _translated(record: Any) -> bool:
+    record.msg = say(record.msg, speech.notes)
+    return True
+
+
+def tell(*lines: str) -> None:
+    for line in lines:
+        print(inert(say(line, speech.results)))
 
 
 def print_json(value: Any) -> None:
@@ -39,7 +73,7 @@ def print_table(header: Sequence[object], rows: Iterable[Sequence[object]], word
     """Columns are numbers, set to the right, but for the first; with `words=2`, the last too."""
     from rich.cells import cell_len
 
-    lines = [list(map(one_line, row)) for row in (header, *rows)]
+    lines = [[one_line(say(cell, speech.results)) for cell in row] for row in (header, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     left = {0, len(header) - 1} if words == 2 else {0}
     for line in lines:
@@ -60,5 +94,5 @@ def progress_bar(title: str, shown: bool = True) -> Iterator[Progress]:
 
     terminal = console.Console(stderr=True)
     with progress.Progress(console=terminal, transient=True, redirect_stdout=False) as bars:
-        task = bars.add_task(title, total=None)
+        task = bars.add_task(say(title, speech.notes), total=None)
         yield lambda done: bars.update(task, total=1.001, completed=done)

@@ -19,7 +19,9 @@ from bayes.cli.options import (
     Threads,
     Top,
 )
-from bayes.cli.output import note, one_line, progress_bar
+from bayes.cli.output import note, one_line, progress_bar, translate_log
+from bayes.cli.results import destination
+from bayes.messages import Message
 
 if TYPE_CHECKING:
     from bayes.answers.predictions import Tally
@@ -62,13 +64,16 @@ def predict(
         from bayes.cluster import connection, prediction
 
         connection.refuse_pipes(files)
+        translate_log()
     output = None if output == "-" else output
     source = options.open_data(files, reading, labelled=False)
     writer = TableWriter(output, [*source.paths, *filter(None, [model])])
     labeller = Labeller(
         options.open_model(model, min_confidence, threads, no_neutral), top, label_columns
     )
-    with progress_bar("Labelling", bool(output) or not sys.stdout.isatty()) as progress:
+    with progress_bar(
+        Message("cli.labelling"), bool(output) or not sys.stdout.isatty()
+    ) as progress:
         if cluster is None:
             labeller.write(source, writer, progress)
         else:
@@ -81,39 +86,33 @@ def predict(
                 else:
                     job.write_table(writer, progress)
     if reading.map:
-        note("--map had no effect: it renames a file's labels, and predict reads none.")
+        note(Message("cli.map_idle"))
     state = labeller.classifier.model_
     note(*source.notes, *unproven(state), *summary(labeller.tally, output, state.multi_label))
 
 
 def summary(tally: "Tally", output: str | None, multi_label: bool) -> list[str]:
-    into = f" into {output}" if output else ""
-    lines = [f"Labelled {tally.rows:,} row{'s' * (tally.rows != 1)}{into}."]
+    lines: list[str] = [Message("cli.labelled", n=tally.rows, into=destination(output))]
     labelled = tally.rows - tally.unanswered
     if labelled:
         shares, ranked = tally.shares, sorted(tally.counts.items(), key=lambda pair: -pair[1])
+        code = "cli.true_share" if tally.shares_corrected else "cli.share"
         lines += [
-            f"  {one_line(label)}: {rows:,} ({rows / labelled:.1%})"
-            + f"; estimated true share {shares[label]:.1%}" * tally.shares_corrected
-            for label, rows in ranked[:_MOST_SHOWN]
+            Message(code, label=one_line(label), n=n, share=n / labelled, true=shares[label])
+            for label, n in ranked[:_MOST_SHOWN]
         ]
         if others := sum(rows for _, rows in ranked[_MOST_SHOWN:]):
-            lines.append(
-                f"  other labels: {others:,}" + f" ({others / labelled:.1%})" * (not multi_label)
-            )
+            code = "cli.other_labels" if multi_label else "cli.other_share"
+            lines.append(Message(code, n=others, share=others / labelled))
     if tally.unanswered:
-        lines.append(f"  no label: {tally.unanswered:,}, in no share; the note column says why")
+        lines.append(Message("cli.unanswered", n=tally.unanswered))
     if labelled and multi_label:
         each = sum(tally.counts.values()) / labelled
-        lines.append(f"These shares are plain counts, with {each:.2f} labels a text on average.")
+        lines.append(Message("cli.counted_several", each=each))
     elif labelled and tally.shares_corrected:
-        lines.append("The estimated shares are corrected for the model's known mistakes.")
+        lines.append(Message("cli.corrected"))
     elif labelled:
-        lines.append(f"These shares are plain counts, because {tally.why_counted}.")
+        lines.append(Message("cli.counted_because", why=tally.why_counted))
     if tally.unlike_training:
-        lines.append(
-            "As a whole, these texts are unlike those that the model was trained on, so check a "
-            "sample of the labels. A model trained with --other LABEL turns away texts that fit "
-            "no class."
-        )
+        lines.append(Message("cli.unlike"))
     return lines

@@ -20,6 +20,7 @@ from bayes.cli.options import (
 )
 from bayes.cli.output import note, progress_bar
 from bayes.errors import BayesError
+from bayes.messages import Message
 
 
 def report(
@@ -63,7 +64,7 @@ def report(
     complaint
         The label that means a complaint; may repeat. Default: one named like negative, if any.
     lang
-        The report's language. Default: that of the texts.
+        The language of the report and of messages. Default for the report: that of the texts.
     title
         The report's heading. Default: the file's name.
     """
@@ -73,7 +74,7 @@ def report(
     from bayes.web.report.topics import parse_topics
 
     if Path(output).suffix.lower() not in (".html", ".htm"):
-        raise BayesError(f"The report is a web page, so {output} must end in .html.")
+        raise BayesError(Message("cli.not_html", path=output))
     classifier = options.open_model(model, min_confidence, threads, no_neutral)
     source = options.open_data(files, reading, labelled=None, **options.labels_of(classifier))
     workbook = Path(output).with_suffix(".topics.xlsx")
@@ -81,7 +82,7 @@ def report(
         refuse_overwrite(path, [*source.paths, *filter(None, [model, topics])])
         check_writable(path)
     names = [path.name for path in source.paths] or ["-"]
-    with progress_bar("Reading") as progress:
+    with progress_bar(Message("cli.reading")) as progress:
         made = make_report(
             source,
             classifier,
@@ -99,8 +100,8 @@ def report(
     with atomic_write(output) as page, atomic_write(workbook) as table:
         page.write(made.html.encode(errors="replace"))
         table.write(made.workbook)
-    rows = f"{made.rows:,} row{'s' * (made.rows != 1)}"
-    note(*source.notes, *made.notes, f"Wrote {output} and {workbook}, on {rows}.")
+    wrote = Message("cli.wrote_report", report=output, workbook=workbook, n=made.rows)
+    note(*source.notes, *made.notes, wrote)
     if made.topics and not topics:
         # Not .txt, which a later *.txt would take for data.
         note(_save_topics(made.topics, Path(output).expanduser().with_suffix(".topics")))
@@ -118,8 +119,8 @@ def _save_topics(text: str, path: Path) -> str:
     if path.exists():
         first, _, rest = (path.read_bytes() if path.is_file() else b"").partition(b"\n")
         if first != _heading(rest):
-            return f"Left {path} as it is, since it was edited. To use it, give it as --topics."
+            return Message("cli.topics_left", path=path)
     lines = text.encode(errors="replace")
     with atomic_write(path) as file:
         file.write(_heading(lines) + b"\n" + lines)
-    return f"The topics are in {path}, which you can edit and give as --topics."
+    return Message("cli.topics_saved", path=path)

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bayes.cli import options
-from bayes.cli.output import inert, note, progress_bar
-from bayes.errors import listing
+from bayes.cli.output import note, progress_bar, tell
+from bayes.messages import Message, listing
 
 if TYPE_CHECKING:
     from bayes.answers.measures import Evaluation
@@ -22,21 +22,29 @@ def file_size(path: str | Path) -> str:
 def save(model: "Classifier", output: str) -> None:
     model.save(output)
     state = model.model_
-    kind = "labels, several a text" if state.multi_label else "classes"
-    note(
-        *model.notes_,
-        f"Saved {output} ({file_size(output)}): {state.recipe.method}, "
-        f"{state.labelled[1]:,} rows, {len(state.labels):,} {kind} ({listing(state.labels)}).",
+    saved = Message(
+        "cli.saved_several" if state.multi_label else "cli.saved",
+        path=output,
+        size=file_size(output),
+        method=state.recipe.method,
+        rows=state.labelled[1],
+        n=len(state.labels),
+        labels=listing(state.labels),
     )
+    note(*model.notes_, saved)
+
+
+def destination(output: str | None) -> str:
+    return Message("cli.into", path=output) if output else ""
 
 
 def aside(option: str, source: "Source") -> list[str]:
     """The notes on a second file, told apart from those on the data."""
-    return [f"{option}: {text}" for text in source.notes]
+    return [Message("common.about", what=option, note=text) for text in source.notes]
 
 
 def measure(model: "Classifier", source: "Source") -> "Evaluation":
-    with progress_bar("Evaluating") as progress:
+    with progress_bar(Message("cli.evaluating")) as progress:
         return model.evaluate(options.feed(source.chunks(progress)))
 
 
@@ -52,7 +60,7 @@ class Trial:
     def show(self, model: "Classifier") -> bool:
         """Print the accuracy, if any row is left to measure it on."""
         overlap = self.overlap
-        with progress_bar("Evaluating") as progress:
+        with progress_bar(Message("cli.evaluating")) as progress:
             batches = overlap.unseen(self.source.chunks(progress))
             labelled = dropwhile(lambda batch: batch[1].null_count == len(batch[1]), batches)
             first = list(islice(labelled, 1))
@@ -60,27 +68,28 @@ class Trial:
             result = None if spent else model.evaluate(options.feed(chain(first, labelled)))
         note(*aside("--test", self.source), *(result.notes if result else ()))
         if overlap.same or overlap.near:
-            print(
-                f"Overlap: {overlap.same + overlap.near:,} of the test rows are left out, because "
-                f"{overlap.same:,} are also training rows and {overlap.near:,} are near copies."
+            tell(
+                Message(
+                    "cli.overlap",
+                    n=overlap.same + overlap.near,
+                    same=overlap.same,
+                    near=overlap.near,
+                )
             )
-        print(f"Test accuracy: {result or 'unknown, because no test row is left'}")
+        tell(Message("cli.test_accuracy", result=str(result or Message("cli.no_test_rows"))))
         return bool(result)
 
 
 def print_estimate(model: "Classifier") -> None:
     if estimate := model.estimate_:
-        print(inert(f"Estimated accuracy: {estimate}"))
+        tell(Message("cli.estimate", estimate=str(estimate)))
     else:
-        print(
-            f"The accuracy cannot be estimated: {model.model_.unmeasured}. "
-            "Measure it on other labelled rows, with bayes evaluate."
-        )
+        tell(Message("cli.no_estimate", why=model.model_.unmeasured))
 
 
 def print_accuracy(model: "Classifier", trial: Trial | None) -> None:
     state = model.model_
     for number, need in state.caps.needs.items() if state.caps else ():
-        print(inert(f"{state.labels[number]} needs a probability of {need:.4f}."))
+        tell(Message("cli.needs_probability", label=state.labels[number], p=need))
     if not (trial and trial.show(model)):
         print_estimate(model)

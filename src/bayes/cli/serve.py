@@ -9,6 +9,7 @@ from cyclopts import Parameter
 from bayes.cli.options import MinConfidence, ModelPath, NoNeutral, Threads, open_model
 from bayes.cli.output import note
 from bayes.errors import BayesError
+from bayes.messages import Message
 
 
 def serve(
@@ -37,10 +38,7 @@ def serve(
 
         from bayes.web.server import create_app
     except ModuleNotFoundError as error:
-        raise BayesError(
-            f"The server needs {error.name}, which comes with the extra 'serve'. "
-            'In the checkout, run: pip install ".[serve]"'
-        ) from error
+        raise BayesError(Message("cli.no_server", module=error.name)) from error
 
     classifier = open_model(model, min_confidence, threads, no_neutral)
     app = create_app(classifier, name=model and Path(model).name, host=host, token=token)
@@ -50,12 +48,10 @@ def serve(
             (host, port), family=socket.AF_INET6 if six else socket.AF_INET
         )
     except (OSError, OverflowError) as error:
-        raise BayesError(
-            f"Cannot listen on {host}, port {port}: {error}. Choose another --port or --host."
-        ) from error
+        raise BayesError(Message("cli.cannot_listen", host=host, port=port, cause=error)) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms
     address = f"[{host}]" if six else host
-    note(f"Serving on http://{address}:{listener.getsockname()[1]}/ (Ctrl-C stops)")
+    note(Message("cli.serving", host=address, port=listener.getsockname()[1]))
     # The access log would hold file and column names, and the keys of trained models.
     config = uvicorn.Config(app, log_level="warning", access_log=False, timeout_graceful_shutdown=3)
     uvicorn.Server(config).run([listener])

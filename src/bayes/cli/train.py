@@ -20,9 +20,10 @@ from bayes.cli.options import (
     Threads,
     Training,
 )
-from bayes.cli.output import note, progress_bar
+from bayes.cli.output import note, progress_bar, translate_log
 from bayes.cli.results import Trial, aside, print_accuracy, save
 from bayes.errors import BayesError
+from bayes.messages import Message
 
 
 def _caps(given: list[str]) -> dict[str, float]:
@@ -36,9 +37,7 @@ def _caps(given: list[str]) -> dict[str, float]:
         except ValueError:
             label = ""
         if not label or not 0 < caps[label] < 1:
-            raise BayesError(
-                f"--max-false-positive takes a label and a rate, as in spam=0.5%, not {cap!r}."
-            )
+            raise BayesError(Message("cli.bad_cap", given=cap))
     return caps
 
 
@@ -75,17 +74,15 @@ def train(
     caps = _caps(max_false_positive or [])
     parse_minimums(min_confidence or [])  # a fault shows before the work
     if (topics is None) == (not data) or (topics and (caps or cluster)):
-        raise BayesError(
-            "Give either a file of labelled texts, or --topics FILE without --cluster or "
-            "--max-false-positive. bayes learn adds labelled rows to a model made from topics."
-        )
+        raise BayesError(Message("cli.data_or_topics"))
     if cluster is not None:
         from bayes.cluster.connection import connect, refuse_pipes
         from bayes.cluster.map_reduce import check_method, fit_files
 
         if unlabelled:
-            raise BayesError("--unlabelled does not work on a cluster. Leave it or --cluster out.")
+            raise BayesError(Message("cli.cluster_unlabelled"))
         refuse_pipes(data)
+        translate_log()
         training = replace(training, method=check_method(training.method))
     source = options.open_data(data, reading) if data else None
     like = options.labels_like(source) if source else {}
@@ -98,7 +95,7 @@ def train(
     model = training.classifier(threads=threads)
     trial = Trial(tested, threads) if tested else None
     texts = (text for batch in more.batches() for text in batch.texts.to_pylist()) if more else None
-    with progress_bar("Training") as progress:
+    with progress_bar(Message("cli.training")) as progress:
         if source is None:
             model = bayes.from_topics(str(topics), texts, **model.get_params())
         elif cluster is None:

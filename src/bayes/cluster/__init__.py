@@ -3,9 +3,10 @@
 from importlib.util import find_spec
 
 from bayes.errors import BayesError
+from bayes.messages import Message
 
 if not find_spec("distributed"):
-    raise BayesError('A cluster needs Dask. In the checkout, run: pip install ".[cluster]"')
+    raise BayesError(Message("cluster.no_dask"))
 
 from bayes.cluster.frames import fit, predict
 

@@ -19,8 +19,9 @@ from distributed.comm import connect as open_comm
 
 from bayes import __version__
 from bayes.classifier import Classifier
-from bayes.errors import BayesError, listing
+from bayes.errors import BayesError, CallError
 from bayes.files import Source
+from bayes.messages import Message, listing
 
 CONNECT_SECONDS = 10.0
 WORKER_SECONDS = 60.0  # without any worker, after which a job gives up
@@ -31,29 +32,30 @@ class Cluster:
         try:
             self.client = get_client() if client is None else client
         except ValueError:
-            raise BayesError(
+            raise CallError(
                 "There is no Dask client. Start one with dask.distributed.Client(address), or "
                 "pass it as client=."
             ) from None
         if not isinstance(self.client, Client) or self.client.status != "running":
-            raise BayesError(f"client must be a running dask.distributed.Client, not {client!r}.")
+            raise CallError(f"client must be a running dask.distributed.Client, not {client!r}.")
         self.address = self.client.scheduler.address
         self.threads = self._wait_for_workers()
         # Another version might hash features differently, and its counts would add up to nonsense.
         versions = self.client.run(metadata.version, "bayes-text", on_error="return")
         if odd := [worker for worker, version in versions.items() if version != __version__]:
-            raise BayesError(f"Install bayes {__version__} on the workers {listing(odd)}.")
+            raise BayesError(
+                Message("cluster.other_version", version=__version__, workers=listing(odd))
+            )
 
     def _wait_for_workers(self) -> int:
         """How many tasks can run at once."""
         if not self.client.nthreads():
-            logging.getLogger("bayes").warning("Waiting for a worker to join %s.", self.address)
+            logging.getLogger("bayes").warning(Message("cluster.waiting", address=self.address))
             try:
                 self.client.wait_for_workers(1, WORKER_SECONDS)
             except TimeoutError:
                 raise BayesError(
-                    f"The scheduler at {self.address} had no worker for {WORKER_SECONDS:g} "
-                    f"seconds. Start one with: dask worker {self.address}"
+                    Message("cluster.no_worker", address=self.address, seconds=WORKER_SECONDS)
                 ) from None
         return max(sum(self.client.nthreads().values()), 1)
 
@@ -90,7 +92,7 @@ class Cluster:
         while True:
             with suppress(Empty):
                 return queue.get(timeout=1)
-            with self._explained("the job"):
+            with self._explained(Message("cluster.the_job")):
                 self._wait_for_workers()
 
     @contextmanager
@@ -98,26 +100,19 @@ class Cluster:
         try:
             yield
         except KilledWorker as error:
-            raise BayesError(
-                f"Several workers died on {name}. Give them more memory, or split the data."
-            ) from error
+            raise BayesError(Message("cluster.workers_died", name=name)) from error
         except Exception as error:
             if isinstance(error, CommClosedError | CancelledError) or not self.client.scheduler:
-                raise BayesError(
-                    f"The scheduler at {self.address} went away or cancelled the job. See its log."
-                ) from error
+                raise BayesError(Message("cluster.scheduler_gone", address=self.address)) from error
             if isinstance(error, BayesError) and not name.startswith("partition"):
                 raise  # the reader has named the file
-            raise BayesError(f"The cluster failed on {name}: {error}") from error
+            raise BayesError(Message("cluster.failed", name=name, cause=error)) from error
 
 
 def refuse_pipes(inputs: Iterable[str]) -> None:
     for name in (argument.rpartition("=")[2] for argument in inputs):
         if name == "-" or Path(name).is_fifo():
-            raise BayesError(
-                f"Workers cannot read standard input or a pipe ({name}). Save it as a file that "
-                "they can see, or leave out --cluster."
-            )
+            raise BayesError(Message("cluster.pipe", name=name))
 
 
 async def _greet(address: str) -> None:
@@ -137,11 +132,8 @@ def connect(address: str) -> Iterator[Cluster]:
         asyncio.run(_greet(address))
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
-        cause = str(error) or f"no answer in {CONNECT_SECONDS:g} seconds"
-        raise BayesError(
-            f"Cannot reach a Dask scheduler at {address!r} ({cause}). Give the address that "
-            "`dask scheduler` prints, such as tcp://127.0.0.1:8786."
-        ) from error
+        cause = str(error) or Message("cluster.no_answer", seconds=CONNECT_SECONDS)
+        raise BayesError(Message("cluster.unreachable", address=address, cause=cause)) from error
     with client, unwarned():
         yield Cluster(client)
 
@@ -156,4 +148,6 @@ def unwarned() -> Iterator[None]:
 
 def name_of(share: Source) -> str:
     first, *others = share.files
-    return first.name + (f" or one of the {len(others):,} files after it" if others else "")
+    return (
+        Message("cluster.several_files", first=first.name, n=len(others)) if others else first.name
+    )

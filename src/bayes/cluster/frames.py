@@ -13,13 +13,14 @@ from distributed import Client
 from bayes.classifier import Classifier
 from bayes.cluster.connection import Cluster
 from bayes.cluster.map_reduce import Caps, Counted, check_method, count, fit_tree
-from bayes.errors import BayesError, listing
+from bayes.errors import BayesError, CallError
 from bayes.files import ReadOptions, arrays
 from bayes.files.detect.choice import choose_columns
 from bayes.files.inputs import Input
 from bayes.files.names import free_name
 from bayes.files.part import in_memory, text_schema
 from bayes.labelling import Labeller
+from bayes.messages import listing
 from bayes.training.reading.intake import Intake
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ def fit(
     model = Classifier(method=method).set_params(**settings)
     columns = [_column(frame, "text", text), _column(frame, "label", label)]
     if columns[0] == columns[1]:
-        raise BayesError(f"{columns[0]!r} cannot be both the text and the label.")
+        raise CallError(f"{columns[0]!r} cannot be both the text and the label.")
     partitions = frame[columns].to_delayed()
 
     def leaves(empty: Intake) -> list[Any]:
@@ -51,7 +52,7 @@ def fit(
     if all(re.fullmatch(r"\[.*\]", str(each)) for each in model.classes_) and any(
         "," in each for each in model.classes_
     ):
-        raise BayesError(
+        raise CallError(
             f"The labels are lists that have become strings, such as {model.classes_[0]}. Dask "
             "does that to a column of objects: make it pd.ArrowDtype(pa.list_(pa.string()))."
         )
@@ -71,7 +72,7 @@ def predict(
     A new column whose name is taken gets a number, as in `predicted_2`.
     """
     if not isinstance(model, Classifier):
-        raise BayesError(f"model must be a Classifier, not {model!r:.60}. Open one with load().")
+        raise CallError(f"model must be a Classifier, not {model!r:.60}. Open one with load().")
     text = _column(frame, "text", text)
     meta = _label_partition(frame._meta, model, text, top)
     shared = delayed(Cluster(client).send(model))
@@ -81,7 +82,7 @@ def predict(
 def _column(frame: Any, role: str, name: Any) -> Any:
     """The column of that name, or, if the default is missing, one with a usual name."""
     if not is_dask_collection(frame) or not hasattr(frame, "columns"):
-        raise BayesError(
+        raise CallError(
             f"frame must be a Dask DataFrame, not {type(frame).__name__}. Make one with "
             "dask.dataframe.read_parquet or from_pandas."
         )
@@ -96,7 +97,7 @@ def _column(frame: Any, role: str, name: Any) -> Any:
     except BayesError:
         found = []
     if name != role or len(found) != 1:
-        raise BayesError(
+        raise CallError(
             f"There is no column {name!r}, only {listing(frame.columns, 30)}. Name one as {role}=."
         )
     return columns[found[0]]

@@ -13,6 +13,7 @@ from bayes.cluster.connection import Cluster, name_of
 from bayes.errors import BayesError, warn
 from bayes.evaluation.overlap import Overlap
 from bayes.files import Source
+from bayes.messages import Message
 from bayes.model.labelled.batch import Chunk, Feed
 from bayes.parallel import Progress, unwatched
 from bayes.training.reading.intake import Intake
@@ -28,10 +29,7 @@ Counted = tuple[Intake, list[Any]]  # and the findings of the sources that were 
 
 def check_method(method: str | None) -> Literal["nb"]:
     if method not in (None, "nb"):
-        raise BayesError(
-            f"A cluster trains with method 'nb' only, not {method!r}. Leave the method out, or "
-            "train on one machine, which also reads files larger than memory."
-        )
+        raise BayesError(Message("cluster.only_nb", method=method))
     return "nb"
 
 
@@ -82,7 +80,7 @@ def fit_tree(
             for done, future in enumerate(cluster.finished(dict(zip(read, names, strict=True))), 1):
                 future.release()  # so that its counts go once they are merged
                 progress(done / len(names))
-            intake, findings = cluster.result(root, "the merge of the counts")
+            intake, findings = cluster.result(root, Message("cluster.the_merge"))
         finally:
             for future in futures:
                 future.release()
@@ -91,7 +89,7 @@ def fit_tree(
         return intake
 
     model.fit(Feed(remote=fill), max_false_positive=caps)
-    model.notes_.append(note := "Trained with method nb: a cluster cannot train nbsvm.")
+    model.notes_.append(note := Message("cluster.used_nb"))
     warn(note)
     return model
 
@@ -125,7 +123,4 @@ def fit_files(
 
     fit_tree(cluster, model, leaves, list(map(name_of, shares)), caps, hear, progress)
     if len(shares) < cluster.threads:
-        model.notes_.append(
-            f"The data kept only {len(shares):,} of the cluster's {cluster.threads:,} threads "
-            "busy. Split it into more files or Parquet row groups."
-        )
+        model.notes_.append(Message("cluster.idle", busy=len(shares), threads=cluster.threads))

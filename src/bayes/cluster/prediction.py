@@ -17,6 +17,7 @@ from bayes.cluster.connection import Cluster, name_of
 from bayes.errors import BayesError
 from bayes.files import Block, Source, TableWriter
 from bayes.labelling import Labeller
+from bayes.messages import Message
 from bayes.parallel import Progress
 
 TASKS_PER_THREAD = 8  # they cost little, and small ones keep the workers even
@@ -87,7 +88,7 @@ class Job:
         pattern = Path(output).expanduser()
         folder = pattern.parent.resolve()
         if folder.exists():
-            raise BayesError(f"The folder {folder} exists. Name a new one for the parts.")
+            raise BayesError(Message("cluster.folder_exists", folder=folder))
         check_writable(folder)
         shares = self.cluster.split(self.source, TASKS_PER_THREAD, PART_BYTES)
         draft = folder.with_name(f".{folder.name[:40]}.{secrets.token_hex(4)}.part")

@@ -16,7 +16,7 @@ from typing import Any
 from bayes.messages.catalogue import Language, entries, entry
 
 _PLACES = re.compile(r"\[\[(.*?)(?:\|\|(.*?))?\]\]", re.DOTALL)
-_GAPS = re.compile(" (?=「)|(?<=[」）]) ")  # Chinese spaces an option, but not a control
+_SPACED = re.compile(r" ?(\{(?:--|option)(?:[^{}]|\{\w+\})*\}) ?")
 _LONGEST = 40
 
 
@@ -44,8 +44,10 @@ class Phrasing(Formatter):
         template = entry(self.language, code)
         if not isinstance(template, str):
             template = template[int(values["n"] != 1)]
-        said = self.vformat(for_place(template, self.page), (), values)
-        return _GAPS.sub("", said) if self.page else said
+        template = for_place(template, self.page)
+        if self.page and self.language == "zh":  # which spaces an option, but not a control
+            template = _SPACED.sub(r"\1", template)
+        return self.vformat(template, (), values)
 
     def get_value(self, key: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
         return _Option(key) if key.startswith("--") else kwargs[key]
