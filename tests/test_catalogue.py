@@ -20,7 +20,7 @@ PARTS = sorted({path.stem for path in HOME.glob("messages/*/*.toml")})
 TREES = {
     path.relative_to(HOME).as_posix(): ast.parse(path.read_bytes()) for path in HOME.rglob("*.py")
 }
-_NOT_YET = ("files/", "web/server/")
+_NOT_YET = "web/server/"
 
 _CODE = re.compile(rf"({'|'.join(PARTS)})\.(?!(html|css|js|bayes)$)[\w.]*\w")
 _WORDS = re.compile(r"[A-Za-z]{2,} [A-Za-z]{2,}")

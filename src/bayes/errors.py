@@ -2,11 +2,6 @@
 
 import sys
 import warnings
-from collections.abc import Callable
-
-from bayes import messages
-
-listing: Callable[..., str] = messages.listing
 
 _NO_ROOM = "start new thread", "launch worker thread", "map segment", "allocate memory"
 

@@ -38,11 +38,10 @@ def audit(
     from bayes.evaluation.folds import Labelled
     from bayes.evaluation.label_audit import TINY_CLASS, inspect
     from bayes.files import TableWriter, with_columns
-    from bayes.files.source import WEIGHT_UNUSED
     from bayes.labelling import joining_mark
 
     if reading.weight:
-        raise BayesError(WEIGHT_UNUSED)
+        raise BayesError(Message("files.weight_unused"))
     source = options.open_data(data, reading)
     tested = options.open_beside([test], replace(reading, map=None), False) if test else None
     writer = TableWriter(
