@@ -151,6 +151,14 @@ def test_every_word_of_contrast_reads_as_but(but):
     assert positive(f"屏幕很漂亮，{but}太卡了") == positive("屏幕很漂亮，但是太卡了") < 0.5
 
 
+def test_not_allergic_is_no_contrast():
+    def as_but(rest):
+        return positive(f"很温和，不过{rest}") == positive(f"很温和，但是{rest}")
+
+    assert not any(map(as_but, ["敏", "敏。", "期", "分甜"]))
+    assert all(map(as_but, ["敏感肌慎用", "分量太少", "时间太长", ""]))
+
+
 def test_only_the_ready_made_model_reads_posts(model, tmp_path):
     assert model.classify("@很好") != model.classify("@很差")
     bayes.sentiment_model().partial_fit(["很瓦"], ["positive"]).save(tmp_path / "m")

@@ -25,6 +25,9 @@ _SCHEME, _WEB, REPOST_SIGN, RETWEET_SIGN, _REPLY = map(
 )
 # The walk sees roles in single characters, so these words of contrast are respelled as 但是.
 _CONTRASTS, _BUT = _codes("不过可是然而就是只是"), _codes("但是")
+# 不过敏 is "not allergic", and no contrast; unless 敏 begins a word, as in 不过敏感肌慎用.
+AFTER_NOT, AFTER_BUT = "敏期分瘾关时度夜", "敏感期待期间分量关键关于时间时不"
+_NOT, _AFTER_NOT, _AFTER_BUT = map(_codes, ("不过", AFTER_NOT, AFTER_BUT))
 
 
 @helper
@@ -87,11 +90,22 @@ def markup(chars: ndarray, at: int) -> tuple[int, int]:
 
 
 @helper
-def _respell_contrast(chars: ndarray, at: int) -> None:
-    first, second = _code(chars, at), _code(chars, at + 1)
-    for word in range(0, len(_CONTRASTS), 2):
-        if first == _CONTRASTS[word] and second == _CONTRASTS[word + 1]:
-            chars[at], chars[at + 1] = _BUT[0] << 8 | HAN, _BUT[1] << 8 | HAN
+def _among(chars: ndarray, at: int, words: ndarray, size: int) -> bool:
+    """Whether one of `words`, which have one or two characters each, stands at `at`."""
+    if at + size > len(chars):
+        return False
+    first, last = _code(chars, at), _code(chars, at + size - 1)
+    for word in range(0, len(words), size):
+        if first == words[word] and last == words[word + size - 1]:
+            return True
+    return False
+
+
+@helper
+def _is_contrast(chars: ndarray, at: int) -> bool:
+    if _among(chars, at, _NOT, 2) and _among(chars, at + 2, _AFTER_NOT, 1):
+        return _among(chars, at + 2, _AFTER_BUT, 2)
+    return _among(chars, at, _CONTRASTS, 2)
 
 
 @helper
@@ -126,8 +140,12 @@ def read_post(chars: ndarray) -> None:
             start, end = markup(chars, at)
             for place in range(start, end):
                 chars[place] = _BLANK
-        if _kind(chars, at + 2) == HAN and _kind(chars, at) != DIGIT:
-            _respell_contrast(chars, at + 1)
+        if (
+            _kind(chars, at + 2) == HAN
+            and _kind(chars, at) != DIGIT
+            and _is_contrast(chars, at + 1)
+        ):
+            chars[at + 1], chars[at + 2] = _BUT[0] << 8 | HAN, _BUT[1] << 8 | HAN
     if written and not _is_readable(chars):
         for place in range(len(chars)):
             chars[place] = _BLANK if place else _UNREAD
