@@ -8,7 +8,7 @@ import argparse
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
-from itertools import compress, product
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -29,9 +29,9 @@ from bayes.text.buffers import from_list
 from bayes.text.phrases import Phrase, telling_phrases, words_of
 from bayes.text.walker import Walker
 from bayes.text.words import HAN
+from bayes.training.reading.fillers import filler_fingerprints, filler_texts
 
-HERE = Path(__file__).parent
-CASES = HERE.parents[1] / "tests" / "data"
+CASES = Path(__file__).parents[2] / "tests" / "data"
 SIZE = "4MB"
 WALKER = Walker(posts=True)
 # For what users teach it. Its features' scales are mostly small, so new features need larger
@@ -43,13 +43,6 @@ RECIPE = Recipe(
 
 def _lines(path: Path) -> list[str]:
     return path.read_text("utf-8").splitlines()
-
-
-def _filler_fingerprints() -> np.ndarray:
-    """Each filler, and each two of one language: exports join a review and its follow-up."""
-    fillers = _lines(HERE / "fillers.txt")
-    pairs = [f"{a} {b}" for a, b in product(fillers, repeat=2) if a.isascii() == b.isascii()]
-    return np.unique(fingerprints(fillers + pairs + _lines(HERE / "empty-cells.txt")))
 
 
 def _test_fingerprints(corpora: Path) -> np.ndarray:
@@ -76,8 +69,7 @@ def _telling(rows: list[Row], taught: list[Row]) -> Phrases:
 
 
 def build(corpora: Path, path: Path, left_out: Collection[str] = ()) -> None:
-    fillers = _filler_fingerprints()
-    barred = np.concatenate([fillers, _test_fingerprints(corpora), fingerprints([""])])
+    barred = np.concatenate([_test_fingerprints(corpora), fingerprints(["", *filler_texts()])])
     real: dict[Row, float] = {}
     for name, quota in QUOTAS.items():
         if name not in left_out:
@@ -94,7 +86,7 @@ def build(corpora: Path, path: Path, left_out: Collection[str] = ()) -> None:
     heads = {"nbsvm": usual_head(sources, classes)}
     model = Model(
         RECIPE, WALKER, LABELS, Counts.none(classes), sources, heads,
-        phrases=_telling(list(real), taught), fillers=tuple((fillers - 1).tolist()),
+        phrases=_telling(list(real), taught), fillers=filler_fingerprints(WALKER),
     )  # fmt: skip
     small = from_model(model).compress(SIZE).model_
     from_model(replace(small, unmeasured="its own rows are repeated and generated")).save(path)

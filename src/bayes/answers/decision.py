@@ -22,13 +22,13 @@ class Decision:
     least_known: float = 0.0  # the share of a text's words that the model must know
     least_confidence: float | np.ndarray = 0.0  # for all classes, or for each
     fillers: tuple[int, ...] = ()
+    even_fillers: bool = False
 
     @property
     def _limits(self) -> np.ndarray:
         scope = self.scope or Scope(-1)
-        return np.concatenate(
-            [[self.least_known, scope.other, scope.threshold], scope.slopes, self.fillers]
-        )
+        first = [self.least_known, scope.other, scope.threshold, *scope.slopes, self.even_fillers]
+        return np.concatenate([first, self.fillers])
 
     @cached_property
     def policy(self) -> np.ndarray:

@@ -121,7 +121,7 @@ def explain(scorer: Scorer, text: Any, asked: Any = None) -> Explanation:
         runner_up = next(int(k) for k in ranked if k != label and rivals[k])
     walked = trace(scorer.walker, texts)
     spans, bias = [], 0.0
-    if answers.reasons[0] != FILLER:  # whose scores are set aside
+    if answers.reasons[0] != FILLER or not scorer.model.even_fillers:
         keys, which, repeats = np.unique(walked.keys, return_inverse=True, return_counts=True)
         weights: Any = sum(
             _contributions(layer, keys, repeats, label, runner_up) for layer in scorer.model.layers

@@ -48,6 +48,7 @@ class Scorer:
             least_known=0.5 * well_trained,
             least_confidence=least_confidences(model.labels, min_confidence),
             fillers=model.fillers,
+            even_fillers=model.even_fillers,
         )
         self._layers, self._multi_label = (
             [each.arguments for each in model.layers],

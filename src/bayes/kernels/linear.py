@@ -165,7 +165,7 @@ def _lack(answer: ndarray, limits: ndarray) -> int:
     """The reason, if there is one, why a text gives too little to go on."""
     if answer[REASON]:
         return int(answer[REASON])
-    if _holds(limits[6:], answer[FINGERPRINT]):
+    if _holds(limits[7:], answer[FINGERPRINT]):
         return FILLER
     if not answer[EVIDENCE]:
         return NO_EVIDENCE
@@ -193,13 +193,13 @@ def decide(answer: ndarray, policy: ndarray) -> None:
     policy: float64. For each class its weight, its weight when the caps were proven, and the
     probability that it then needs. Next the three numbers of the curve. Then each class's least
     confidence. Last the limits: the share of words that must be known, the scope's class (or -1),
-    threshold and three slopes, and the sorted fingerprints of filler texts.
+    threshold and three slopes, whether fillers get even odds, and their sorted fingerprints.
     """
     count = len(answer) - EXTRA
     capped, needs, least = policy[count:], policy[2 * count :], policy[3 * count + 3 :]
     limits = least[count:]
     other, lack = int(limits[1]), _lack(answer, limits)
-    filler, outside = lack == FILLER, 0.0
+    filler, outside = lack == FILLER and limits[6] > 0, 0.0
     if other >= 0:
         outside, lack = _outside(answer, limits, lack)
     _softmax(answer[:count], policy[3 * count :])

@@ -43,6 +43,7 @@ class Model:
     row_weight: int = 1  # what a labelled row counts for, where unlabelled ones count for 1
     scope: Scope | None = None
     topic_words: np.ndarray | None = None  # [classes]: words of topics, which count as rows
+    even_fillers: bool = False  # as in format 1: a filler has even odds, whatever its scores
 
     @property
     def head(self) -> Head:

@@ -60,6 +60,7 @@ def read_model(header: Header, reader: Reader) -> Model:
         "heads": {name: _head(head, factor) for name, head in heads.items()},
         "estimate": estimate,
         "unmeasured": NOT_MEASURED,
+        "even_fillers": bool(base),  # only the ready-made model had any
         "caps": {"needs": needs, "rates": {}, "shifts": shifts, "proven": False} if needs else None,
     }
     return format2.read_model(header | restated, reader)

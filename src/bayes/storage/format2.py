@@ -137,4 +137,5 @@ def read_model(header: Header, reader: Reader) -> Model:
         row_weight,
         _scope(header["scope"], classes) if "scope" in header else None,
         _topic_words(header["topic_words"], reader) if "topic_words" in header else None,
+        bool(header.get("even_fillers")),
     )  # fmt: skip

@@ -38,6 +38,7 @@ def write(file: BinaryIO, model: Model, policy: Policy) -> None:
         "caps": model.caps and asdict(model.caps),
         **({"scope": asdict(model.scope)} if model.scope else {}),
         **({} if model.topic_words is None else {"topic_words": model.topic_words}),
+        **({"even_fillers": True} if model.even_fillers else {}),
         **policy,
         "phrases": model.phrases.listed(model.walker.dictionary),
     }

@@ -158,6 +158,7 @@ def train(
         recipe=recipe,
         counts=counts,
         phrases=start.phrases.including(corpus.sample),
+        fillers=tuple(each for each in start.fillers if each not in corpus.fillers),
         unmeasured=NOT_A_SAMPLE if previous else lack or NOT_MEASURED,
     )
     sources = unfitted_sources(model, corpus)

@@ -193,6 +193,7 @@ def merge(models: Sequence[Model], method: str | None) -> tuple[Model, list[str]
             heads={"nb": head},
             scope=first and second and first.toward(second, share),
             phrases=total.phrases + other.phrases,
+            fillers=tuple(sorted({*total.fillers} & {*other.fillers})),
             caps=total.caps + other.caps if total.caps else other.caps,
         )
     recipe = replace(total.recipe, max_features=max(each.recipe.max_features for each in models))

@@ -19,6 +19,7 @@ from bayes.parallel import in_threads
 from bayes.text.buffers import refuse_cells
 from bayes.text.walker import Walker
 from bayes.training.reading.counting import Accumulator, count, count_labels, counts_of
+from bayes.training.reading.fillers import filler_fingerprints, fillers_among
 from bayes.training.reading.spill import RowStore, Sample
 
 _PIECE, _LOOK_AHEAD = 1 << 20, 8 << 20
@@ -36,6 +37,7 @@ class Corpus:
     places: np.ndarray  # the store's class numbers in the final order
     notes: list[str]
     size: int  # rows, whatever their weights
+    fillers: set[int]  # the fingerprints of those that its rows have labelled
 
     @property
     def multi_label(self) -> bool:
@@ -45,6 +47,7 @@ class Corpus:
         recipe = recipe.for_several_labels() if self.multi_label else recipe
         counts = Counts.none(len(self.labels), self.multi_label)
         model = Model(recipe, self.walker, self.labels, counts)
+        model = replace(model, fillers=filler_fingerprints(self.walker))
         if other is None:
             return model
         return replace(model, scope=Scope(class_number(LabelBook(self.labels), other)))
@@ -76,6 +79,7 @@ class Intake:
         self.book, self.sample = LabelBook(known), sample or Sample()
         self.counts = Accumulator(recipe.max_features)
         self.size = self.blank_labels = self.blank_texts = 0
+        self.fillers: set[int] = set()
         self._known = len(self.book)
         self.multi_label = multi_label
         self.book.keeps_order = bool(multi_label)  # a model's columns stay where they are
@@ -123,6 +127,7 @@ class Intake:
             if len(rows):
                 self.counts.add(counts)
                 self.sample.add(rows)
+                self.fillers |= fillers_among(rows.digests, self.walker)
                 if self.store:
                     self.store.add(rows)
         return self
@@ -131,6 +136,7 @@ class Intake:
         """Add what another intake has read, leaving that one as it is."""
         numbers = self.book.absorb(other.book)
         self.size += other.size
+        self.fillers |= other.fillers
         self.blank_labels += other.blank_labels
         self.blank_texts += other.blank_texts
         if other.sample.parts:
@@ -161,6 +167,7 @@ class Intake:
         labels, places = self.book.arrange(used)
         self.sample.parts = [part.relabel(places) for part in self.sample.parts]
         counts = counts.relabel(places, len(labels))
+        sample = self.sample.rows()
         return Corpus(
-            self.walker, labels, counts, self.sample.rows(), self.store, places, notes, self.size
+            self.walker, labels, counts, sample, self.store, places, notes, self.size, self.fillers
         )
