@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import random
+import re
 import zipfile
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import pytest
 
 import bayes
 from bayes.cli import run
+from bayes.messages import Message, say
 
 ROOT = Path(__file__).parents[1]
 os.environ["LANGUAGE"] = "en"  # whatever the locale, and in subprocesses too
@@ -87,8 +89,19 @@ def unpacked():
 
 @pytest.fixture
 def cli(capsys, tmp_path, monkeypatch):
-    """Run a command in a scratch folder, check its exit status, and return its output."""
+    """Run a command in a scratch folder, check its exit status, and return its output.
+
+    Any error that a command ends in must be one that can be said in Chinese.
+    """
     monkeypatch.chdir(tmp_path)
+
+    def checked(error, cause=bayes.cli._cause):
+        if isinstance(error, bayes.BayesError):
+            assert isinstance(error.args[0], Message), error
+            assert re.search("[一-鿿]", say(error, "zh", page=True)), error
+        return cause(error)
+
+    monkeypatch.setattr(bayes.cli, "_cause", checked)
 
     def cli(*arguments, status=0):
         found = run(list(map(str, arguments)))

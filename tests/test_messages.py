@@ -170,6 +170,8 @@ def test_no_command_leaves_english_sentences_on_a_chinese_screen(cli):
         ["evaluate", TEST, "-m", "a", "-m", "b"],
         ["compress", "a", "-o", "d", "--test", TEST],
         ["info", "a"],
+        ["info", "c"],
+        ["learn", TEST, "-m", "b", "-o", "e", "--test", TEST],
         ["explain", "电池很差"],
         ["audit", PHONES, "-o", "audit.csv"],
         ["predict", TEST, "-o", "out.csv"],

@@ -39,7 +39,8 @@ def info(model: ModelPath = None, *, json: Json = False) -> None:
     for c in facts["classes"]:
         if not several and c["threshold"] is not None:
             tell(Message("cli.info_threshold", label=c["label"], value=c["threshold"]))
-    estimate = str(classifier.estimate_ or Message("cli.unknown", why=facts["no_estimate"]))
+    why = facts["no_estimate"]
+    estimate = Message("cli.unknown", why=why) if why else str(classifier.estimate_)
     tell(Message("cli.estimate", estimate=estimate), *facts["notes"], "")
     rows = (
         [

@@ -76,7 +76,8 @@ class Trial:
                     near=overlap.near,
                 )
             )
-        tell(Message("cli.test_accuracy", result=str(result or Message("cli.no_test_rows"))))
+        accuracy = str(result) if result else Message("cli.no_test_rows")
+        tell(Message("cli.test_accuracy", result=accuracy))
         return bool(result)
 
 

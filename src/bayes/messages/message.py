@@ -15,7 +15,7 @@ class Question(NamedTuple):
 
 
 class Message(str):
-    """Values may be other messages, and lists. Adding to one gives a plain string."""
+    """Values may be other messages, and lists. `str`, + and f-strings give plain English."""
 
     code: str
     values: dict[str, Any]
