@@ -151,6 +151,7 @@ def test_no_error_or_note_is_a_plain_string():
         place
         for place, call in calls(*_SAYING) + notes
         if any(_WORDS.search(text) for x in call.args + call.keywords for text in strings(x))
+        or any(isinstance(x, ast.Name) and x.id.isupper() for x in call.args)  # a constant
     ]
     assert [place for place in plain if not place.startswith(_NOT_YET)] == []
 
