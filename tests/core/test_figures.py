@@ -53,11 +53,13 @@ def _edited(texts, edits):
 @pytest.mark.parametrize("times", [3, 5])
 def test_edited_copies_of_short_texts_give_a_true_estimate_or_none(edits, times, generate):
     (texts, labels), (tests, truth) = generate(400), generate(3000, seed=1)
-    model = bayes.Classifier().fit(list(_edited(texts * times, edits)), labels * times)
+    rows = list(_edited(texts * times, edits)), labels * times
+    model = bayes.Classifier().fit(*rows)
+    accuracy = model.score(list(_edited(tests, edits)), truth)
+    assert bayes.cross_validate(*rows).accuracy == pytest.approx(accuracy, abs=0.06)
     if edits > 1 and not model.estimate_:
         assert "near copies" in model.info()["no_estimate"]
     else:
-        accuracy = model.score(list(_edited(tests, edits)), truth)
         assert model.estimate_.accuracy == pytest.approx(accuracy, abs=0.06)
 
 

@@ -18,7 +18,6 @@ from bayes.columns import LabelColumn, TextColumn, WeightColumn
 from bayes.errors import BayesError, BayesWarning
 from bayes.evaluation.overlap import copy_groups, fingerprints
 from bayes.messages import Message
-from bayes.model.held_out import BEYOND_DOUBT, UNCLEAR
 from bayes.model.labelled.batch import Feed
 from bayes.model.labelled.classes import Label, LabelBook, check_classes, class_number, plain_label
 from bayes.model.labelled.label_columns import Indicators
@@ -134,10 +133,9 @@ class Labelled:
         for _ in self.marked(self.out_of_fold(template, folds, progress), board):
             pass
         result = board.result()
-        if self.clear or result.accuracy >= BEYOND_DOUBT:
+        if self.clear:
             return result
-        doubt = Message("training.too_high", why=UNCLEAR)
-        return replace(result, notes=(*result.notes, doubt))
+        return replace(result, notes=(*result.notes, Message("training.kept_together")))
 
 
 def cross_validate(

@@ -75,12 +75,14 @@ def near_copies(
     def grouped(cosine: float) -> np.ndarray:
         return _joined(first[same], np.nonzero(cosines > cosine)[0], nearest[cosines > cosine])
 
-    groups, clear = grouped(least), True
+    groups, clear, longest = grouped(least), True, max(_LONGEST_CHAIN, len(same) // 100)
     if share >= _COPIED:
-        most, fewest = (len(np.unique(grouped(least + shift))) for shift in (_LEEWAY, -_LEEWAY))
-        clear = most <= _MOST_SWAY * fewest
+        strict, loose = grouped(least + _LEEWAY), grouped(least - _LEEWAY)
+        clear = len(np.unique(strict)) <= _MOST_SWAY * len(np.unique(loose))
+    if judged_from or (clear and share >= _SURELY_COPIED):
+        return groups, clear
+    if share >= _SURELY_COPIED:  # in doubt, texts stay together: a copy left out would flatter
+        groups, longest = loose, len(same) // 5
     # Loose likeness chains together all the ways to ask one thing, and those are no copies.
-    chained = np.bincount(groups)[groups] > max(_LONGEST_CHAIN, len(groups) // 100)
-    if chained.any() and not judged_from and not (clear and share >= _SURELY_COPIED):
-        groups = np.where(chained, grouped(_TRAINING[1][0]), groups)
-    return groups, clear
+    chained = np.bincount(groups)[groups] > longest
+    return np.where(chained, grouped(_TRAINING[1][0]), groups) if chained.any() else groups, clear
