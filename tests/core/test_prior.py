@@ -212,3 +212,13 @@ def test_it_goes_once_the_classes_are_too_many(size, phones, phones_test):
     assert any("vectors were dropped" in note for note in model.notes_)
     assert not pickle.loads(pickle.dumps(model)).info()["pretrained"]
     assert model.score(*phones_test) > 0.8
+
+
+def test_the_mix_of_a_few_rows_does_not_move_the_topics():
+    """Typical rows of one class leave the other where it was."""
+    model = bayes.from_topics({"positive": ["好", "满意"], "negative": ["差", "失望"]})
+    seeds = model.model_.prior.seeds
+    means = seeds.moments.sums[:-1] / seeds.moments.rows[:-1, None]
+    typical = means.mean(axis=0) + 0.35 * (means[0] - means.mean(axis=0))
+    real = moments.Moments.of(typical[None], np.array([[1.0, 0.0]]), np.array([12.0]))
+    assert seeds.with_rows(real).sums[1] == pytest.approx(seeds.moments.sums[1], abs=1e-5)

@@ -7,6 +7,7 @@ import numpy as np
 from bayes.model.vectors.moments import Moments
 
 _WORTH = 15  # real rows, that it takes to move the seeds halfway
+_NEAR = 0.35  # real texts lie this much as far from the centre as their topic's words do
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,7 @@ class Seeds:
         own = self.moments
         seeded = own.rows[:-1] > 0
         means = own.sums[:-1][seeded] / own.rows[:-1][seeded, None]
+        means += (1 - _NEAR) * (own.sums[-1] / own.rows[-1] - means)
         rows, sums = real.rows[:-1][seeded], real.sums[:-1][seeded]
         shift = (sums.sum(axis=0) - rows @ means) / (rows.sum() + self.texts + _WORTH)
         mixed = np.outer(own.sums[-1], shift)
