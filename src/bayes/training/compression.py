@@ -134,6 +134,8 @@ def compress(model: Model, size: int, policy: Policy) -> Model:
     )
     if model.multi_label:  # a row learned on top has a higher floor under its length to overcome
         bare = replace(bare, recipe=replace(model.recipe, update_cost=3 * model.recipe.cost))
+    if 8 * len(model.fillers) > size / 10:  # in a tiny file, words matter more
+        bare = replace(bare, fillers=())
     common = _commonest(model, int(size * model.recipe.common_share))
     share, best, smallest_failure = 1.0, None, 1.0
     for _ in range(12):
