@@ -62,3 +62,9 @@ def test_google_plays_replies_are_no_rows(make, form):
     data = read(make("a.json", content[form]))
     assert data.texts == SAID
     assert "only a reply" in data.notes[-1]
+
+
+@pytest.mark.parametrize("form", ["{0}", "{0}\n{0}"])
+def test_half_an_emoji_is_a_question_mark(make, form):
+    reply = json.dumps({"data": [{"text": text} for text in ("好👍", "好\ud83d", "\\ud83d")]})
+    assert read(make("a.json", form.format(reply))).texts[:3] == ["好👍", "好?", "\\ud83d"]

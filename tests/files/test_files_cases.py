@@ -86,3 +86,13 @@ for path in sys.argv[1:]:
 assert not {"pandas", "numba"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script, *FORMS], cwd=tmp_path, check=True)
+
+
+def test_a_utf8_csv_loads_no_library_for_other_formats():
+    script = """
+import sys, bayes
+bayes.read(sys.argv[1])
+others = "chardet lxml python_calamine xlsxwriter pandas numba rjieba pyarrow.json pyarrow.parquet"
+assert not (loaded := set(others.split()) & set(sys.modules)), loaded
+"""
+    subprocess.run([sys.executable, "-c", script, CASES / "same-data" / "clean.csv"], check=True)

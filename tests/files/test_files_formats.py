@@ -55,6 +55,8 @@ def test_json_lines_may_change_keys_and_types_late(make, small_batches):
     [
         ["很好", "很差"],
         [["很好", "positive"], ["很差", "negative"]],
+        [["评论", "标签"], ["很好", "甲"], ["很差", "乙"]],
+        {"range": "A1:B3", "values": [["label", "text"], ["甲", "很好"], ["乙", "很差"]]},
         {"total": 2, "data": [{"text": "很好"}, {"text": "很差"}]},
         {
             "message": "ok",

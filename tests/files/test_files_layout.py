@@ -209,6 +209,12 @@ def test_a_joined_file_with_other_columns_is_refused(make, first):
         trained_on(make("a.csv", content))
 
 
+def test_the_three_header_rows_of_qualtrics(make, pairs):
+    ids = ",".join(f'"{{""ImportId"":""QID{n}""}}"' for n in (1, 2))
+    path = make("a.csv", f"Q1,Q2\nWhich kind?,Why?\n{ids}\n" + body("{label},{text}"))
+    assert pairs(path, text=("Q2",), label="Q1") == list(zip(LABELS, TEXTS, strict=True))
+
+
 def test_a_survey_has_its_questions_below_its_header(make, pairs):
     rows = list(zip(["好评", "差评"] * 2, TEXTS, strict=True))
     content = "Q1,Q2\nHow did it go?,Tell us why\n" + "\n".join(map(",".join, rows))

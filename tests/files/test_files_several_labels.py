@@ -159,6 +159,8 @@ def test_labels_that_never_stand_alone_are_told_by_their_places(make):
     rng = random.Random(0)
     rows = [sorted(rng.sample("abcdefgh", rng.randint(2, 5))) for _ in range(30)]
     assert read(cells_file(make, map("|".join, rows))).labels == rows
+    with pytest.raises(BayesError, match="--split space"):
+        read(cells_file(make, map(" ".join, rows)))
 
 
 @pytest.mark.parametrize(

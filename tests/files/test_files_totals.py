@@ -50,14 +50,14 @@ def test_a_list_of_texts_has_no_total(make):
 
 
 @pytest.mark.parametrize("order", ["{head}{foot}{body}", "{head}{body}{foot}"])
-def test_a_web_page_footer_is_the_foot_wherever_it_is_written(make, order):
+def test_a_web_page_footer_is_skipped_wherever_it_is_written(make, order):
     table = order.format(
         head="<thead><tr><th>标签<th>评论<th>金额</thead>",
-        foot="<tfoot><tr><td>合计<td>12条<td>114</tfoot>",
+        foot="<tfoot><tr><td>合计<td>12条<td>114",
         body="<tbody><tr><td rowspan=2>好评<td>发货很快，满意<td>1<tr><td>质量不错，推荐<td>2"
         "<tr><td>差评<td>用了三天就坏了<td>3</tbody>",
     )
     data = read(make("a.html", f"<table>{table}</table>"))
     assert list(data.labels) == ["好评", "好评", "差评"]
     assert list(data.texts) == ["发货很快，满意", "质量不错，推荐", "用了三天就坏了"]
-    assert data.notes[-1].endswith("total at the foot, from row 5.")
+    assert "skipped the footer" in data.notes[1]

@@ -31,7 +31,7 @@ __all__ = [
 
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that `bayes --help` gets ReadOptions without PyArrow.
-    modules = "inputs", "readers.decoding", "source", "writers.writer", "data"
+    modules = "inputs", "readers.decoding", "source", "data", "writers.writer"
     for module in modules if name in __all__ else ():
         if found := getattr(import_module(f"{__name__}.{module}"), name, None):
             return found

@@ -6,6 +6,7 @@ than reading most files, so values cross into and out of Arrow as buffers.
 
 import json
 import operator
+import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import reduce
@@ -16,6 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_HALF_PAIR = re.compile(r"\\(?:(\\|u[dD][89abAB]..\\u[dD][c-fC-F]..)|u[dD][89a-fA-F]..)")
 
 
 def from_numpy(values: np.ndarray) -> pa.Array:
@@ -143,10 +145,15 @@ def to_json(value: object) -> str:
         return to_json(json.loads(json.dumps(value, default=str), parse_constant=lambda _: None))
 
 
+def without_half_pairs(text: str) -> str:
+    """JSON with ? for each half of an emoji, which an API leaves when it cuts a text short."""
+    return _HALF_PAIR.sub(lambda match: match[0] if match[1] else "?", text)
+
+
 def from_json(text: str | None) -> object:
     """The value in a JSON cell. Parquet does not check such cells, so a bad one stays text."""
     try:
-        return json.loads(text or "null")
+        return json.loads(without_half_pairs(text or "null"))
     except (ValueError, RecursionError):
         return text
 

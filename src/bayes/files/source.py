@@ -24,7 +24,6 @@ from bayes.files.readers.zips import unpacked
 from bayes.messages import Message, listing
 from bayes.parallel import Progress, ahead, unwatched
 
-WEIGHT_UNUSED = Message("files.weight_unused")
 Findings = tuple[dict[str, dict[str, Message]], Labeller]  # each file's notes, and --map's tallies
 _WEIGHT = r"^(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 from bayes.errors import BayesError, CallError
+from bayes.files.detect import votes
 from bayes.files.inputs import about
 from bayes.files.readers.decoding import read_lines
 from bayes.labels import label_key
@@ -71,11 +72,11 @@ def parse_topics(lines: Iterable[str], where: str, most: int = MOST_TOPICS) -> T
     lines = (line.strip(_EDGES + ",;") for line in lines)
     lines = [line for line in lines if line and not line.startswith("#")]
     topics = [_from_line(line, where) for line in lines]
-    unnamed = (
-        own for line, (_, own) in zip(lines, topics, strict=True) if not re.search("[=＝]", line)
+    texts = votes.most(
+        not re.search("[=＝]", line) and any(len(word.encode()) > _SENTENCE for word in words)
+        for line, (_, words) in zip(lines, topics, strict=True)
     )
-    sentences = sum(any(len(word.encode()) > _SENTENCE for word in words) for words in unnamed)
-    if sentences > len(topics) / 2 and len(topics) >= _FEWEST_TEXTS:
+    if texts and len(topics) >= _FEWEST_TEXTS:
         raise _refusal(where, Message("files.topics_are_texts"))
     return _gather(topics, where, "files.topics_in_file", most)
 

@@ -65,7 +65,11 @@ def choose_columns(part: Part, options: ReadOptions, classes: Collection[object]
     words = {n: free[n] for n in free if n in lists and examples.get(n, "").startswith('["')}
     text = text or list(part.text) or _text(_without(free, lists), words)
     if len(text) != 1 and not options.text:
-        code = "files.ask_text_among" if part.named and 1 < len(text) < 5 else "files.ask_text"
+        code = (
+            "files.ask_text_among"
+            if part.named and 1 < len(text) < len(shapes)
+            else "files.ask_text"
+        )
         ask = Question("--text", {keys[name]: samples[name] for name in [*text, *shapes]})
         raise part.file.error(Message(code, rivals=listing(text), columns=shown, ask=ask))
 
@@ -136,7 +140,8 @@ def _text(shapes: Shapes, word_lists: Shapes) -> list[str]:
     most = max(weights.values(), default=0)
 
     # "comments" may be a count, "Content" Video or Blog, and "host comment" a reply.
-    thin = [name for name in own if 5 * weights[name] < most and own[name].coded]
+    wordiest = [name for name in own if 2 * weights[name] > most]
+    thin = [name for name in own if most and name not in wordiest and own[name].coded]
     unsure = [name for name in own if names.may_be_reply(name)]
     named = _by_name(TEXT_NAMES, _without(own, thin + unsure)) or _by_name(TEXT_NAMES, word_lists)
     if named:
@@ -144,7 +149,6 @@ def _text(shapes: Shapes, word_lists: Shapes) -> list[str]:
 
     if replies and not most:  # posts in a forum, unless the name says that they are the business's
         return [name for name in replies if not names.is_reply(name, by_business=True)]
-    wordiest = [name for name in own if 2 * weights[name] > most]
     sentences = [name for name in own if own[name].sentences and name not in thin]
     rivals = [name for name in sentences if not names.is_aside(name)]
     if hinted := [name for name in _by_name(TEXT_NAMES, own) if weights[name]]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice, takewhile
 
+from bayes.files.detect.votes import most
 from bayes.files.names import samples
 
 _COMMON = {"gb18030": 1.0, "cp1252": 1.0, "big5hkscs": 0.5}  # with their priors
@@ -27,6 +28,7 @@ _NOT_LATIN = re.compile(
 _ENGLISH = re.compile(rb"(?:[0-\x7f]|[\xa1-\xa3\xa8][@-\xff])+")
 # A few letters that are no word of one alphabet, as à, é and нет are.
 _LONE_LETTERS = re.compile("(?![\u0370-\u07ff]{3})[ê-öø-\u07ff]{1,6}")
+_ILLEGIBLE = re.compile("[\x80-\x9f\ue000-\uf8ff]")  # controls, and private use
 _ACCENT = 0xA8  # chardet knows none of GBK's, so they and any rarer signs would pass for Big5
 _WORDS, _BYTES = 3000, 200_000  # chardet reads no more
 
@@ -54,7 +56,7 @@ def guess_encoding(block: bytes) -> Guess:
     import chardet
 
     words, start = _words(block)
-    latin = 2 * sum(bool(_NOT_LATIN.search(word)) for word in words) < len(words)
+    latin = most(not _NOT_LATIN.search(word) for word in words)
     sample = block if wide else _sentences(block, start) if latin else _without_english(words)
     results = chardet.detect_all(
         sample,
@@ -82,8 +84,9 @@ def guess_encoding(block: bytes) -> Guess:
     clear = weights[best] > _ODDS * max((weights[name] for name in others), default=0)
     offered = [*filter(None, [best, *others[:1]]), *(x for x in _COMMON if _decodes(text, x))]
     readings = _readings(words, offered)
-    legible = best and not re.search("[\ue000-\uf8ff]", "".join(readings[best]))  # private use
-    return Guess(best if clear and legible else None, readings, fits=bool(best))
+    if best and clear and not (len(readings) > 1 and _ILLEGIBLE.search("".join(readings[best]))):
+        return Guess(best, readings)
+    return Guess(None, readings, fits=bool(best))
 
 
 def _decodes(data: bytes, encoding: str) -> bool:

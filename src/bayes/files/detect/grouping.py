@@ -6,6 +6,7 @@ from statistics import median
 
 from bayes.errors import BayesError
 from bayes.files.detect.encoding import guess_encoding
+from bayes.files.detect.votes import most
 from bayes.files.inputs import Input
 from bayes.files.names import samples
 from bayes.messages import Message, Question
@@ -42,7 +43,7 @@ def _are_serial(files: Sequence[Input]) -> bool:
 
 
 def _are_numbered(files: Sequence[Input]) -> bool:
-    return 2 * sum(bool(re.search(r"\d", file.stem)) for file in files) > len(files)
+    return most(re.search(r"\d", file.stem) for file in files)
 
 
 def are_documents(files: Sequence[Input], labelled: bool | None, per: str | None) -> bool:

@@ -8,12 +8,14 @@ from statistics import mode
 
 from bayes.files.detect.indicators import are_ticks
 from bayes.files.detect.shapes import Shape, column_shapes, is_name, is_number, is_word
+from bayes.files.detect.votes import nearly_all
 from bayes.files.names import LABEL_WORDS, MISSING, USUAL_NAMES, name_key, role
 from bayes.labels import label_key
 
 Rows = list[list[str]]
 
-_SEARCHED_ROWS = 30
+_SEARCHED_ROWS, _HEADER_ROWS = 30, 3
+_RULE = re.compile(r':?-{3,}:?|\{"ImportId":.*')  # ends a header in Markdown, and in Qualtrics
 
 
 @dataclass
@@ -37,8 +39,9 @@ def find_header(rows: Rows, wanted: Sequence[str]) -> Header:
 def header_at(rows: Rows, at: int, wanted: Sequence[str]) -> Header:
     """The header whose chief row is known: with its other rows, and where the data starts."""
     first = at - 1 if at and _fills_gaps(rows[at - 1], rows[at]) else at
-    end = at + 1
-    while end < min(at + 3, len(rows) - 1) and _continues(rows[at], rows[end:]):
+    last = min(at + _HEADER_ROWS, len(rows) - 1)
+    end = max((row + 1 for row in range(at + 1, last) if _is_rule(rows[row])), default=at + 1)
+    while end < last and _continues(rows[at], rows[end:]):
         end += 1
     # Each column takes its name from the fullest of the header's rows that gives it one.
     ranked = sorted(rows[at:end], key=lambda row: (-len(filled(row)), -name_score(row, wanted)))
@@ -106,7 +109,7 @@ def _is_unlike(cell: str, below: Shape, among_names: bool) -> bool:
         return False
     if below.numeric or below.usual_labels:
         return True
-    if below.closed:  # a few labels
+    if below.short and below.varies and below.few:  # a few labels
         return among_names or len(cell) > 2 * max(map(len, below.counts))
     return among_names and not below.short and below.length >= 4 * len(cell)
 
@@ -128,13 +131,15 @@ def _fills_gaps(above: list[str], header: list[str]) -> bool:
     return gaps and len(filled(above)) > 1 and all(map(is_word, filled(above)))
 
 
+def _is_rule(row: list[str]) -> bool:
+    return len(filled(row)) > 1 and all(map(_RULE.fullmatch, filled(row)))
+
+
 def _continues(header: list[str], rows: Rows) -> bool:
     """Whether the first of these rows is more of the header, and no repeat of it."""
     row = rows[0]
     if len(filled(header)) < 2 or sorted(map(name_key, row)) == sorted(map(name_key, header)):
         return False
-    if all(re.fullmatch(r":?-{3,}:?", cell) for cell in filled(row) or [""]):  # as in Markdown
-        return True
     pairs = zip(map(role, header), map(role, row), strict=False)
     renames = sum(lower in ("text", "label") and upper in (lower, "") for upper, lower in pairs)
     if renames > 1:  # as label,text below 标签,评论
@@ -173,7 +178,7 @@ def _data_above(above: Rows, below: Rows) -> int:
 def _asks(cell: str, below: Sequence[str]) -> bool:
     """Whether a cell is a survey's question, above answers that are not questions."""
     asking = [value.rstrip().endswith(("?", "？")) for value in (cell, *below)]
-    return asking[0] and sum(asking[1:]) <= 0.05 * len(below)
+    return asking[0] and nearly_all(not asks for asks in asking[1:])
 
 
 def _could_head(rows: Rows) -> bool:

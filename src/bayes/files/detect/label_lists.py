@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain
 
 from bayes.files.arrays import from_json
 from bayes.files.detect.nested import cell_text
 from bayes.files.detect.shapes import is_number
+from bayes.files.detect.votes import most
 from bayes.files.names import FASTTEXT_MARK
 from bayes.labels import label_key
 
@@ -106,55 +107,42 @@ def find_joining(
     plain = [cell for cell in plain if several or not _DECIMAL_COMMA.fullmatch(cell)]
     classes = list(classes)
     alone = set(map(label_key, chain(plain, classes, *filter(None, lists.values()))))
-    marks: list[str] = []
-    examples, doubts, kept = listed[:1], [], []
+    splits: dict[str, str] = {}  # each mark with a cell that holds it
+    doubts, kept = {}, {}
     for mark in LIST_MARKS + NAME_MARKS:
         holds = re.compile(_pattern(mark)).search
         cut = {cell: cut_at([mark], cell) for cell in filter(holds, plain)}
-        if not (joined := {cell: parts for cell, parts in cut.items() if parts[1:]}):
+        if not (joined := [cell for cell, parts in cut.items() if parts[1:]]):
             continue
         alone.update(label_key(parts[0]) for parts in cut.values() if len(parts) == 1)  # as in "a;"
-        keys = [list(map(label_key, parts)) for parts in joined.values()]
-        numbers = not several and all(map(is_number, chain(*joined.values())))
-        # Beside lists or another mark, the cells are names unless they plainly are not.
-        if mark in NAME_MARKS or (not several and (marks or listed)):
-            known = _most(alone.issuperset(row) for row in keys)
-            splits, doubtful = known and not numbers, not numbers and _most(_reversed(keys))
-            kept += [(mark, next(iter(joined)))] * known
+        rows = [tuple(map(label_key, cut[cell])) for cell in joined]
+        numbers = not several and all(is_number(part) for cell in joined for part in cut[cell])
+        parts = list(chain(*rows))
+        if mark in NAME_MARKS or (not several and (splits or listed)):  # likelier part of a name
+            joins = most(map(alone.issuperset, rows))
+            may_join = not numbers and len(rows) >= len(set(parts)) and _moves(rows)
         elif several:
-            unused = not any(cut_at([mark], name)[1:] for name in classes)
-            splits, doubtful = unused or _most(alone.issuperset(row) for row in keys), False
+            joins, may_join = not any(map(holds, classes)) or most(x in alone for x in parts), False
         else:
-            known = _most(key in alone for key in chain(*keys))
-            some, both_orders = not alone.isdisjoint(chain(*keys)), any(_reversed(keys))
-            splits = not numbers and (known or (_move(keys) and (some or not both_orders)))
-            doubtful = some or both_orders
-            kept += [] if numbers else [(mark, next(iter(joined)))]
-        if splits:
-            marks.append(mark)
-            examples.append(next(iter(joined)))
+            both_orders = len(set(map(frozenset, rows))) < len(set(rows))
+            some = not alone.isdisjoint(parts)
+            joins = most(x in alone for x in parts) or (_moves(rows) and (some or not both_orders))
+            may_join = some or both_orders
+        if joins and not numbers:
+            splits[mark] = joined[0]
             plain = list(dict.fromkeys(part for cell in plain for part in cut_at([mark], cell)))
             alone.update(map(label_key, plain))
-        elif doubtful:
-            doubts.append((mark, next(iter(joined))))
-    if examples:
-        return Joining(tuple(marks), bool(listed), examples[0])
-    mark, example = [*doubts, *kept, ("", "")][0]
+        elif may_join:
+            doubts[mark] = joined[0]
+        elif joins or (mark in LIST_MARKS and not numbers):
+            kept[mark] = joined[0]
+    if splits or listed:
+        return Joining(tuple(splits), bool(listed), [*listed, *splits.values()][0])
+    mark, example = [*doubts.items(), *kept.items(), ("", "")][0]
     return Joining(example=example, doubt=mark) if doubts else Joining(example=example, kept=mark)
 
 
-def _most(facts: Iterable[bool]) -> bool:
-    counts = Counter(facts)
-    return counts[True] > counts[False]
-
-
-def _reversed(rows: list[list[str | None]]) -> list[bool]:
-    """For each row, whether two of its neighbours also occur the other way round."""
-    pairs = {pair for row in rows for pair in pairwise(row)}
-    return [any(a != b and (b, a) in pairs for a, b in pairwise(row)) for row in rows]
-
-
-def _move(rows: list[list[str | None]]) -> bool:
+def _moves(rows: list[tuple[str | None, ...]]) -> bool:
     """Whether most parts stand at several places, as the levels of a hierarchy do not."""
     places = Counter(key for _, key in {place for row in rows for place in enumerate(row)})
-    return _most(places[key] > 1 for key in chain(*rows))
+    return most(places[key] > 1 for key in chain(*rows))

@@ -21,6 +21,7 @@ from bayes.files.detect.header import (
 from bayes.files.detect.separators import label_and_text, long_separator
 from bayes.files.detect.shapes import Shape, column_shapes
 from bayes.files.detect.totals import foot_start
+from bayes.files.detect.votes import NEARLY_ALL, most, nearly_all
 from bayes.files.names import asked_labels, asked_names, role
 from bayes.files.read_options import ReadOptions
 
@@ -58,8 +59,7 @@ def find_layout(text: str, suffix: str, options: ReadOptions, need_labels: bool)
     expected = bool(own or wanted or need_labels)
     long = long_separator(text[:_START])
     rest = text.replace(long, "") if long else text  # the bars of ||| are no separators alone
-    short = [mark for mark in _SEPARATORS if mark in rest]
-    short = [mark for mark in short if not long or 2 * rest.count(mark) > text.count(mark)]
+    short = [mark for mark in _SEPARATORS if 2 * rest.count(mark) > text.count(mark)]
     tables = filter(None, (_table(text, mark, wanted) for mark in filter(None, [*short, long])))
     ranked = [(rank, x) for x in tables if (rank := _rank(x, wanted, expected, need_labels))]
     rank, best = max(ranked, key=lambda pair: pair[0], default=(None, None))
@@ -146,13 +146,14 @@ def _widened(names: list[str], body: Rows) -> list[str]:
 def _rank(table: Layout, wanted: Sequence[str], expected: bool, need_labels: bool) -> _Rank | None:
     """None if the text is better read as one text a line."""
     header, share, separator = table.header.names, table.share, table.dialect.separator
-    named = name_score(header, wanted) > 1 and (expected or share >= 0.5)
+    even = share > 0.5
+    named = name_score(header, wanted) > 1 and (expected or even)
     proof = 2 if names_text(header) else _proof(table)
     if not expected:
-        believable = share >= 0.9 and (proof == 2 or len(separator) > 1)
+        believable = share >= NEARLY_ALL and (proof == 2 or len(separator) > 1)
     else:
         labelled = need_labels and table.dialect.spill is not None
-        believable = names_text(header) or (share >= 0.6 and (proof > 0 or labelled))
+        believable = names_text(header) or (even and (proof > 0 or labelled))
     rare = separator not in _IN_PROSE and (len(separator) == 1 or proof == 2)
     rank = _Rank(named, round(share, 1), rare, proof, table.width)
     return rank if named or believable else None
@@ -164,8 +165,7 @@ def _dialect(text: str, separator: str) -> Dialect:
     records = _sample(text, dialect)
     if separator in _IN_PROSE:
         seconds = [row.cells[1] for row in records if filled(row.cells[1:2]) and not row.quoted]
-        spaced = sum(cell.startswith(" ") for cell in seconds)
-        return replace(dialect, padded=spaced > 0.9 * len(seconds))
+        return replace(dialect, padded=nearly_all(cell.startswith(" ") for cell in seconds))
     # Tabs and bars are often written with no quoting at all, and then every quote is text.
     bare = sum('"' in "".join(row.cells) for row in records if not row.quoted)
     return replace(dialect, quotes=dialect.escaped or bare <= sum(row.quoted for row in records))
@@ -174,7 +174,7 @@ def _dialect(text: str, separator: str) -> Dialect:
 def _is_wide(body: Rows, width: int, deliberate: bool) -> bool:
     """Whether rows with no header have over two columns, and not just separators in their text."""
     even = [row for row in body if len(row) == width]
-    if width < 3 or len(even) < 0.8 * len(body):
+    if width < 3 or not most(len(row) == width for row in body):
         return False
     keys = [shape for shape in column_shapes(even, width) if not shape.wordiness or shape.repeats]
     return deliberate or (len(keys) > 1 and any(not (x.wordiness or x.usual_labels) for x in keys))
@@ -192,8 +192,7 @@ def _spill(body: Rows) -> int | None:
 def _are_labels(body: Rows, text: int) -> bool:
     """Whether the surplus cells of two columns are more labels, and not more of the text."""
     labels = {row[text - 1].strip() for row in body}
-    surplus = [cell.strip() for row in body for cell in filled(row[1:-1])]
-    return 2 * sum(cell in labels for cell in surplus) > len(surplus)
+    return most(cell in labels for row in body for cell in filled(row[1:-1]))
 
 
 def _proof(table: Layout) -> int:

@@ -7,6 +7,7 @@ from bayes.files import limits
 from bayes.files.detect.dialect import Dialect
 from bayes.files.detect.header import name_score
 from bayes.files.detect.shapes import Shape
+from bayes.files.detect.votes import most, nearly_all
 from bayes.text.stopwords import BUILT_IN
 
 _SYMBOLS = re.compile(r"(?i)[<\[]sep[>\]]|<[-=|]*>|[|$^&*#@~_!:;=+%\-\x01-\x08]{2,12}")
@@ -27,9 +28,9 @@ def long_separator(text: str) -> str | None:
     """The run of symbols, such as ||| or $^&, that stands between words on nearly every line."""
     lines = [line.strip() for line in spread_lines(text)]
     runs = Counter(run for line in lines for run in set(_SYMBOLS.findall(line)))
-    for run, _ in runs.most_common(3):
-        inside = sum(run in line.strip(run) for line in lines)
-        if not _IN_TEXTS.fullmatch(run) and inside >= max(0.9 * len(lines), 2):
+    for run, count in runs.most_common(3):
+        inside = nearly_all(run in line.strip(run) for line in lines)
+        if count > 1 and inside and not _IN_TEXTS.fullmatch(run):
             return run
     return None
 
@@ -45,12 +46,12 @@ def label_and_text(text: str, asked: str | None, any_words: bool) -> Dialect | N
         for place in 0, 1:
             pairs = [line.rsplit(gap, 1)[::-1] if place else line.split(gap, 1) for line in lines]
             pairs = pairs[name_score(pairs[0], []) > 1 :]
-            words = [pair[0] for pair in pairs if pair[1:] and _LABEL.fullmatch(pair[0])]
-            if not words or len(words) < 0.9 * len(pairs):
+            words = [pair[0] if pair[1:] and _LABEL.fullmatch(pair[0]) else "" for pair in pairs]
+            if not nearly_all(words):
                 continue
             labels = Shape(words)
             varied = len(labels.counts) > 1 or len(text) > limits.BATCH_BYTES // 4
-            few = labels.repeats and 2 * list(labels.counts.values()).count(1) < len(labels.counts)
+            few = labels.repeats and most(count > 1 for count in labels.counts.values())
             telling = labels.numeric if place else _STOP_WORDS.isdisjoint(map(str.lower, words))
             usual = labels.usual_labels and (labels.graded or labels.repeats)
             if asked == str(place + 1) or (varied and (usual or (any_words and few and telling))):

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from statistics import median
 
+from bayes.files.detect.votes import nearly_all
 from bayes.files.names import FASTTEXT_MARK, LABEL_WORDS, MISSING
 from bayes.labels import label_key
 
@@ -25,13 +26,13 @@ class Shape:
         self.values = [value for value in typed if value and value.lower() not in MISSING]
         self.counts = Counter(self.values)
 
-    def _mostly(self, pattern: re.Pattern[str]) -> bool:
-        matches = sum(n for value, n in self.counts.items() if pattern.fullmatch(value))
-        return matches > 0.9 * len(self.values)
-
     @property
     def numeric(self) -> bool:
-        return self._mostly(_NUMBER)
+        return nearly_all(map(_NUMBER.fullmatch, self.values))
+
+    @property
+    def _codes(self) -> bool:
+        return nearly_all(map(_CODE.fullmatch, self.values))
 
     @property
     def length(self) -> float:
@@ -39,8 +40,7 @@ class Shape:
 
     @property
     def short(self) -> bool:
-        prose = sum(not is_name(value) for value in self.counts)
-        return bool(self.values) and prose <= 0.1 * len(self.counts)
+        return nearly_all(map(is_name, self.counts))
 
     @property
     def varies(self) -> bool:
@@ -53,7 +53,7 @@ class Shape:
     @property
     def prose(self) -> bool:
         """Sentences that seldom come again, as long labels would."""
-        return self.sentences and len(self.counts) > 0.75 * len(self.values)
+        return self.sentences and not self._recurs
 
     @property
     def coded(self) -> bool:
@@ -61,17 +61,17 @@ class Shape:
         return self.few or bool(self.values and not self.wordiness)
 
     @property
+    def _recurs(self) -> bool:
+        return len(self.counts) <= 0.75 * len(self.values)
+
+    @property
     def repeats(self) -> bool:
-        return self.short and len(self.counts) <= 0.75 * len(self.values)
+        return self.short and self._recurs
 
     @property
     def few(self) -> bool:
         """Each value comes again."""
         return min(self.counts.values(), default=0) > 1
-
-    @property
-    def closed(self) -> bool:
-        return self.short and self.varies and self.few
 
     @property
     def usual_labels(self) -> bool:
@@ -92,13 +92,13 @@ class Shape:
     def could_be_labels(self) -> bool:
         if any(map(_DATE.match, self.counts)) or self.scores:
             return False
-        few_words = self.short and len(self.values) <= 10 and not self._mostly(_CODE)
+        few_words = self.short and len(self.values) <= 10 and not self._codes
         return self.repeats or self.usual_labels or few_words
 
     @property
     def wordiness(self) -> int:
         """Bytes of distinct wording: high for texts; low for labels, numbers and codes."""
-        if self.usual_labels or self.numeric or self._mostly(_CODE):
+        if self.usual_labels or self.numeric or self._codes:
             return 0
         return sum(len(value.encode()) for value in self.counts)
 

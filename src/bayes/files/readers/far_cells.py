@@ -8,7 +8,6 @@ from zipfile import ZipFile, ZipInfo
 
 import numpy as np
 from lxml import etree
-from xlsxwriter.utility import xl_col_to_name
 
 _SMALL_GRID = 500_000  # cells, at 32 bytes each
 _SMALL_SHEET = 16 << 20  # bytes of XML that are searched even if they state no large size
@@ -59,6 +58,8 @@ def _close_up(xml: bytes) -> tuple[bytes, np.ndarray] | None:
         _SMALL_GRID, len(xml)
     ):
         return None
+    from xlsxwriter.utility import xl_col_to_name
+
     used: tuple[set[int], set[int]] = ({0}, {0})
     for tag in _FILLED.finditer(xml):
         if not (places := _PLACE.findall(tag[0])):  # it follows the last cell, wherever that is

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from bayes.files.arrays import flags, from_numpy, scalar, strings, to_json
 from bayes.files.detect.header import names_text
+from bayes.files.detect.votes import most
 from bayes.files.inputs import Input
 from bayes.files.names import FASTTEXT_MARK as _MARK
 from bayes.files.part import Part, Tables, numbered, text_schema
@@ -36,8 +37,7 @@ def is_fasttext(head: str) -> bool:
 def open_fasttext(file: Input, head: str) -> Part:
     schema = text_schema(["label", "text"])
     # A comma ends the label if it does so on most lines; else it is part of a label.
-    words = _FIRST_WORD.findall(head[:100_000])
-    commas = 2 * sum(bool(re.search("[,，;|]", word)) for word in words) > len(words)
+    commas = most(re.search("[,，;|]", word) for word in _FIRST_WORD.findall(head[:100_000]))
 
     def tables() -> Tables:
         for line, chunk in _unquoted(file):

@@ -17,7 +17,6 @@ from bayes.files.part import Part, extended
 from bayes.files.read_options import ReadOptions
 from bayes.files.readers.decoding import chunks, head
 from bayes.files.readers.delimited import open_delimited
-from bayes.files.readers.excel import open_excel
 from bayes.files.readers.fasttext import is_fasttext, open_fasttext
 from bayes.files.readers.json_rows import is_json, open_json
 from bayes.files.readers.plain import open_documents, open_lines
@@ -33,7 +32,8 @@ _NOT_READ = {
     rb"|\s*(From:|MIME-Version:|Content-Type:|Subject:).*multipart/related",
 }
 _FIRST_TAG = re.compile(r"\s*<([?!]?[^\W\d][\w:.-]*|!--)")
-_PAGE_TAGS = set("!doctype html head body meta style title table tr".split())
+_CLOSED = re.compile(r"^\s*<[?!]|</\w|/>")  # as the <user> and <url> of a tweet are not
+_TABLE = re.compile(r"(?im)(?:^|>)[ \t]*<(?:html|table)\b(?![^<]*<(?:\w+:)?(?:Row|Column)\b)")
 # A scraped text may start with one of these.
 _TEXT_TAGS = set("a b i p s u br em div img font span strong".split())
 
@@ -61,6 +61,8 @@ def _open(file: Input, options: ReadOptions, need_labels: bool, alone: bool) -> 
     if magic.startswith(b"PK") and file.suffix == ".zip" and isinstance(file, Member):
         raise file.error(Message("files.zip_in_zip"))
     if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        from bayes.files.readers.excel import open_excel
+
         return open_excel(file, options)
     for code, pattern in _NOT_READ.items():
         if re.match(pattern, magic.removeprefix(codecs.BOM_UTF8)):
@@ -68,11 +70,13 @@ def _open(file: Input, options: ReadOptions, need_labels: bool, alone: bool) -> 
     text = head(file)
     if not text.strip():
         return open_lines(file)
-    if (markup := _markup(text, file.suffix)) == "html":
+    first = _FIRST_TAG.match(text)
+    markup = bool(first and first[1].lower() not in _TEXT_TAGS)
+    if (markup or file.suffix.startswith((".htm", ".xls"))) and _TABLE.search(text):
         from bayes.files.readers.html_tables import open_html
 
         return open_html(file, options)
-    if markup:
+    if (markup and _CLOSED.search(text)) or (first and file.suffix.startswith((".htm", ".xml"))):
         raise file.error(Message("files.is_xml"))
     if is_json(text, file.suffix):
         return open_json(file, text, options, alone)
@@ -85,23 +89,6 @@ def _open(file: Input, options: ReadOptions, need_labels: bool, alone: bool) -> 
         raise file.error(Message("files.is_topics", ask=ask))
     layout = find_layout(text, file.suffix, options, need_labels)
     return open_delimited(file, layout, text) if layout else open_lines(file)
-
-
-def _markup(text: str, suffix: str) -> str | None:
-    """Either "html" or "xml", or None for anything else, such as texts with some tags in them."""
-    first = _FIRST_TAG.match(text)
-    tag = first[1].lower() if first else ""
-    if suffix in (".html", ".htm") and re.search(r"(?i)<(html|body|table|div|p)\b", text):
-        return "html"
-    if suffix.startswith(".xls") and re.search(r"(?im)^<table\b", text):  # below a title
-        return "html"
-    if not first or (tag in _TEXT_TAGS and not suffix.startswith((".xls", ".xml"))):
-        return None
-    if re.search(r"(?i)<html\b|<t[dh]\b", text) and re.search(r"(?i)<(html|table)\b", text):
-        return "html"
-    if not tag.startswith(("?", "!")) and not re.search(r"</\w|/>", text):
-        return "xml" if suffix == ".xml" else None
-    return "html" if tag in _PAGE_TAGS and suffix != ".xml" else "xml"
 
 
 def _with_partition(part: Part) -> Part:

@@ -18,7 +18,7 @@ from bayes.files.readers.sheets import Sheet, open_sheets
 from bayes.messages import Message
 
 _BREAKS = {"br", "p", "div", "li"}
-_UNSEEN = {"script", "style", "template"}
+_UNSEEN = {"script", "style", "template", "tfoot"}  # a table's footer holds totals and links
 _WRAP = re.compile(r"(?<![ \t])[ \t]*+[\r\n][ \t\r\n]*")  # in the page's source, not in its text
 _BREAK = "\0"  # the parser lets no NUL through
 _MOST_TABLES = 1000
@@ -47,7 +47,6 @@ class _Table:
         self.merges: list[tuple[int, int, int]] = []
         self.height = self.width = 0
         self.pieces: list[str] | None = None  # of the open cell
-        self.footer = range(0)  # the rows of <tfoot>
         self._in_row = False
         self._column = self._next = 0
         self._spans: dict[int, tuple[int, int]] = {}  # from above: a column's last row, and width
@@ -87,20 +86,10 @@ class _Table:
         for at in range(self.width):
             cells: list[str | None] = [None] * self.height
             for row, text in zip(*self.columns.pop(at, ([], [])), strict=True):
-                cells[self._shown_at(row)] = text
+                cells[row] = text
             columns.append(strings(cells))
         schema = text_schema(map(str, range(self.width)))
-        merges = [
-            (column, self._shown_at(top), self._shown_at(top) + bottom - top)
-            for column, top, bottom in self.merges
-        ]
-        return Sheet(pa.Table.from_arrays(columns, schema=schema), merges)
-
-    def _shown_at(self, row: int) -> int:
-        """A footer is shown last, though HTML 4 has it written before the body."""
-        if row in self.footer:
-            return row + self.height - self.footer.stop
-        return row - len(self.footer) if row >= self.footer.stop else row
+        return Sheet(pa.Table.from_arrays(columns, schema=schema), self.merges)
 
 
 class _Page:
@@ -116,15 +105,16 @@ class _Page:
         self._depth += 1
         self._check(self._depth, limits.HTML_DEPTH, "files.html_deep")
         self._unseen += tag in _UNSEEN
+        if tag == "tfoot":
+            self._file.note(Message("files.footer"))
+        if self._unseen:
+            return
         if tag == "table":
             self._open.append(_Table())
             self.tables.append(self._open[-1])
             self._check(len(self.tables), _MOST_TABLES, "files.html_tables")
         elif tag in _BREAKS:
             self.data(_BREAK)
-        elif self._open and tag == "tfoot":
-            table = self._open[-1]
-            table.footer = range(table.height, table.height)
         elif self._open and tag in ("tr", "td", "th"):
             table = self._open[-1]
             self._cells -= table.height * max(table.width, 1)
@@ -138,14 +128,12 @@ class _Page:
 
     def end(self, tag: str) -> None:
         self._depth -= 1
-        self._unseen -= tag in _UNSEEN
-        if tag in _BREAKS:
+        if self._unseen:
+            self._unseen -= tag in _UNSEEN
+        elif tag in _BREAKS:
             self.data(_BREAK)
         elif self._open and tag in ("td", "th"):
             self._open[-1].end_cell()
-        elif self._open and tag == "tfoot":
-            table = self._open[-1]
-            table.footer = range(table.footer.start, table.height)
         elif self._open and tag in ("tr", "table"):
             (self._open.pop() if tag == "table" else self._open[-1]).end_row()
 

@@ -6,6 +6,7 @@ from typing import Any, TypeGuard
 
 from bayes.files import limits
 from bayes.files.arrays import from_json, to_json
+from bayes.files.detect.header import names_text
 from bayes.files.detect.nested import Keys, fields
 from bayes.files.detect.shapes import Shape, is_name
 from bayes.files.inputs import Input
@@ -25,7 +26,7 @@ from bayes.messages import Message, Question, listing
 Record = dict[str, Any]
 
 ANNOTATED = "annotations."  # starts the name of a column that holds Label Studio's answers
-_CONTAINERS = {"data", "items", "list", "records", "result", "results", "rows"}
+_CONTAINERS = {"data", "items", "list", "records", "result", "results", "rows", "values"}
 
 
 def as_record(value: object) -> Record:
@@ -41,6 +42,8 @@ def unfolded(value: Any, key: str = "") -> Any:
     if key in _CONTAINERS and isinstance(value, str) and value.startswith(("{", "[")):
         value = from_json(value)  # some APIs send their data as JSON inside a string
     if isinstance(value, list) and (key in _CONTAINERS or role(key) == "text"):
+        if _holds(value, list) and _holds(value[0], str) and names_text(value[0]):
+            return unfolded({"columns": value[0], "rows": value[1:]})
         return list(map(as_record, value))
     if not isinstance(value, dict) or not value:
         return value

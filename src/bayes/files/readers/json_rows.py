@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.json
 
 from bayes.files import cells, limits
 from bayes.files.arrays import (
@@ -22,6 +21,7 @@ from bayes.files.arrays import (
     strings,
     to_json,
     whole,
+    without_half_pairs,
 )
 from bayes.files.detect.nested import Keys, cell_text
 from bayes.files.inputs import Input
@@ -100,8 +100,9 @@ def _document(file: Input) -> list[Record]:
     data = bytearray()
     for block in utf8_blocks(file):
         data += block
-    text, values = data.decode(), []
+    text = data.decode()
     del data
+    text, values = without_half_pairs(text), []
     between = re.compile(rf"[\s\ufeff]*(?:\);?\s*)?(?:{_CALLBACK}\s*)?")
     at = 0
     while (gap := between.match(text, at)) and gap.end() < len(text):
@@ -110,7 +111,7 @@ def _document(file: Input) -> list[Record]:
         except ValueError as error:
             raise _invalid(file, error, 1) from error
         values.append(value)
-    values = [unfolded(values[0])] if len(values) == 1 else values
+    values = [unfolded(values[0], "rows")] if len(values) == 1 else values
     return [
         as_record(x) for value in values for x in (value if isinstance(value, list) else [value])
     ]
@@ -134,6 +135,8 @@ def _line_tables(file: Input, keys: Keys) -> Tables:
 
 def _parse_flat(chunk: bytes, texts: pa.Array, dates: list[str]) -> pa.Table | None:
     """Parse with PyArrow, or give None if it would change any value."""
+    import pyarrow.json
+
     if flags(pc.match_substring_regex(texts, r'"\s*:\s*([\[{]|-?\d{20})|^\s*[^\s{]')).any():
         return None
     as_typed = pa.schema(dict.fromkeys(dates, pa.string()))
@@ -156,7 +159,7 @@ def _parse_flat(chunk: bytes, texts: pa.Array, dates: list[str]) -> pa.Table | N
 
 def _loads(file: Input, text: str, line: int) -> Any:
     try:
-        return _DECODER.decode(text)
+        return _DECODER.decode(without_half_pairs(text))
     except ValueError as error:
         raise _invalid(file, error, line) from error
 

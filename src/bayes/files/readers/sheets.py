@@ -12,6 +12,7 @@ from bayes.files.arrays import blank_rows, from_numpy, is_blank, whole
 from bayes.files.detect.header import Rows, filled, find_header, named_header
 from bayes.files.detect.joins import under_header
 from bayes.files.detect.totals import foot_start
+from bayes.files.detect.votes import NEARLY_ALL
 from bayes.files.inputs import Input
 from bayes.files.names import asked_names, column_names, samples
 from bayes.files.part import Part, in_memory
@@ -55,7 +56,8 @@ def _choose(file: Input, tables: dict[str, pa.Table], wanted: Sequence[str]) -> 
     named = [name for name in tables if named_header(rows[name], wanted) is not None]
     ask = Question("--sheet", {x: samples(" ".join(filled(row)) for row in rows[x]) for x in rows})
     first, *others = sorted(named or tables, key=lambda name: -tables[name].nbytes)
-    if others and (named or tables[first].nbytes < 5 * tables[others[0]].nbytes):
+    size = sum(table.nbytes for table in tables.values())
+    if others and (named or tables[first].nbytes < NEARLY_ALL * size):
         raise file.error(Message("files.ask_sheet", names=listing(named or tables, 30), ask=ask))
     file.note(Message("files.took_sheet", name=first, names=listing(tables), ask=ask))
     return first
