@@ -12,10 +12,12 @@ import pytest
 
 import bayes
 from bayes.cli import run
+from bayes.kernels import jit
 from bayes.messages import Message, say
 
 ROOT = Path(__file__).parents[1]
 os.environ["LANGUAGE"] = "en"  # whatever the locale, and in subprocesses too
+jit.stop_interpreting()  # test_interpreting.py holds the interpreted kernels equal to these
 
 
 def _labelled(path):

@@ -35,7 +35,7 @@ __all__ = [
     "sentiment_model",
 ]
 
-# Imported on first use, because Numba and PyArrow take most of a second.
+# Imported on first use, so that a program waits only for what it needs.
 _HOMES = {
     "ClassNaiveBayes": "textbook",
     "Classifier": "classifier",

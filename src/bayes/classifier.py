@@ -10,9 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 
-from bayes.answers import metrics
 from bayes.answers.estimate import estimate_of
-from bayes.answers.explanation import Explanation, explain
 from bayes.answers.predictions import Prediction, Predictions, Tally
 from bayes.answers.scorer import Scorer
 from bayes.answers.summary import cautions, summary
@@ -31,10 +29,11 @@ from bayes.model.trained import Model
 from bayes.scikit import Estimator, not_fitted
 from bayes.settings import Settings
 from bayes.storage import loading, writing
-from bayes.training import compression, fitting, updates
-from bayes.training.from_topics import fit_topics
 
+# Training, measuring and explaining are imported where they are used, so that answers start sooner.
 if TYPE_CHECKING:
+    from bayes.answers.explanation import Explanation
+    from bayes.answers.measures import Evaluation
     from bayes.files.topic_lists import GivenTopics
 
 _NOT_STATE = "_last_scorer", "_lock"
@@ -84,6 +83,8 @@ class Classifier(Settings, Estimator):
         >>> Classifier().fit(["good", "bad"], [1, 0], sample_weight=[3, 1]).info()["rows"]
         4
         """
+        from bayes.training import fitting
+
         feed = _feed(X, y, as_row_counts(sample_weight), texts, labels)
         recipe, (walker, first) = self._recipe(), self._make_walker()
         model, notes = fitting.fit(
@@ -96,6 +97,7 @@ class Classifier(Settings, Estimator):
 
     def _fit_topics(self, topics: "GivenTopics", unlabelled: TextColumn | None) -> Self:
         from bayes.files.topic_lists import read_topics
+        from bayes.training.from_topics import fit_topics
 
         recipe, (walker, first) = self._recipe(), self._make_walker()
         given = read_topics(topics), recipe, walker, unlabelled, self._other, self.threads
@@ -121,6 +123,8 @@ class Classifier(Settings, Estimator):
         >>> model.partial_fit(["太慢了"], ["差评"]).classify("慢").label
         '差评'
         """
+        from bayes.training import updates
+
         feed = _feed(X, self._named(y), sample_weight, texts, self._named(labels))
         if not isinstance(classes, Set):
             classes = as_column([] if classes is None else classes, "classes")
@@ -146,6 +150,8 @@ class Classifier(Settings, Estimator):
         >>> model.forget(["很差"], ["差评"], method="nb").info()["rows"]
         3
         """
+        from bayes.training import updates
+
         with self._updating:
             feed = Feed.of(texts, self._named(labels), sample_weight)
             model, notes = updates.forget(self.model_, feed, method, self.threads)
@@ -240,12 +246,14 @@ class Classifier(Settings, Estimator):
         """
         return self._scorer.gather(texts, lambda answers: answers[:, :-EXTRA], self.threads)
 
-    def explain(self, text: Text, label: Label | None = None) -> Explanation:
+    def explain(self, text: Text, label: Label | None = None) -> "Explanation":
         """The spans of a text that speak for its label, or for `label`, and against it.
 
         >>> max(model.explain("屏幕 差"), key=lambda span: span.weight).text
         '差'
         """
+        from bayes.answers.explanation import explain
+
         return explain(self._scorer, text, label)
 
     def evaluate(
@@ -253,12 +261,14 @@ class Classifier(Settings, Estimator):
         texts: TextColumn | Feed,
         labels: LabelColumn | None = None,
         sample_weight: WeightColumn | None = None,
-    ) -> metrics.Evaluation:
+    ) -> "Evaluation":
         """Accuracy, figures for each class and the confusion matrix, over every row given.
 
         >>> model.evaluate(["真好", "真差"], ["好评", "好评"]).confusion.tolist()
         [[1, 1], [0, 0]]
         """
+        from bayes.answers import metrics
+
         return metrics.evaluate(
             self._scorer, Feed.of(texts, self._named(labels), sample_weight), self.threads
         )
@@ -277,6 +287,8 @@ class Classifier(Settings, Estimator):
         >>> model.score(["真好", "真差"], ["好评", "好评"], sample_weight=[3, 1])
         0.75
         """
+        from bayes.answers import metrics
+
         feed = _feed(X, self._named(y), sample_weight, texts, self._named(labels))
         return metrics.accuracy(self._scorer, feed, self.threads)
 
@@ -344,6 +356,8 @@ class Classifier(Settings, Estimator):
         >>> model.compress("10KB").classify("真好").label
         '好评'
         """
+        from bayes.training import compression
+
         model = compression.compress(self.model_, compression.parse_size(size), self._policy)
         return from_model(model, **self._policy)._adopt(model, [])
 
@@ -413,6 +427,8 @@ def merge(classifiers: Iterable[Classifier], *, method: Literal["nb"] | None = N
     >>> merge([model, model], method="nb").info()["rows"]
     8
     """
+    from bayes.training import updates
+
     given: list[Any] = list(classifiers) if isinstance(classifiers, Iterable) else [None]
     if not all(isinstance(each, Classifier) for each in given):
         raise CallError("merge takes a list of classifiers. Open saved ones with bayes.load.")

@@ -13,6 +13,7 @@ import numpy as np
 
 import bayes
 from bayes.classifier import from_model
+from bayes.kernels import jit
 from bayes.model.labelled.batch import Feed
 from bayes.model.labelled.policy import plain_policy
 from bayes.storage import loading, writing
@@ -132,6 +133,7 @@ def fuzz_file(chance, model):
 
 def main(rounds):
     warnings.simplefilter("ignore")
+    jit.stop_interpreting()
     texts, labels = ["很好 a", "不好 but ¼", "差 12345", "👍 ǖ", "一般", "好"], [0, 1, 1, 0, 2, 0]
     models = [
         bayes.Classifier().fit(texts, labels),

@@ -66,10 +66,56 @@ def test_only_what_is_needed_is_imported():
         import sys, bayes
         assert not {"numba", "numpy", "pyarrow"} & set(sys.modules)
         print(bayes.sentiment("很好").label)
+        assert not {"numba", "bayes.training"} & set(sys.modules)
         bayes.Classifier().fit(["好", "差"], [1, 0]).predict(["好"])
         print(*{"pyarrow", "pandas", "sklearn", "rjieba", "rich"} & set(sys.modules))
     """
     assert python("-c", code).stdout.split() == ["positive"]
+
+
+@pytest.mark.parametrize("command", ["classify 很好", "explain good", "info", "predict {file}"])
+def test_small_jobs_need_no_numba(command, model, phones, tmp_path):
+    model.save(single := tmp_path / "single.bayes")
+    lists = [[label, "x"][: 1 + row % 2] for row, label in enumerate(phones[1])]
+    model.fit(phones[0], lists).save(several := tmp_path / "several.bayes")
+    (file := tmp_path / "new.csv").write_text("text\n很好用\n太差了\n", "utf-8")
+    code = """if True:
+        import sys
+        from bayes.cli import run
+        for model in [], ["-m", sys.argv[1]], ["-m", sys.argv[2]]:
+            assert run(sys.argv[3:] + model) == 0
+        assert not {"numba", "pandas", "bayes.training"} & set(sys.modules)
+    """
+    python("-c", code, single, several, *(word.format(file=file) for word in command.split()))
+
+
+def test_a_loop_of_single_texts_comes_to_run_compiled():
+    code = """if True:
+        import sys, bayes
+        first = bayes.sentiment("这手机真不错")
+        *_, last = (bayes.sentiment("这手机真不错") for _ in range(200))
+        assert "numba" in sys.modules and abs(first.confidence - last.confidence) < 1e-6
+    """
+    python("-W", "error::RuntimeWarning", "-c", code)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_child_forked_while_a_kernel_loads_can_use_it():
+    code = """if True:
+        import os, signal, sys, threading, time, numpy as np
+        from bayes.kernels.sparse import tally
+        def count(): return tally(np.array([1, 1, 2], np.uint64), np.zeros(3, np.int32))
+        signal.alarm(120)
+        threading.Thread(target=count).start()
+        while "numba" not in sys.modules:
+            time.sleep(0.001)
+        if os.fork() == 0:
+            signal.alarm(60)
+            print(count(), flush=True)
+            os._exit(0)
+        os.wait()
+    """
+    assert python("-c", code).stdout == "2\n"
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")

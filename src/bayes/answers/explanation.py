@@ -112,7 +112,8 @@ def _contributions(
 def explain(scorer: Scorer, text: Any, asked: Any = None) -> Explanation:
     """Each feature's weight is split evenly over its occurrences and the units in them."""
     texts = from_list([text])
-    answers = scorer.wrap(scorer.answers(texts))
+    layers = scorer.layers(texts)
+    answers = scorer.wrap(scorer.answers(texts, layers))
     label = int(answers.best[0]) if asked is None else class_number(LabelBook(scorer.labels), asked)
     runner_up, labels = len(scorer.labels), (*scorer.labels, None)  # no class, with a score of 0
     if not scorer.model.multi_label:
@@ -124,10 +125,10 @@ def explain(scorer: Scorer, text: Any, asked: Any = None) -> Explanation:
     if answers.reasons[0] != FILLER or not scorer.model.even_fillers:
         keys, which, repeats = np.unique(walked.keys, return_inverse=True, return_counts=True)
         weights: Any = sum(
-            _contributions(layer, keys, repeats, label, runner_up) for layer in scorer.model.layers
+            _contributions(layer, keys, repeats, label, runner_up) for layer in layers
         )
         shifts = np.append(scorer.decision.shifts, 0)
-        biases = np.append(np.sum([each.bias for each in scorer.model.layers], axis=0), 0)
+        biases = np.append(np.sum([each.bias for each in layers], axis=0), 0)
         bias = float(biases[label] - biases[runner_up])
         shift, score = float(shifts[label] - shifts[runner_up]), bias + float(np.sum(weights))
         decision, chances = scorer.decision, np.append(answers.probabilities[0], 0)

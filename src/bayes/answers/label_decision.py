@@ -57,7 +57,7 @@ class LabelDecision(Decision):
 
     def log_odds(self, score: float, label: int) -> float:
         lift = self.head.lifts[label] + self.shifts[label]
-        return float(linked.py_func(score, self.head.link) + lift)
+        return float(linked(score, self.head.link) + lift)
 
     def apply(self, answers: np.ndarray) -> np.ndarray:
         passes.decide_all_labels(answers, self.policy)

@@ -11,6 +11,7 @@ from bayes.answers.scorer import Scorer
 from bayes.model.labelled.batch import Batch, Feed
 from bayes.model.labelled.classes import LabelBook
 from bayes.model.labelled.label_matrix import LabelMatrix
+from bayes.model.weights import Weights
 from bayes.parallel import in_threads
 
 _PIECE = 1 << 18
@@ -28,11 +29,13 @@ def batches(feed: Feed, book: LabelBook, classes: int) -> Iterator[Batch]:
 
 
 def evaluate(scorer: Scorer, feed: Feed, threads: int | None, curves: bool = True) -> Evaluation:
-    def judge(batch: Batch) -> tuple[LabelMatrix, Predictions, np.ndarray]:
-        return batch.labels, scorer.wrap(scorer.answers(batch.texts)), batch.weights
+    def judge(batch: Batch, layers: list[Weights]) -> tuple[LabelMatrix, Predictions, np.ndarray]:
+        return batch.labels, scorer.wrap(scorer.answers(batch.texts, layers)), batch.weights
 
     board = scoreboard_for(scorer, curves)
-    for columns in in_threads(judge, batches(feed, board.book, len(scorer.labels)), threads):
+    parts = batches(feed, board.book, len(scorer.labels))
+    jobs = ((batch, scorer.layers(batch.texts)) for batch in parts)
+    for columns in in_threads(lambda job: judge(*job), jobs, threads):
         board.add(*columns)
     return board.result()
 

@@ -1,6 +1,7 @@
 """The command line: one thin module for each verb, imported only when it is used."""
 
 import errno
+import gc
 import os
 import signal
 import stat
@@ -102,4 +103,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # removes drafts, as Ctrl-C does
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
         signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
-    sys.exit(run(sys.argv[1:]))
+    # Imports make many objects that all live to the end. Looking among them for garbage is slow.
+    gc.set_threshold(10_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

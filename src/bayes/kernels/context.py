@@ -102,6 +102,7 @@ def list_fingerprints(
     table: ndarray,
     roles: ndarray,
     mode: int,
+    posts: bool | None,
     scratch: ndarray,
     out: ndarray,
 ) -> None:
@@ -109,7 +110,7 @@ def list_fingerprints(
     room = len(scratch) // 8
     units, stems, chars = scratch[5 * room :], scratch[6 * room :], scratch[7 * room :]
     for row in range(len(out)):
-        count = fold(data, offsets[row], offsets[row + 1], table, mode, chars, None)
+        count = fold(data, offsets[row], offsets[row + 1], table, mode, chars, scratch[:0])
         count = cut_units(chars, count, units, stems, None)
         _, digest = list_features(units, stems, count, roles, mode, scratch, None, None)
         out[row] = digest >> FINGERPRINT_SHIFT

@@ -6,7 +6,7 @@ a hash table of entity names (hash, code), then the zero-ended lists that `SEVER
 
 from numpy import ndarray
 
-from bayes.kernels.jit import helper, int64, kernel, uint64
+from bayes.kernels.jit import helper, int64, interpretable, uint64
 
 SPACE, LETTER, HAN, PUNCTUATION, EMOJI, DIGIT, MARK, SKIP = range(8)
 KIND, JOIN, SPECIAL, SEVERAL = 7, 8, 16, 32
@@ -17,9 +17,8 @@ SEPARATOR = 0x1F  # between tokens, or between a segmenter's words
 FIRST_FLAG, LAST_FLAG = 0x1F1E6, 0x1F1FF
 LONG_NUMBER = 5
 
-# How units are cut: from plain text, from text that a segmenter has marked, from tokens, or
-# from plain text that is read as a post.
-CHARACTERS, WORDS, TOKENS, POSTS = range(4)
+# How units are cut: from plain text, from text that a segmenter has marked, or from tokens.
+CHARACTERS, WORDS, TOKENS = range(3)
 
 _IN_LONG_NUMBER = SKIP  # a state: no character is left with this kind
 _ZERO_WIDTH_JOINER, _SOFT_HYPHEN, _APOSTROPHE = 0x200D, 0xAD, ord("'")
@@ -55,7 +54,7 @@ def _entity(data: ndarray, at: int, end: int, table: ndarray) -> tuple[int, int]
             here += 1
         return 38, at
     while here < stop and data[here] != 59:
-        value = (value * ENTITY_BASE + data[here]) & 0xFFFFFFFF
+        value = (value * ENTITY_BASE + int64(data[here])) & 0xFFFFFFFF
         here += 1
     slot = value % ENTITY_SLOTS
     while here < stop and table[CODES + 2 * slot]:
@@ -85,11 +84,11 @@ def fold(
     table: ndarray,
     mode: int,
     chars: ndarray,
-    origin: ndarray | None,
+    origin: ndarray,
 ) -> int:
     """Fold `data[at:end]` into `chars` and return their number.
 
-    chars: uint64[GROWTH * bytes]. origin: if given, receives each character's first byte.
+    chars: uint64[GROWTH * bytes]. origin: unless empty, receives each character's first byte.
     """
     joins = _SEGMENTED_JOINS if mode == WORDS else _SPACED_JOINS
     always = SPECIAL if mode == TOKENS else 0
@@ -115,7 +114,7 @@ def fold(
         if not (entry | careful) & SPECIAL:
             kind = entry & KIND
             chars[uint64(count)] = entry | ((joins >> (8 * before + kind)) & 1) * JOIN
-            if origin is not None:
+            if len(origin):
                 origin[count] = start
             count += 1
             before = kind
@@ -155,7 +154,7 @@ def fold(
                     if digits >= LONG_NUMBER:
                         entry, join, kind = _ZERO, 1, _IN_LONG_NUMBER
                 chars[count] = entry | join * JOIN
-                if origin is not None:
+                if len(origin):
                     origin[count] = start
                 count += 1
                 glue = code if code == _APOSTROPHE and (before == LETTER or before == DIGIT) else 0
@@ -166,13 +165,13 @@ def fold(
     return count
 
 
-@kernel
+@interpretable(lambda _, offsets, *__: 3 * (offsets[-1] - offsets[0]))
 def fold_lines(
     data: ndarray, offsets: ndarray, table: ndarray, mode: int, chars: ndarray, origin: ndarray
 ) -> int:
     """Fold each text and end it with a line feed. Returns the number of characters.
 
-    chars: uint64[GROWTH * bytes + texts]. origin: int64, as long, receives byte positions.
+    chars: uint64[GROWTH * bytes + texts]. origin: uint64, as long, receives byte positions.
     """
     count = 0
     for row in range(len(offsets) - 1):

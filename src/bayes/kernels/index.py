@@ -7,10 +7,9 @@ The bucket's number stands for the key's high bits.
 from numpy import ndarray
 from numpy import uint64 as constant
 
-from bayes.kernels import walk
 from bayes.kernels.intrinsics import least_xor, prefetch, select
-from bayes.kernels.jit import Bits, helper, int64, kernel, uint64
-from bayes.kernels.walk import LOW, LOW_BITS, WORD
+from bayes.kernels.jit import Bits, helper, int64, interpretable, uint64
+from bayes.kernels.walk import LOW, LOW_BITS, WORD, home
 
 BUCKET = 8
 POSITION_BITS, REPEAT_BITS = 26, 6
@@ -19,8 +18,8 @@ _HIGH, _KIND_AND_REPEATS = constant(32), constant((8 << LOW_BITS) - 1)
 
 
 @helper
-def _home(key: Bits, index: ndarray) -> Bits:
-    return walk.home(key, len(index) >> 3) * uint64(BUCKET)
+def _bucket(key: Bits, index: ndarray) -> Bits:
+    return home(key, len(index) >> 3) * uint64(BUCKET)
 
 
 @helper
@@ -28,17 +27,17 @@ def _check(key: Bits) -> Bits:
     return key >> uint64(LOW_BITS) << uint64(POSITION_BITS)
 
 
-@kernel
+@interpretable(lambda keys, _: 8 * len(keys))
 def fill(keys: ndarray, index: ndarray) -> None:
     """index: zeroed uint64, whole buckets, with more slots than there are keys."""
     for position in range(len(keys)):
-        home = _home(keys[position], index)
-        while index[home + uint64(BUCKET - 1)]:
-            home = (home + uint64(BUCKET)) % uint64(len(index))
+        bucket = _bucket(keys[position], index)
+        while index[bucket + uint64(BUCKET - 1)]:
+            bucket = (bucket + uint64(BUCKET)) % uint64(len(index))
         used = uint64(0)
         for slot in range(BUCKET):
-            used += uint64(index[home + uint64(slot)] != 0)
-        index[home + used] = _check(keys[position]) | uint64(position + 1)
+            used += uint64(index[bucket + uint64(slot)] != 0)
+        index[bucket + used] = _check(keys[position]) | uint64(position + 1)
 
 
 @helper
@@ -59,11 +58,11 @@ def look_up(
     """
     for at in range(uint64(count)):
         key = keys[at]
-        home = _home(key, index)
-        found = least_xor(index, home, _check(key)) - uint64(1)
-        while index[home + uint64(BUCKET - 1)] and found >= _MISSING:  # seldom: a full bucket
-            home = (home + uint64(BUCKET)) % uint64(len(index))
-            found = least_xor(index, home, _check(key)) - uint64(1)
+        bucket = _bucket(key, index)
+        found = least_xor(index, bucket, _check(key)) - uint64(1)
+        while index[bucket + uint64(BUCKET - 1)] and found >= _MISSING:  # seldom: a full bucket
+            bucket = (bucket + uint64(BUCKET)) % uint64(len(index))
+            found = least_xor(index, bucket, _check(key)) - uint64(1)
         if rows is not None:
             prefetch(rows, select(found < _MISSING, uint64(width) * found, 0))
         keys[at] = min(found, _MISSING) << _HIGH | key & _KIND_AND_REPEATS

@@ -1,112 +1,42 @@
-"""The few LLVM instructions that Numba does not offer. All of them work on any processor."""
+"""Operations that compile to single LLVM instructions: see `kernels.instructions`.
+
+These bodies say what each one means, and run when a kernel is interpreted.
+"""
 
 from typing import Any
 
-import numba
-from llvmlite import ir
-from numba.core import cgutils
-from numba.extending import intrinsic
-
-_intrinsic: Any = intrinsic
+import numpy as np
+from numpy import ndarray
 
 
-def _address(context: Any, builder: Any, kind: Any, place: Any, pointee: Any) -> Any:
-    """Of an element. place: an array or a pointer, and an index."""
-    data, index = place
-    if isinstance(kind, numba.types.Array):
-        data = context.make_array(kind)(context, builder, data).data
-    return builder.bitcast(builder.gep(data, [index]), pointee.as_pointer())
-
-
-def _broadcast(builder: Any, value: Any, vector: Any) -> Any:
-    first = builder.insert_element(vector(None), value, cgutils.int32_t(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, vector.count)(None))
-
-
-@_intrinsic
-def prefetch(_context: Any, array: Any, index: Any) -> Any:
+def prefetch(array: ndarray, index: Any) -> None:
     """Start loading `array[index]` into the cache."""
 
-    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        address = _address(context, builder, array, args, cgutils.int8_t)
-        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
-        call = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-        builder.call(call, [address, *map(cgutils.int32_t, (0, 3, 1))])
-        return context.get_dummy_value()
 
-    return numba.void(array, index), generate
+def select(condition: Any, yes: Any, no: Any) -> Any:
+    """A choice in the type of `yes`, which is never compiled to a branch."""
+    return yes if condition else type(yes)(no)
 
 
-@_intrinsic
-def select(_context: Any, condition: Any, yes: Any, no: Any) -> Any:
-    """`yes if condition else no`, in the type of `yes`, and never compiled to a branch."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        chosen = builder.select(*args)
-        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
-        return chosen
-
-    kind = numba.types.unliteral(yes)
-    return kind(numba.boolean, kind, kind), generate
+def least_xor(array: ndarray, start: Any, value: Any) -> Any:
+    """The least of eight uint64, each XORed with `value`."""
+    return (array[start : start + 8] ^ value).min()
 
 
-@_intrinsic
-def least_xor(_context: Any, array: Any, start: Any, value: Any) -> Any:
-    """`(array[start : start + 8] ^ value).min()` for uint64, as vector instructions."""
-
-    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        word = ir.IntType(64)
-        eight = ir.VectorType(word, 8)
-        line = builder.load(_address(context, builder, array, args[:2], eight), align=8)
-        shape = ir.FunctionType(word, [eight])
-        least = cgutils.get_or_insert_function(
-            builder.module, shape, "llvm.vector.reduce.umin.v8i64"
-        )
-        return builder.call(least, [builder.xor(line, _broadcast(builder, args[2], eight))])
-
-    return numba.uint64(array, numba.uint64, numba.uint64), generate
+def stack_floats(like: tuple[int, ...]) -> Any:
+    """Floats on the stack, which LLVM then keeps in registers."""
+    return np.empty(len(like), np.float32)
 
 
-@_intrinsic
-def stack_floats(_context: Any, like: Any) -> Any:
-    """A pointer to `len(like)` floats on the stack, which LLVM then keeps in registers."""
-
-    def generate(_context: Any, builder: Any, _signature: Any, _args: Any) -> Any:
-        return cgutils.alloca_once(builder, ir.FloatType(), size=like.count)
-
-    return numba.types.CPointer(numba.float32)(like), generate
-
-
-@_intrinsic
 def add_scaled(
-    _context: Any, target: Any, at: Any, source: Any, start: Any, factor: Any, like: Any
-) -> Any:
-    """`target[at:][:n] += factor * source[start:][:n]` for n = len(like) floats, as one vector."""
-
-    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        vector = ir.VectorType(ir.FloatType(), like.count)
-        place = _address(context, builder, target, args[:2], vector)
-        added = builder.load(_address(context, builder, source, args[2:4], vector), align=4)
-        added = builder.fmul(added, _broadcast(builder, args[4], vector))
-        builder.store(builder.fadd(builder.load(place, align=4), added), place, align=4)
-        return context.get_dummy_value()
-
-    return numba.void(target, numba.uint64, source, numba.uint64, numba.float32, like), generate
+    target: ndarray, at: Any, source: ndarray, start: Any, factor: Any, like: tuple[int, ...]
+) -> None:
+    """Add `len(like)` floats, as one vector."""
+    target[at:][: len(like)] += np.float32(factor) * source[start:][: len(like)]
 
 
-@_intrinsic
-def multiply(_context: Any, target: Any, left: Any, right: Any, start: Any, like: Any) -> Any:
-    """`target[:n] = left[:n] * right[start:][:n]` for n = len(like) floats, as one vector."""
-
-    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        vector, zero = ir.VectorType(ir.FloatType(), like.count), cgutils.intp_t(0)
-        places = (left, (args[1], zero)), (right, args[2:4])
-        factors = [
-            builder.load(_address(context, builder, kind, at, vector), align=4)
-            for kind, at in places
-        ]
-        place = _address(context, builder, target, (args[0], zero), vector)
-        builder.store(builder.fmul(*factors), place, align=4)
-        return context.get_dummy_value()
-
-    return numba.void(target, left, right, numba.uint64, like), generate
+def multiply(
+    target: ndarray, left: ndarray, right: ndarray, start: Any, like: tuple[int, ...]
+) -> None:
+    """Multiply `len(like)` floats, as one vector."""
+    target[: len(like)] = left[: len(like)] * right[start:][: len(like)]

@@ -1,74 +1,102 @@
-"""How kernels are compiled and cached."""
+"""Kernels are plain functions, which are interpreted until compiling them pays.
+
+Loading Numba takes as long as interpreting about `_ALLOWANCE` steps. So a process interprets until
+the next call would take it past that many, and from then on runs every kernel compiled. Steps are
+estimated and not timed, so the same program gives the same bits on every run.
+"""
 
 import functools
-import logging
-import zlib
+import logging  # noqa: F401  # first, so that a fork waits for `_loading` before it locks logging
+import os
+import threading
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
-import numba
-from numba.core.caching import FunctionCache, NullCache
+import numpy as np
 
-# Numba's casts. Its own types cannot be told to a type checker, so a 64-bit hash is `Bits`.
-float32: Any = numba.float32
-int64: Any = numba.int64
-uint64: Any = numba.uint64
+# Casts that Numba reads too. Their types cannot be told to a type checker, so a hash is `Bits`.
+float32: Any = np.float32
+float64: Any = np.float64
+int64: Any = np.int64
+uint64: Any = np.uint64
 Bits = Any
-_njit: Any = numba.njit
 
-# Without the runtime there are no reference counts in inner loops, and compiling is quicker.
-_OPTIONS: dict[str, Any] = {
-    "_nrt": False,
-    "error_model": "numpy",
-    "fastmath": {"reassoc", "contract"},
-    "no_cfunc_wrapper": True,
-}
-_SOURCES = zlib.crc32(b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py"))))
+_ALLOWANCE = 300_000  # a step is about a microsecond
+_CALL = 100  # the steps of any call
+_left = _ALLOWANCE
 
-
-@functools.cache
-def _announce(how_often: str) -> None:
-    logging.getLogger("bayes").warning(
-        "bayes is compiling its kernels for this computer. This takes a few seconds, %s.", how_often
+# Held while a kernel loads. A child that was forked then would wait for ever on Numba's locks.
+_loading = threading.RLock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_loading.acquire, after_in_parent=_loading.release, after_in_child=_loading.release
     )
 
 
-class _Cache(FunctionCache):
-    """A cache whose faults, such as a cut-off file or a full disk, cost only time."""
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        try:
-            if (compiled := super().load_overload(sig, target_context)) is not None:
-                return compiled
-        except Exception:  # unpickling a damaged file can raise anything
-            with suppress(OSError):
-                self.flush()
-        _announce("once for each kind of work")
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(Exception):
-            super().save_overload(sig, data)
+def read_only(array: np.ndarray) -> np.ndarray:
+    """Numba compiles a kernel once for arrays that can be written, and again for the others."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
-class _NoCache(NullCache):
-    def load_overload(self, sig: Any, target_context: Any) -> None:
-        _announce("on every run until NUMBA_CACHE_DIR names a folder that can be written")
+def affords(steps: int) -> bool:
+    """Whether work of this many steps would be interpreted."""
+    return steps + _CALL <= _left
+
+
+def stop_interpreting() -> None:
+    """Run every kernel compiled from now on."""
+    global _left
+    _left = 0
+
+
+def _spend(steps: int) -> bool:
+    global _left
+    if not affords(steps):
+        return False
+    _left -= steps + _CALL
+    return True
+
+
+def interpretable(steps: Callable[..., Any] | None) -> Callable[[Callable[..., Any]], Any]:
+    """A kernel that may be interpreted. `steps` estimates the work from the same arguments."""
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        compiled = None
+
+        @functools.wraps(function)
+        def run(*arguments: Any) -> Any:
+            nonlocal compiled
+            if _left and steps and _spend(int(steps(*arguments))):
+                with np.errstate(all="ignore"):  # hashes wrap around
+                    return function(*arguments)
+            if compiled is not None:
+                return compiled(*arguments)
+            stop_interpreting()
+            with _loading:
+                from bayes.kernels.compiler import compile_kernel
+
+                result = compile_kernel(function)(*arguments)
+                compiled = compile_kernel(function)
+            return result
+
+        return run
+
+    return decorate
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """Compile a function that Python calls, releasing the GIL."""
-    # Numba notices a change to the kernel's own file only, so the cache's name covers them all.
-    function.__qualname__ += f"_{_SOURCES:08x}"
-    compiled = _njit(nogil=True, **_OPTIONS)(function)
-    try:
-        compiled._cache = _Cache(function)  # what `cache=True` does
-    except RuntimeError:  # no folder can be written
-        compiled._cache = _NoCache()
-    return compiled
+    """A function that Python calls, and that always runs compiled."""
+    return interpretable(None)(function)
+
+
+def inlined(function: Any) -> Any:
+    """A helper that mostly calls others. As a function, it would have them all optimised again."""
+    function.inline = "always"
+    return function
 
 
 def helper(function: Callable[..., Any]) -> Any:
-    """Compile a function that only kernels call."""
-    return _njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    """A function that is compiled into the kernels that call it. Python may call it as it is."""
+    return function

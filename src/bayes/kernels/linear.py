@@ -8,7 +8,7 @@ from numpy import ndarray
 
 from bayes.kernels.index import REPEAT_BITS
 from bayes.kernels.intrinsics import prefetch
-from bayes.kernels.jit import float32, helper, int64, uint64
+from bayes.kernels.jit import float32, helper, inlined, int64, uint64
 from bayes.kernels.walk import MOST_REPEATS
 
 REPEAT_VALUE = (1 + np.log1p(np.arange(MOST_REPEATS + 1))).astype(np.float32)
@@ -186,7 +186,7 @@ def _outside(answer: ndarray, limits: ndarray, lack: int) -> tuple[float, int]:
     return min(limits[2] - fit, _FOREIGN), lack
 
 
-@helper
+@inlined
 def decide(answer: ndarray, policy: ndarray) -> None:
     """Turn one text's scores into probabilities, a class and a reason, in place.
 
@@ -232,7 +232,7 @@ def linked(score: float, link: ndarray) -> float:
     return low + (high - low) * (score - LOWEST_KNOT - knot)
 
 
-@helper
+@inlined
 def decide_labels(answer: ndarray, policy: ndarray) -> None:
     """`decide` for labels that do not compete, which leaves log-odds in place of the scores.
 

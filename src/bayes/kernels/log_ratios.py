@@ -5,12 +5,12 @@ import math
 from numpy import ndarray
 
 from bayes.kernels.intrinsics import prefetch, select
-from bayes.kernels.jit import float32, helper, int64, kernel, uint64
+from bayes.kernels.jit import float64, helper, int64, interpretable, kernel, uint64
 from bayes.kernels.linear import amount, length, position
 from bayes.kernels.walk import LOW, LOW_BITS
 
 
-@kernel
+@interpretable(lambda entries, *_: 4 * len(entries))
 def weigh(
     entries: ndarray,
     counts: ndarray,
@@ -28,15 +28,15 @@ def weigh(
     kind, its factor and the rows that a feature needs; one with fewer gets zeros.
     """
     for feature in range(len(frequency)):
-        rows, mean, square = 0, float32(0), float32(0)
+        rows, mean, square = 0, 0.0, 0.0
         for at in range(uint64(starts[feature]), uint64(starts[feature + 1])):
-            share = shares[entries[at] & LOW]
+            share = float64(shares[entries[at] & LOW])  # or the variance is mostly rounding
             rows += counts[at]
             mean += share * ratios[at]
             square += share * ratios[at] * ratios[at]
         kind = entries[uint64(starts[feature])] >> uint64(LOW_BITS) & uint64(7)
         known = rows >= least[kind]
-        deviation = math.sqrt(max(square - mean * mean, float32(0)))
+        deviation = math.sqrt(max(square - mean * mean, 0.0))
         frequency[feature] = rows * known
         spread[feature] = factors[kind] * math.sqrt(deviation) * known
 

@@ -1,13 +1,16 @@
 """Passes of the walk over a batch of texts: to count, to encode, to score and to explain.
 
 All begin with the same arguments. data: uint8 and offsets: int64[texts + 1], as in Arrow;
-table: the folding table; roles: the units with a role; mode; scratch: see `scratch_size`.
+table: the folding table; roles: the units with a role; mode; posts: True to read texts as posts,
+or else None, which spares compiling that; scratch: see `scratch_size`.
 """
+
+from typing import Any
 
 from numpy import ndarray
 
 from bayes.kernels.index import look_up
-from bayes.kernels.jit import kernel, uint64
+from bayes.kernels.jit import interpretable, kernel, uint64
 from bayes.kernels.linear import (
     BLANK,
     EVIDENCE,
@@ -23,16 +26,18 @@ from bayes.kernels.linear import (
     decide_labels,
     row_width,
 )
+from bayes.kernels.posts import read_post
 from bayes.kernels.walk import FINGERPRINT_SHIFT, LOW, cut_units, list_features, walk
 
 
-@kernel
+@interpretable(lambda _, offsets, *__: 20 * (offsets[-1] - offsets[0]))
 def list_entries(
     data: ndarray,
     offsets: ndarray,
     table: ndarray,
     roles: ndarray,
     mode: int,
+    posts: bool | None,
     scratch: ndarray,
     classes: ndarray,
     entries: ndarray,
@@ -46,7 +51,7 @@ def list_entries(
     total = 0
     for row in range(len(classes)):
         count, digest = walk(
-            data, offsets[row], offsets[row + 1], table, roles, mode, scratch, None
+            data, offsets[row], offsets[row + 1], table, roles, mode, posts, scratch, scratch[:0]
         )
         if total + count > len(entries):
             return row
@@ -65,6 +70,7 @@ def encode(
     table: ndarray,
     roles: ndarray,
     mode: int,
+    posts: bool | None,
     scratch: ndarray,
     index: ndarray,
     cells: ndarray,
@@ -73,19 +79,26 @@ def encode(
     """Write each text's known features. cells: [all features + 1]. ends: [texts + 1]."""
     ends[0] = 0
     for row in range(len(offsets) - 1):
-        count, _ = walk(data, offsets[row], offsets[row + 1], table, roles, mode, scratch, index)
+        count, _ = walk(
+            data, offsets[row], offsets[row + 1], table, roles, mode, posts, scratch, index
+        )
         ends[row + 1] = (
             ends[row] + look_up(scratch, count, index, cells[ends[row] :], None, 0, 0)[0]
         )
 
 
-@kernel
+def _steps_to_score(_: ndarray, offsets: ndarray, *rest: Any) -> int:
+    return (30 + rest[-1].shape[1]) * (offsets[-1] - offsets[0] + len(offsets))
+
+
+@interpretable(_steps_to_score)
 def score(
     data: ndarray,
     offsets: ndarray,
     table: ndarray,
     roles: ndarray,
     mode: int,
+    posts: bool | None,
     scratch: ndarray,
     index: ndarray,
     rows: ndarray,
@@ -103,7 +116,7 @@ def score(
     """
     for row in range(len(answers)):
         count, digest = walk(
-            data, offsets[row], offsets[row + 1], table, roles, mode, scratch, index
+            data, offsets[row], offsets[row + 1], table, roles, mode, posts, scratch, index
         )
         known, familiar, words, known_words, readable, evidence = look_up(
             scratch, count, index, scratch, rows, row_width(prior), taught
@@ -121,25 +134,26 @@ def score(
             answer[column] += bias[column]
 
 
-@kernel
+@interpretable(lambda answers, _: 2 * answers.size)
 def decide_all(answers: ndarray, policy: ndarray) -> None:
     """Decide rows of answers that hold their scores."""
     for row in range(len(answers)):
         decide(answers[row], policy)
 
 
-@kernel
+@interpretable(lambda answers, _: 2 * answers.size)
 def decide_all_labels(answers: ndarray, policy: ndarray) -> None:
     """The same for a multi-label model."""
     for row in range(len(answers)):
         decide_labels(answers[row], policy)
 
 
-@kernel
+@interpretable(lambda chars, *_: 30 * len(chars))
 def trace(
     chars: ndarray,
     roles: ndarray,
     mode: int,
+    posts: bool | None,
     units: ndarray,
     stems: ndarray,
     spans: ndarray,
@@ -148,5 +162,7 @@ def trace(
     places: ndarray,
 ) -> tuple[int, int]:
     """Walk one folded text, keeping where each feature stands. Returns the units and the keys."""
+    if posts is not None:
+        read_post(chars)
     count = cut_units(chars, len(chars), units, stems, spans)
     return count, list_features(units, stems, count, roles, mode, keys, owners, places)[0]

@@ -6,7 +6,7 @@ Characters are overwritten in place, so that each keeps its position in the orig
 from numpy import array, ndarray
 
 from bayes.kernels.fold import DIGIT, EMOJI, HAN, JOIN, KIND, LETTER, MARK, PUNCTUATION, SPACE
-from bayes.kernels.jit import helper, int64, kernel, uint64
+from bayes.kernels.jit import helper, int64, uint64
 
 _BLANK = ord(" ") << 8 | SPACE
 _UNREAD = 0xFFFC << 8 | PUNCTUATION  # Unicode's stand-in for an object: not blank, but no word
@@ -126,7 +126,7 @@ def _is_readable(chars: ndarray) -> bool:
     return letters > 0 and (kana < 2 or 5 * kana < letters)
 
 
-@kernel
+@helper
 def read_post(chars: ndarray) -> None:
     """Blank out mentions, links and the quoted part of a repost, and a text that is unreadable."""
     written = 0

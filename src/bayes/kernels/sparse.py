@@ -5,7 +5,7 @@ import math
 from numpy import ndarray
 
 from bayes.kernels.intrinsics import select
-from bayes.kernels.jit import int64, kernel, uint64
+from bayes.kernels.jit import int64, interpretable, kernel, uint64
 from bayes.kernels.walk import LOW, LOW_BITS
 
 
@@ -24,7 +24,7 @@ def tally(entries: ndarray, counts: ndarray) -> int:
     return last + 1
 
 
-@kernel
+@interpretable(lambda left, _, right, *__: 4 * (len(left) + len(right)))
 def add(
     left: ndarray,
     left_values: ndarray,
@@ -50,19 +50,7 @@ def add(
     return int64(count) + len(rest)
 
 
-@kernel
-def find_starts(entries: ndarray, starts: ndarray) -> int:
-    """Write where each feature's entries start, then their end. Returns the number of features."""
-    count = uint64(len(entries) > 0)
-    starts[0] = 0
-    for at in range(1, len(entries)):
-        starts[count] = at
-        count += uint64(entries[at] ^ entries[at - 1] > LOW)
-    starts[count] = len(entries)
-    return int64(count)
-
-
-@kernel
+@interpretable(lambda entries, keys, *_: len(keys) * len(entries).bit_length())
 def find_rows(entries: ndarray, keys: ndarray, first: ndarray, lengths: ndarray) -> None:
     """Write where each key's entries start, into zeroed `first`, and how many they are."""
     size = len(entries)
@@ -77,7 +65,7 @@ def find_rows(entries: ndarray, keys: ndarray, first: ndarray, lengths: ndarray)
         lengths[at] = stop - first[at]
 
 
-@kernel
+@interpretable(lambda entries, *_: 4 * len(entries))
 def drop_rare(
     entries: ndarray, counts: ndarray, least: ndarray, kept: ndarray, kept_counts: ndarray
 ) -> int:
@@ -113,7 +101,7 @@ def rank_features(entries: ndarray, counts: ndarray, ranks: ndarray, features: n
             first, total = at + 1, 0
 
 
-@kernel
+@interpretable(lambda keys, entries, *_: 2 * (len(keys) + len(entries)))
 def spread(
     keys: ndarray,
     entries: ndarray,
@@ -147,7 +135,7 @@ def spread(
     return size
 
 
-@kernel
+@interpretable(lambda keys, entries, *_: 4 * (len(keys) + len(entries)))
 def contrast(keys: ndarray, entries: ndarray, values: ndarray, out: ndarray) -> None:
     """For two classes: add class 1's value, less class 0's, to each key's place in `out`."""
     at = feature = uint64(0)
@@ -160,7 +148,7 @@ def contrast(keys: ndarray, entries: ndarray, values: ndarray, out: ndarray) -> 
         at += uint64(not ahead)
 
 
-@kernel
+@interpretable(lambda keys, _, entries, __: len(keys) + len(entries))
 def rescale(keys: ndarray, factors: ndarray, entries: ndarray, values: ndarray) -> None:
     """Multiply each value by its key's factor, or by zero if its key is not among `keys`."""
     feature = 0
@@ -172,11 +160,11 @@ def rescale(keys: ndarray, factors: ndarray, entries: ndarray, values: ndarray) 
 
 
 @kernel
-def gather(data: ndarray, offsets: ndarray, rows: ndarray, out: ndarray) -> None:
-    """Copy the chosen rows of a ragged array, one after another."""
+def gather(data: ndarray, offsets: ndarray, width: int, rows: ndarray, out: ndarray) -> None:
+    """Copy the chosen rows of a ragged array whose items are `width` bytes, one after another."""
     size = 0
     for row in rows:
-        source, target = data[offsets[row] : offsets[row + 1]], out[size:]
+        source, target = data[width * offsets[row] : width * offsets[row + 1]], out[size:]
         for at in range(len(source)):
             target[at] = source[at]
         size += len(source)

@@ -15,13 +15,12 @@ from bayes.kernels.fold import (
     JOIN,
     KIND,
     LETTER,
-    POSTS,
     SPACE,
     TOKENS,
     fold,
 )
 from bayes.kernels.intrinsics import prefetch, select
-from bayes.kernels.jit import Bits, helper, int64, uint64
+from bayes.kernels.jit import Bits, helper, inlined, int64, uint64
 from bayes.kernels.posts import read_post
 
 # Kinds of feature. Those from WORD up are one unit that holds a letter, digit or emoji.
@@ -62,6 +61,7 @@ def _mix(value: Bits) -> Bits:
 
 @helper
 def _key(value: Bits, kind: int) -> Bits:
+    """Cast a constant `kind`, or Numba compiles this for each."""
     return (value + uint64(kind)) * MIXER & _HASH | uint64(kind << LOW_BITS)
 
 
@@ -131,12 +131,12 @@ def _list_contexts(
         # Each key is written, and then kept or not, again to avoid branches.
         stemming |= int64(stem) & stems_wanted  # stays off in Chinese, and on in English
         if stemming:
-            keys[total] = _key(_mix(stem & ~ROLE), STEM)
+            keys[total] = _key(_mix(stem & ~ROLE), int64(STEM))
             total += stem >> uint64(1) & uint64(1)
         keys[total] = _key(unit, CONTRASTED - (negated > 0))
         total += content & uint64(max(negated, contrasted) > 0)
         if kept <= OPENING_UNITS:
-            keys[total] = _key(unit, OPENING)
+            keys[total] = _key(unit, int64(OPENING))
             total += content
         if owners is not None and places is not None:
             places[kept] = at
@@ -145,7 +145,7 @@ def _list_contexts(
         negated, contrasted = select(content, negated - 1, 0), contrasted - 1
         if role == CONTRAST:  # what came before it was only conceded
             for before in range(max(sentence, int64(kept) - CONCEDED_UNITS), int64(kept)):
-                keys[total] = _key(~units[before], CONTRASTED)
+                keys[total] = _key(~units[before], int64(CONTRASTED))
                 if owners is not None and places is not None:
                     owners[total, 0] = owners[total, 1] = places[before]
                 total += stems[before] >> uint64(1)
@@ -189,10 +189,10 @@ def list_features(
     for at in range(count):
         pair = units[at] * MULTIPLIER + middle[at]
         singles[at] = _key(middle[at], WORD * int64(flags[at] & uint64(1)))
-        pairs[at] = _key(pair, PAIR)
-        triples[at] = _key(pair * MULTIPLIER + following[at], TRIPLE)
+        pairs[at] = _key(pair, int64(PAIR))
+        triples[at] = _key(pair * MULTIPLIER + following[at], int64(TRIPLE))
     last = total + 3 * count
-    keys[last] = _key(units[count] * MULTIPLIER + END, PAIR)
+    keys[last] = _key(units[count] * MULTIPLIER + END, int64(PAIR))
     if owners is not None and places is not None:
         for at in range(count):
             before, here, after = places[max(at, 1)], places[at + 1], places[min(at + 2, count)]
@@ -210,14 +210,14 @@ def home(key: Bits, slots: int) -> Bits:
 
 
 @helper
-def _merge_repeats(keys: ndarray, count: int, spare: ndarray, index: ndarray | None) -> int:
+def _merge_repeats(keys: ndarray, count: int, spare: ndarray, index: ndarray) -> int:
     """Keep each key's first occurrence, with its repeats in the low bits.
 
     spare: uint32, for each distinct key's slot and then a table. A slot holds the key's kind and
     20 more of its bits above its count. The table is so empty that slots seldom clash.
     """
     slots, seen = spare[:count], spare[count:]
-    size = min(8 * count, len(seen), 4 * count + 65536)
+    size = min(min(8 * count, len(seen)), 4 * count + 65536)
     for slot in range(size):
         seen[slot] = 0
     distinct = uint64(0)
@@ -232,13 +232,13 @@ def _merge_repeats(keys: ndarray, count: int, spare: ndarray, index: ndarray | N
         keys[distinct], slots[distinct] = key, slot
         distinct += uint64(held == 0)
     for at in range(distinct):
-        if index is not None:  # the buckets load side by side, ahead of the look-up
+        if len(index):  # the buckets load side by side, ahead of the look-up
             prefetch(index, home(keys[at], len(index) >> 3) << uint64(3))
         keys[at] |= (seen[slots[at]] & _TIMES) - uint64(1)
     return int64(distinct)
 
 
-@helper
+@inlined
 def walk(
     data: ndarray,
     at: int,
@@ -246,14 +246,18 @@ def walk(
     table: ndarray,
     roles: ndarray,
     mode: int,
+    posts: bool | None,
     scratch: ndarray,
-    index: ndarray | None,
+    index: ndarray,
 ) -> tuple[int, Bits]:
-    """Leave one text's distinct keys at the start of `scratch`. Returns their number and digest."""
+    """Leave one text's distinct keys at the start of `scratch`. Returns their number and digest.
+
+    index: unless empty, the keys' buckets in it are prefetched.
+    """
     room = GROWTH * (end - at) + 4
     units, stems, chars = scratch[5 * room :], scratch[6 * room :], scratch[7 * room :]
-    count = fold(data, at, end, table, mode, chars, None)
-    if mode == POSTS:
+    count = fold(data, at, end, table, mode, chars, scratch[:0])
+    if posts is not None:
         read_post(chars[:count])
     count = cut_units(chars, count, units, stems, None)
     count, digest = list_features(units, stems, count, roles, mode, scratch, None, None)

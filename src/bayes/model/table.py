@@ -91,8 +91,9 @@ class Sparse:
     @cached_property
     def starts(self) -> np.ndarray:
         """Where each feature's entries begin, and then their end."""
-        starts = np.empty(len(self) + 1, np.int32)
-        return starts[: sparse.find_starts(self.entries, starts) + 1]
+        fresh = np.ones(len(self) + 1, bool)
+        np.greater(self.entries[1:] ^ self.entries[:-1], LOW, out=fresh[1:-1])
+        return np.flatnonzero(fresh).astype(np.int32)
 
     @property
     def keys(self) -> np.ndarray:

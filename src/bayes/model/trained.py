@@ -127,11 +127,21 @@ class Model:
         """The weights whose scores add up to the log-odds."""
         return self.layers_for(None)
 
-    def layers_for(self, keys: np.ndarray | None) -> list[Weights]:
+    @property
+    def coverage(self) -> float:
+        """The share of a new text's words that should be known."""
+        older = self.compressed.weights if self.compressed else ()
+        return max([self.counts.coverage, *(layer.coverage for layer in older)])
+
+    def excerpt(self, keys: np.ndarray) -> list[Weights]:
+        """What `layers` hold for some sorted keys."""
+        return [layer.select(keys) for layer in self.layers_for(keys, rare=False)]
+
+    def layers_for(self, keys: np.ndarray | None, rare: bool = True) -> list[Weights]:
         """Layers that score texts made of `keys`, in time that does not grow with the model."""
         if self.compressed and len(self.sources) == 1:  # spares compiling what counts need
             return self.compressed.layers(None, self.head.slopes)
-        return self.layers_from(self.features(Vocabulary.of(self.counts, keys)))
+        return self.layers_from(self.features(Vocabulary.of(self.counts, keys, rare)))
 
     def layers_from(self, features: Ratios) -> list[Weights]:
         head, keys = self.head, features.vocabulary.keys

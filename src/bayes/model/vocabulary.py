@@ -9,6 +9,7 @@ import numpy as np
 
 from bayes.columns import LEAST_WEIGHT
 from bayes.kernels import descent, index, neighbours, passes, sparse
+from bayes.kernels.jit import read_only
 from bayes.kernels.walk import PAIR, TRIPLE, WORD
 from bayes.model.counts import Counts
 from bayes.model.labelled.label_matrix import LabelMatrix, joined
@@ -31,7 +32,7 @@ def aligned_zeros(size: int, dtype: type) -> np.ndarray:
 
 def build_index(keys: np.ndarray) -> np.ndarray:
     slots = aligned_zeros((len(keys) // 3 + 1) * index.BUCKET, np.uint64)
-    index.fill(keys, slots)
+    index.fill(read_only(keys), slots)
     return slots
 
 
@@ -58,7 +59,8 @@ class Encoded:
         offsets = offsets_of(lengths)
         splits = self.splits[chosen] - starts + offsets[:-1]
         cells = np.empty(offsets[-1], np.uint32)
-        sparse.gather(self.cells, self.offsets, np.ascontiguousarray(chosen), cells)
+        source, chosen = read_only(self.cells.view(np.uint8)), np.ascontiguousarray(chosen)
+        sparse.gather(source, self.offsets, cells.itemsize, chosen, cells.view(np.uint8))
         rows = Encoded(cells, offsets, splits, *(column[chosen] for column in self._columns))
         return rows if self.labels is None else replace(rows, labels=self.labels[chosen])
 
@@ -86,8 +88,8 @@ class Vocabulary:
     by_label: Sparse | None = None  # their counts for each label, if a row may have several
 
     @staticmethod
-    def of(counts: Counts, keys: np.ndarray | None = None) -> "Vocabulary":
-        """All the features that matter, or just `keys`."""
+    def of(counts: Counts, keys: np.ndarray | None = None, rare: bool = True) -> "Vocabulary":
+        """All the features that matter, or just `keys`, with or without the `rare` among them."""
         table, least = counts.once.table, np.full(8, LEAST_WEIGHT)
         if len(counts.table) > _LARGE:
             least[:], least[WORD], least[[PAIR, TRIPLE]] = 2, LEAST_WEIGHT, 3
@@ -95,7 +97,7 @@ class Vocabulary:
             least[[PAIR, TRIPLE]] = 2
         if keys is not None:
             table = table.select(keys)
-        elif least.max() > 1:
+        if least.max() > 1 and (keys is None or not rare):
             entries, values = np.empty_like(table.entries), np.empty_like(table.values)
             size = sparse.drop_rare(table.entries, table.values, least, entries, values)
             table = Sparse(entries[:size], values[:size])

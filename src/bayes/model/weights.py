@@ -40,6 +40,17 @@ class Weights:
         prior = self.prior and self.prior * slope
         return replace(self, table=self.table * slope, bias=self.bias * slope, prior=prior)
 
+    def select(self, keys: np.ndarray) -> "Weights":
+        """The weights of some sorted keys alone."""
+        places, known = self.find(keys)
+        own, prior = places[known], self.prior
+        if prior:
+            places, known = prior.find(keys)
+            prior = prior[np.append(0, places[known & (places > 0)])]  # never empty
+        keys, scale = self.keys[own], self.scale[own]
+        table = self.table.select(keys)
+        return replace(self, keys=keys, scale=scale, table=table, built_index=None, prior=prior)
+
     def minimal_table(self) -> Sparse:
         """The table; with two rival classes, as one weight a feature."""
         return (

@@ -65,7 +65,7 @@ class Texts:
     def take(self, rows: np.ndarray) -> "Texts":
         offsets = offsets_of(self.offsets[rows + 1] - self.offsets[rows])
         data = np.empty(offsets[-1], np.uint8)
-        gather(self.data, self.offsets, np.ascontiguousarray(rows), data)
+        gather(self.data, self.offsets, 1, np.ascontiguousarray(rows), data)
         return Texts(data, offsets, self.tokens)
 
     def cuts(self, size: int) -> list[tuple[int, int]]:

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from importlib import resources
+from pathlib import Path
 
 import numpy as np
 
@@ -12,16 +12,16 @@ from bayes.text.buffers import Texts, from_list
 
 @functools.cache
 def folding_table() -> np.ndarray:
-    with (resources.files("bayes.text") / "folding.npz").open("rb") as file:
-        return np.cumsum(np.load(file)["steps"], dtype=np.uint32)
+    with np.load(Path(__file__).with_name("folding.npz")) as stored:
+        return np.cumsum(stored["steps"], dtype=np.uint32)
 
 
 def fold_texts(texts: Texts, mode: int = CHARACTERS) -> tuple[np.ndarray, np.ndarray]:
     """The folded characters, with a line feed after each text, and each one's first byte."""
     room = GROWTH * len(texts.bytes) + len(texts)
-    chars, origin = np.empty(room, np.uint64), np.empty(room, np.int64)
+    chars, origin = np.empty((2, room), np.uint64)
     count = fold_lines(texts.data, texts.offsets, folding_table(), mode, chars, origin)
-    return chars[:count], origin[:count]
+    return chars[:count], origin[:count].view(np.int64)
 
 
 def as_string(chars: np.ndarray) -> str:

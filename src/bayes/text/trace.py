@@ -6,7 +6,6 @@ from itertools import accumulate
 import numpy as np
 
 from bayes.kernels import fold, passes
-from bayes.kernels.posts import read_post
 from bayes.text.buffers import Texts, check_length, from_list
 from bayes.text.folding import as_string, fold_texts
 from bayes.text.walker import NEGATIONS, Walker
@@ -26,7 +25,7 @@ def trace(walker: Walker, text: Texts) -> Trace:
     """Walk a batch of one text."""
     walker.check_kind(text.tokens)
     check_length(len(text.bytes))
-    _, roles, mode = walker.rules
+    _, roles, mode, posts = walker.rules
     chars, origin = fold_texts(text, fold.CHARACTERS if walker.segments else mode)
     # Byte positions to character positions: count the bytes that begin a character.
     origin = np.append(0, np.cumsum(text.bytes & 0xC0 != 0x80))[origin - text.offsets[0]]
@@ -37,19 +36,16 @@ def trace(walker: Walker, text: Texts) -> Trace:
             origin = origin[np.linspace(0, len(origin) - 1, len(chars)).astype(int)]
             folded = as_string(chars[:-1])
 
-    if mode == fold.POSTS:
-        read_post(chars[:-1])
-
     room = len(chars) + 4
     units, stems, keys = (np.empty(size, np.uint64) for size in (room, room, 5 * room))
     spans, owners = np.empty((room, 2), np.int64), np.empty((5 * room, 2), np.int64)
     count, total = passes.trace(
-        chars[:-1], roles, mode, units, stems, spans, keys, owners, np.empty(room, np.int64)
+        chars[:-1], roles, mode, posts, units, stems, spans, keys, owners, np.empty(room, np.int64)
     )
     spans = spans[1 : count + 1]
 
     opens = np.ones(count, bool)
-    if mode in (fold.CHARACTERS, fold.POSTS) and HAN.search(folded):
+    if mode == fold.CHARACTERS and HAN.search(folded):
         word_starts = list(accumulate(map(len, segmenter(walker.dictionary)(folded)), initial=0))
         opens = np.isin(spans[:, 0], word_starts)
     starts = np.flatnonzero(opens)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from bayes.errors import BayesError
-from bayes.kernels import fold, walk
+from bayes.kernels import fold, passes, walk
 from bayes.messages import Message
 from bayes.text.buffers import Texts
 from bayes.text.folding import as_string, fold_texts, folding_table
@@ -61,8 +61,8 @@ class Walker:
         return self.tokenizer == "words" or bool(self._chinese_stopwords)
 
     @cached_property
-    def rules(self) -> tuple[np.ndarray, np.ndarray, int]:
-        """The folding table, the table of roles, and the mode."""
+    def rules(self) -> tuple[np.ndarray, np.ndarray, int, bool | None]:
+        """The folding table, the table of roles, the mode, and `posts` as the kernels take it."""
         roles = {word: role for role, words in _ROLES.items() for word in words}
         posts = self.posts and self.tokenizer == "auto"
         if posts:
@@ -80,7 +80,7 @@ class Walker:
             while table[slot]:
                 slot = (slot + 1) % len(table)
             table[slot] = value | role
-        return folding_table(), table, fold.POSTS if posts else MODES[self.tokenizer]
+        return folding_table(), table, MODES[self.tokenizer], posts or None
 
     def mark_words(self, folded: str) -> str:
         """Put separators between words, or spaces in place of Chinese stop words."""
@@ -112,3 +112,13 @@ class Walker:
         """The arguments that every pass in `kernels.passes` begins with."""
         scratch = np.empty(walk.scratch_size(prepared.longest), np.uint64)
         return prepared.data, prepared.offsets, *self.rules, scratch
+
+    def keys(self, prepared: Texts) -> np.ndarray:
+        """The sorted, distinct keys of a few texts."""
+        rows = len(prepared)
+        entries = np.empty(walk.scratch_size(len(prepared.bytes) + rows), np.uint64)
+        sizes, digests = np.zeros(rows, np.int64), np.zeros(rows, np.uint64)
+        passes.list_entries(
+            *self.arguments(prepared), np.zeros(rows, np.int32), entries, sizes, digests
+        )
+        return np.array(sorted(set(entries[: sizes.sum()].tolist())), np.uint64)

@@ -1,5 +1,6 @@
 """Which labels each row has."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -11,7 +12,10 @@ from bayes.messages import Message
 from bayes.model.table import MOST_CLASSES, ranges
 from bayes.text.buffers import offsets_of
 
-_TAGS = np.random.default_rng(0).integers(2**64, size=MOST_CLASSES, dtype=np.uint64)
+
+@functools.cache
+def _tags() -> np.ndarray:
+    return np.random.default_rng(0).integers(2**64, size=MOST_CLASSES, dtype=np.uint64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +69,7 @@ class LabelMatrix:
     @property
     def digests(self) -> np.ndarray:
         """A number for each row, which rows with the same labels share."""
-        return np.diff(np.append(np.uint64(0), np.cumsum(_TAGS[self.classes]))[self.offsets])
+        return np.diff(np.append(np.uint64(0), np.cumsum(_tags()[self.classes]))[self.offsets])
 
     def dense(self, classes: int) -> np.ndarray:
         """bool[rows, classes]"""

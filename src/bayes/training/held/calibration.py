@@ -54,7 +54,7 @@ def _fit_curve(logits: np.ndarray, targets: Targets) -> Curve:
     ahead less often. The fit is by Fisher scoring, on the logarithms of the curve's numbers.
     """
     leads = logits.max(axis=1) - logits.mean(axis=1)
-    parts = np.column_stack([np.ones(len(logits)), fade.py_func(leads)])
+    parts = np.column_stack([np.ones(len(logits)), fade(leads)])
     each, best = np.arange(len(logits)), (logits + targets.skew).argmax(axis=1)
     behind, right = logits - logits[each, best, None], best == targets.classes
     change, even = np.zeros(3), 1 / logits.shape[1]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayes.kernels import passes
+from bayes.kernels import jit, passes
 from bayes.model.counts import Counts
 from bayes.model.labelled.label_matrix import LabelMatrix
 from bayes.model.rows import LABELLED, UNLABELLED, Rows
@@ -20,6 +20,7 @@ def count(
     walker: Walker, texts: Texts, classes: np.ndarray, weights: np.ndarray | None = None
 ) -> tuple[Rows, Sparse]:
     """Walk a piece of prepared texts, each of which counts for its weight."""
+    jit.stop_interpreting()  # what follows counting needs Numba anyway
     weights = np.ones(len(texts)) if weights is None else weights
     values = weights if (weights % 1).any() else weights.astype(np.int32)
     sizes, digests = np.zeros(len(texts), np.int64), np.zeros(len(texts), np.uint64)
