@@ -1,0 +1,57 @@
+"""Which texts to ask about next."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayes.teaching.dealing import DRAWN
+from bayes.teaching.pupil import Guess, Pupil
+
+_LIKELY = 9  # one for each digit key
+
+
+@dataclass(frozen=True)
+class Turn:
+    text: str
+    drawn: bool  # at random, so that it can measure the model
+    guess: Guess
+    likely: list[int]  # the likeliest categories, in order
+
+
+def _doubts(chances: np.ndarray, multi_label: bool) -> np.ndarray:
+    """From 0 to 1: how near the closest call on each text is."""
+    if multi_label:
+        return 2 * np.minimum(chances, 1 - chances).max(axis=1)
+    second, first = np.sort(chances)[:, -2:].T
+    return 2 * second / (first + second)
+
+
+def _most_telling(pupil: Pupil, pool: Sequence[str], count: int) -> list[str]:
+    """Close calls, and of those the ones that may be of categories with few answers."""
+    chances, chosen = pupil.chances(pool), []
+    doubts = _doubts(chances, pupil.multi_label)
+    shares = chances / chances.sum(axis=1, keepdims=True)
+    answered = 1.0 + pupil.marks([answer.labels for answer in pupil.lesson.answers]).sum(axis=0)
+    for _ in range(min(count, len(pool))):
+        best = int(np.argmax(doubts * (shares @ answered**-0.5)))
+        chosen.append(pool[best])
+        doubts[best] = -1
+        answered += shares[best]  # so that the next choice turns to other categories
+    return chosen
+
+
+def next_turns(pupil: Pupil, drawn: Sequence[str], pool: Sequence[str], count: int) -> list[Turn]:
+    """The `drawn` texts in their order, spread evenly among the best of the `pool`."""
+    streams = {True: list(drawn), False: _most_telling(pupil, pool, count)}
+    lesson = pupil.lesson
+    turn = len({each.text for each in lesson.answers} | {each.text for each in lesson.checks})
+    order: list[tuple[str, bool]] = []
+    while len(order) < count and any(streams.values()):
+        due = (turn + len(order) + 1) % DRAWN == 0
+        at_random = bool(streams[True]) and (due or not streams[False])
+        order.append((streams[at_random].pop(0), at_random))
+    texts = [text for text, _ in order]
+    likely = np.argsort(-pupil.chances(texts)[:, :-1], kind="stable")[:, :_LIKELY].tolist()
+    rows = zip(order, pupil.guesses(texts), likely, strict=True)
+    return [Turn(*each, guess, ranked) for each, guess, ranked in rows]
