@@ -1,9 +1,12 @@
 import asyncio
 import csv
 import io
+import json
+import re
 import socket
 import sys
 import tempfile
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from unittest.mock import AsyncMock
@@ -187,3 +190,82 @@ def test_training_takes_a_weight_column(client):
     data = "text,label,n\nmeow purr,1,3\nwoof bark,2,4\n"
     assert client.post("/train?weight=n", content=data).json()["info"]["rows"] == 7
     assert client.post("/predict?weight=n", content=data).status_code == 400
+
+
+def test_an_error_has_a_code_values_and_words_for_the_page(client):
+    data = "甲,乙\n" + "".join(
+        f"电池很耐用，真的很满意{n},屏幕太差了，实在很失望{n}\n" for n in range(9)
+    )
+    asked = {"params": {"name": "我的.csv"}, "headers": {"Accept-Language": "zh-CN"}}
+    answer = client.post("/predict", content=data, **asked)
+    error = answer.json()
+    assert "--text" in error["detail"] and "「文本列」" in error["message"]
+    assert error["code"].startswith("files.") and "我的.csv" in str(error["values"])
+    assert "bayes-" not in answer.text
+    (question,) = error["questions"]
+    assert question["option"] == "text" and [c["value"] for c in question["choices"]] == [
+        "甲",
+        "乙",
+    ]
+    trained = client.post("/train", content=PETS, **asked).json()
+    assert trained["notes"][0].startswith("Took") and "列" in trained["messages"][0]["message"]
+    for path, more in [
+        ("/health", {"Host": "other.example"}),
+        ("/info?model=a", {}),
+        ("/model", {}),
+    ]:
+        assert not client.get(path, headers=asked["headers"] | more).json()["message"].isascii()
+
+
+def test_several_files_come_one_after_another(client):
+    files = {"../a.csv": b"text\ngood\n", "..\\a.csv": b"text\nbad\nworse\n", "": b"text\nfine\n"}
+    query, body = (
+        {"name": list(files), "size": [*map(len, files.values())]},
+        b"".join(files.values()),
+    )
+    chunks = (body[at : at + 4] for at in range(0, len(body), 4))
+    lines = client.post("/predict", params=query, content=chunks).text.splitlines()
+    assert [line.split(",")[0] for line in lines[1:]] == ["good", "bad", "worse", "fine"]
+    for params, content in [(query, body[:-1]), (query, body + b"x"), (query | {"size": []}, body)]:
+        answer = client.post("/predict", params=params, content=content)
+        assert (answer.status_code, answer.json()["code"]) == (400, "page.bad_sizes")
+
+
+@pytest.mark.parametrize("rule", ["'1=a,2=b'", '"1=a,2=b"', "“1=a,2=b”", "--map '1=a,2=b' "])
+def test_a_map_rule_may_be_copied_from_a_command(client, rule):
+    classes = client.post("/train", params={"map": rule}, content=PETS).json()["info"]["classes"]
+    assert [each["label"] for each in classes] == ["a", "b"]
+
+
+def test_a_model_file_can_be_opened_within_its_limit(client, phones_file, monkeypatch):
+    data = phones_file.read_bytes()
+    key = {"model": client.post("/model", content=data).json()["model"]}
+    assert client.get("/info", params=key).json()["rows"] == 240
+    with zipfile.ZipFile(
+        swollen := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1
+    ) as packed:
+        packed.writestr("header.npy", bytes(request_limits.MODEL_BYTES + 1))
+    for bad, cause in (data[:-99], "damaged"), (b"", "not a"), (swollen.getvalue(), "256 MB"):
+        answer = client.post("/model?name=my.bayes", content=bad)
+        assert answer.status_code == 400 and re.match(
+            f"my.bayes .*{cause}", answer.json()["detail"]
+        )
+    monkeypatch.setattr(request_limits, "MODEL_BYTES", 100)
+    assert client.post("/model", content=data).status_code == 413
+
+
+def test_a_lesson_is_checked_and_leaves_nothing_behind(client, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    lesson = {"categories": [{"name": "cat"}, {"name": "dog"}]}
+    turns = client.post("/teach/next", json={"lesson": lesson, "pool": ["a dog"]}).json()["turns"]
+    assert [(turn["text"], turn["guess"]["labels"]) for turn in turns] == [("a dog", [1])]
+    for change, status in [
+        ({"answers": [{"text": "a", "labels": [2]}]}, 400),
+        ({"none": "Cat"}, 400),
+        ({"answers": "a"}, 422),
+    ]:
+        told = json.dumps({"lesson": lesson | change})
+        assert client.post("/teach/doubts", content=told).status_code == status
+        answer = client.post(f"/teach/file?lesson={len(told)}", content=told + PETS)
+        assert answer.status_code == status
+    assert not list(tmp_path.iterdir())

@@ -13,6 +13,7 @@ from pydantic_core import to_json
 from bayes.answers.label_predictions import LabelPrediction
 from bayes.answers.predictions import Prediction
 from bayes.classifier import Classifier, from_model
+from bayes.messages import Message
 from bayes.model.labelled.classes import Label
 from bayes.web.marks import colours, marks
 from bayes.web.server import request_limits
@@ -60,7 +61,7 @@ class Answers(BaseModel):
     predictions: list[Prediction | LabelPrediction]
 
 
-def _parse(shape: type[Shape], given: bytes | dict[str, str]) -> Shape:
+def parse(shape: type[Shape], given: bytes | dict[str, str]) -> Shape:
     try:
         if isinstance(given, bytes):
             return shape.model_validate_json(given)
@@ -70,22 +71,22 @@ def _parse(shape: type[Shape], given: bytes | dict[str, str]) -> Shape:
 
 
 def _classify(model: Classifier, body: bytes) -> bytes:
-    asked = _parse(Texts, body)
+    asked = parse(Texts, body)
     model, texts = asked.of(model), asked.texts
     if len(texts) == 1:
         return to_json({"predictions": [model.classify(texts[0])]})
     most = min(request_limits.TEXTS, request_limits.PROBABILITIES // len(model.model_.labels))
     if len(texts) > most:
-        raise HTTPException(413, f"{len(texts):,} texts are over the limit of {most:,} a request.")
+        raise HTTPException(413, Message("page.many_texts", n=len(texts), most=most))
     answers = model.classify_many(texts)
     parts = (to_json(list(answers[at : at + _AT_ONCE])) for at in range(0, len(texts), _AT_ONCE))
     return b'{"predictions":[%b]}' % b",".join(part[1:-1] for part in parts)
 
 
 def _explain(model: Classifier, body: bytes) -> bytes:
-    asked, most = _parse(Text, body), request_limits.EXPLAINED_CHARACTERS
+    asked, most = parse(Text, body), request_limits.EXPLAINED_CHARACTERS
     if len(asked.text) > most:
-        raise HTTPException(413, f"The text is over the limit of {most:,} characters.")
+        raise HTTPException(413, Message("page.long_text", most=most))
     why, labels = asked.of(model).explain(asked.text, asked.label), model.model_.labels
     return to_json(
         asdict(why)
@@ -102,13 +103,8 @@ def add_api(app: FastAPI, models: ModelCache) -> None:
         # The request is read here, not by FastAPI, so that a large one is parsed in a thread.
         async def endpoint(request: Request) -> Response:
             asked = request.scope["query_string"]
-            model = models[_parse(Choice, dict(request.query_params)).model if asked else None]
-            body = b"".join(
-                [
-                    part
-                    async for part in request_limits.body_chunks(request, request_limits.BODY_BYTES)
-                ]
-            )
+            model = models[parse(Choice, dict(request.query_params)).model if asked else None]
+            body = await request_limits.whole_body(request)
             quick = len(body) < _QUICK_BYTES
             answer = work(model, body) if quick else await run_in_threadpool(work, model, body)
             return Response(answer, media_type="application/json")
@@ -131,5 +127,5 @@ def add_api(app: FastAPI, models: ModelCache) -> None:
 
     @app.get("/health", summary="Check that the server answers")
     async def health(request: Request) -> dict[str, str]:
-        _parse(Strict, dict(request.query_params))
+        parse(Strict, dict(request.query_params))
         return {"status": "ok"}

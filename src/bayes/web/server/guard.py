@@ -5,8 +5,12 @@ import hmac
 import ipaddress
 from urllib.parse import urlsplit
 
+from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
+
+from bayes.messages import Message
+from bayes.web.server.replies import refusal
 
 
 def is_loopback(host: str) -> bool:
@@ -34,21 +38,20 @@ class Guard:
         self._app, self._token = app, token and token.encode()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = self._refusal(scope) if scope["type"] == "http" else None
-        await (refusal or self._app)(scope, receive, send)
+        refused = self._refusal(scope) if scope["type"] == "http" else None
+        await (refused or self._app)(scope, receive, send)
 
     def _refusal(self, scope: Scope) -> JSONResponse | None:
         headers = dict(scope["headers"])
         host, origin = headers.get(b"host", b"").lower(), headers.get(b"origin")
         if not self._token and not _names_loopback(host):
-            cause = "The Host header is not this computer. Use localhost, or serve with a token."
-            return JSONResponse({"detail": cause}, 403)
+            return refusal(403, Message("page.foreign_host"), Headers(scope=scope))
         if origin is not None and origin.lower() not in (b"http://" + host, b"https://" + host):
-            return JSONResponse({"detail": "The Origin header names another site."}, 403)
+            return refusal(403, Message("page.foreign_origin"), Headers(scope=scope))
         # The page's own files hold no data, and a browser cannot send a token when it opens them.
         if self._token and scope["path"] != "/" and not scope["path"].startswith("/static/"):
             scheme, _, given = headers.get(b"authorization", b"").partition(b" ")
             if scheme.lower() != b"bearer" or not hmac.compare_digest(given.strip(), self._token):
-                cause = "Send the server's token in the header 'Authorization: Bearer TOKEN'."
-                return JSONResponse({"detail": cause}, 401, {"WWW-Authenticate": "Bearer"})
+                scheme_wanted = {"WWW-Authenticate": "Bearer"}
+                return refusal(401, Message("page.no_token"), Headers(scope=scope), scheme_wanted)
         return None

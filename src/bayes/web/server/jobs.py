@@ -1,80 +1,57 @@
-"""The work on an uploaded file. It runs in a worker process, where it cannot hold up requests."""
+"""The work on uploaded files. It runs in a worker process, where it cannot hold up requests."""
 
 import tempfile
 import warnings
-from collections.abc import Callable
+import zipfile
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+import pyarrow as pa
 
 from bayes.answers.minimums import min_confidence_of
+from bayes.aspects.discovery import find_topics
+from bayes.aspects.judge import Judge
+from bayes.aspects.opinion_rows import OpinionRows
+from bayes.aspects.sampling import draw
 from bayes.classifier import Classifier, load
 from bayes.errors import BayesError, BayesWarning
 from bayes.files import ReadOptions, Source, TableWriter
 from bayes.labelling import Labeller
+from bayes.messages import Message, option
 from bayes.model.labelled.batch import Feed
-from bayes.web.pages import Language
+from bayes.storage.writing import unpacked_size
 from bayes.web.report import make_report
-from bayes.web.report.dates import DateOrder
-from bayes.web.report.periods import Period
-from bayes.web.report.topics import parse_topics
+from bayes.web.report.topics import Topics, parse_topics
+from bayes.web.server import request_limits
 
-MODEL = "model.bayes"
-
-
-class Options(BaseModel):
-    """Named as on the command line. None of them is a path."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    name: str = Field("upload.csv", max_length=255, description="The file's name, to show.")
-    text: list[str] = []
-    label: str | None = None
-    weight: str | None = None
-    sheet: str | None = None
-    encoding: str | None = None
-    map: str | None = None
-    per: Literal["line", "file"] | None = None
-    split: str | None = None
-
-
-class TrainOptions(Options):
-    other: str | None = Field(None, description="The label for a text that fits no class.")
-
-
-class ModelOptions(Options):
-    model: str | None = Field(None, description="A key that /train gave.")
-    min_confidence: list[str] = Field([], description="Such as 0.8, or spam=0.9 for one label.")
-
-
-class PredictOptions(ModelOptions):
-    label_columns: bool = False
-    format: Literal["csv", "xlsx"] = "csv"
-
-
-class ReportOptions(ModelOptions):
-    topics: str | None = Field(None, description="The lines of a topics file.")
-    by: str | None = None
-    date: str | None = None
-    date_order: DateOrder | None = None
-    period: Period | None = None
-    complaint: list[str] = Field([], description="The labels that mean a complaint.")
-    lang: Language | None = None
+MODEL, LESSON = "model.bayes", "lesson.json"
 
 
 @dataclass(frozen=True)
 class Job:
-    """An upload, in a folder that holds all of the job's files and goes when it ends."""
+    """Uploads, in a folder that holds all of the job's files and goes when it ends."""
 
-    upload: Path
+    folder: Path
+    uploads: dict[Path, str]  # with the user's name for each
     options: Any
-    model_name: str | None
+    model_name: str | None = None
 
     @property
     def model(self) -> Path:
-        return self.upload.with_name(MODEL)
+        return self.folder / MODEL
+
+    @property
+    def title(self) -> str:
+        names = list(self.uploads.values())
+        return ", ".join(names[:3]) + ", …" * bool(names[3:])
+
+    @property
+    def reading(self) -> ReadOptions:
+        given = self.options.model_dump(include={field.name for field in fields(ReadOptions)})
+        return replace(ReadOptions(**given), text=tuple(given["text"]))
 
     def classifier(self) -> Classifier:
         model = load(self.model)
@@ -83,34 +60,41 @@ class Job:
         return model
 
     def source(self, labelled: bool | None, **model: Any) -> Source:
-        given = self.options.model_dump(include={field.name for field in fields(ReadOptions)})
-        reading = replace(ReadOptions(**given), text=tuple(given["text"]))
-        return Source([self.upload], reading, labelled=labelled, **model)
+        return Source(list(self.uploads), self.reading, labelled=labelled, **model)
 
-    def shown(self, message: object) -> str:
-        """A message with the user's name for the file, and none of the server's paths."""
-        named = str(message).replace(str(self.upload), self.options.name)
-        return named.replace(str(self.upload.parent), "")
+    def topics(self) -> Topics | None:
+        lines = self.options.topics
+        return parse_topics(lines.splitlines(), option("--topics")) if lines else None
+
+    def write(self, tables: Iterable[pa.Table], stem: str) -> Path:
+        with TableWriter(output := self.folder / f"{stem}.{self.options.format}") as writer:
+            for table in tables:
+                writer.write(table)
+        return output
+
+    def shown(self, said: str) -> str:
+        """A message with the user's names for the files, and none of the server's paths."""
+        longest_first = sorted(self.uploads.items(), key=lambda pair: -len(str(pair[0])))
+        for path, name in [*longest_first, (self.folder, "")]:
+            swap = said.replacing if isinstance(said, Message) else said.replace
+            said = swap(str(path), name)
+        return said
 
     def run(self, work: Callable[["Job"], Any]) -> Any:
         warnings.simplefilter("ignore", BayesWarning)  # they are sent as notes
-        tempfile.tempdir = str(self.upload.parent)
+        tempfile.tempdir = str(self.folder)
         try:
             return work(self)
         except BayesError as error:
-            raise BayesError(self.shown(error)) from None
+            raise BayesError(self.shown(error.args[0])) from None
 
 
-def report(job: Job) -> dict[str, Any]:
-    given, model = job.options, job.classifier()
-    source = job.source(None, classes=model.model_.labels, multi_label=model.multi_label_)
+def report_on(job: Job, source: Source, model: Classifier, name: str | None) -> dict[str, Any]:
+    given = job.options.model_dump(
+        include={"by", "date", "date_order", "period", "complaint", "lang"}
+    )
     made = make_report(
-        source,
-        model,
-        title=given.name,
-        model_name=job.model_name,
-        topics=parse_topics(given.topics.splitlines(), "Topics") if given.topics else None,
-        **given.model_dump(include={"by", "date", "date_order", "period", "complaint", "lang"}),
+        source, model, title=job.title, model_name=name, topics=job.topics(), page=True, **given
     )
     return {
         "html": made.html,
@@ -120,16 +104,41 @@ def report(job: Job) -> dict[str, Any]:
     }
 
 
+def report(job: Job) -> dict[str, Any]:
+    model = job.classifier()
+    source = job.source(None, classes=model.model_.labels, multi_label=model.multi_label_)
+    return report_on(job, source, model, job.model_name)
+
+
 def predict(job: Job) -> Path:
-    source = job.source(labelled=False)
     labeller = Labeller(job.classifier(), label_columns=job.options.label_columns)
-    output = job.upload.with_name(f"labelled.{job.options.format}")
-    labeller.write(source, TableWriter(output))
-    return output
+    return job.write(labeller.tables(job.source(labelled=False).batches()), "labelled")
+
+
+def opinions(job: Job) -> Path:
+    source = job.source(labelled=False)
+    topics = job.topics() or Topics(find_topics(draw(texts for texts, *_ in source.chunks())))
+    rows = OpinionRows(Judge(topics, job.classifier()))
+    return job.write(rows.tables(source.batches()), "opinions")
 
 
 def train(job: Job) -> dict[str, Any]:
     source = job.source(labelled=True)
     model = Classifier(other=job.options.other).fit(Feed(source.chunks()))
     model.save(job.model)
-    return {"info": model.info(), "notes": list(map(job.shown, source.notes + model.notes_))}
+    notes = list(map(job.shown, source.notes + model.notes_))
+    return {"info": model.info(), "columns": source.columns, "notes": notes}
+
+
+def open_model(job: Job) -> dict[str, Any]:
+    """A visitor's file is tried here first, where a failure costs the server nothing."""
+    path, name = next(iter(job.uploads.items()))
+    most, size = request_limits.MODEL_BYTES, 0
+    with suppress(Exception), zipfile.ZipFile(path) as archive:  # `load` names any fault
+        size = unpacked_size(archive)
+    if size > most:
+        raise BayesError(Message("page.large_model", name=name, most=most >> 20))
+    model = load(path)
+    model.explain("warm")
+    path.rename(job.model)
+    return {"info": model.info(), "notes": []}

@@ -2,10 +2,13 @@
 
 from collections.abc import AsyncIterator
 
-from fastapi import HTTPException, Request
+from fastapi import Request
+
+from bayes.web.server.replies import too_large
 
 BODY_BYTES = 32 << 20
 UPLOAD_BYTES = 512 << 20
+MODEL_BYTES = 256 << 20  # of a model file, packed or unpacked
 TEXTS = 100_000
 PROBABILITIES = 5_000_000  # texts × classes
 EXPLAINED_CHARACTERS = 100_000
@@ -18,9 +21,12 @@ async def body_chunks(request: Request, most: int) -> AsyncIterator[bytes]:
         async for chunk in request.stream():
             if (size := size + len(chunk)) > most:
                 break
-            yield chunk
+            if chunk:
+                yield chunk
         else:
             return
-    raise HTTPException(
-        413, f"The body is over the limit of {most >> 20} MB. Split it, or use the command line."
-    )
+    raise too_large(most)
+
+
+async def whole_body(request: Request) -> bytes:
+    return b"".join([part async for part in body_chunks(request, BODY_BYTES)])

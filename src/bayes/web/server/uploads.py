@@ -1,112 +1,74 @@
-"""The routes that take a file, as the request's body."""
+"""The routes that take files, as the request's body."""
 
-import asyncio
-import re
-import tempfile
-from collections.abc import AsyncIterator, Callable, Coroutine
 from pathlib import Path
 from typing import Annotated, Any
 
-import anyio
-import anyio.to_process
-from fastapi import Depends, FastAPI, HTTPException, Query, Request
+from fastapi import FastAPI, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
-from starlette.requests import ClientDisconnect
 
 from bayes.classifier import load
-from bayes.web.server import jobs, request_limits
+from bayes.web.server import jobs, options, request_limits
 from bayes.web.server.api import Strict
 from bayes.web.server.model_cache import ModelCache
-
-_AT_ONCE = 2  # jobs; more wait their turn
-_FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
-_TAKES_FILE: dict[str, Any] = {
-    "openapi_extra": {"requestBody": {"required": True, "content": _FILE}}
-}
-
-
-async def _folder() -> AsyncIterator[Path]:
-    """Removed once the response is sent, or the request has failed."""
-    with tempfile.TemporaryDirectory(prefix="bayes-") as folder:
-        yield Path(folder)
-
-
-Folder = Annotated[Path, Depends(_folder)]
+from bayes.web.server.replies import with_messages
+from bayes.web.server.workers import TAKES_FILE, Folder, Work, Workers, receive
 
 
 class Download(Strict):
     model: str
 
 
-async def _while_connected(request: Request, work: Coroutine[Any, Any, Any]) -> Any:
-    """The work's result. If the client goes first, the work is cancelled."""
-    task = asyncio.create_task(work)
-    gone = asyncio.ensure_future(request.receive())  # after the body, nothing else can come
-    try:
-        await asyncio.wait([task, gone], return_when=asyncio.FIRST_COMPLETED)
-        if not task.done():
-            raise ClientDisconnect
-        return task.result()
-    finally:
-        gone.cancel()
-        task.cancel()
-        await asyncio.wait([task])  # its process must end before its folder goes
+class ModelFile(Strict):
+    name: options.Name = jobs.MODEL
 
 
-def add_uploads(app: FastAPI, models: ModelCache) -> None:
-    turns = anyio.Semaphore(_AT_ONCE)
+def add_uploads(app: FastAPI, models: ModelCache, workers: Workers) -> None:
+    async def use(work: Work, request: Request, given: options.ModelOptions, folder: Path) -> Any:
+        model, name = models.named(given.model)
+        job = jobs.Job(folder, await receive(request, given, folder), given, name)
+        await run_in_threadpool(model.save, job.model)
+        return await workers.run(request, job, work)
 
-    async def in_turn(job: jobs.Job, work: Callable[[jobs.Job], Any]) -> Any:
-        async with turns:
-            try:
-                return await anyio.to_process.run_sync(job.run, work, cancellable=True)
-            except KeyboardInterrupt:  # Ctrl-C reaches the worker too
-                raise asyncio.CancelledError from None
+    async def keep(work: Work, request: Request, job: jobs.Job, name: str) -> dict[str, Any]:
+        result = await workers.run(request, job, work)
+        key = models.add(await run_in_threadpool(load, job.model), name)
+        return {"model": key, **with_messages(result, request)}
 
-    async def run(
-        work: Callable[[jobs.Job], Any], request: Request, options: jobs.Options, folder: Path
-    ) -> Any:
-        if request.headers.get("content-type", "").startswith("multipart/"):
-            raise HTTPException(
-                415, "Send the file itself as the body, as curl --data-binary does."
-            )
-        key = getattr(options, "model", None)
-        model = models[key]
-        suffix = re.search(r"(\.[a-z]{1,8})?(\.gz)?\Z", options.name.lower())
-        upload = folder / f"upload{suffix[0] if suffix else ''}"
-        job = jobs.Job(upload, options, "trained.bayes" if key else models.name)
-        async with await anyio.open_file(upload, "wb") as file:
-            async for chunk in request_limits.body_chunks(request, request_limits.UPLOAD_BYTES):
-                await file.write(chunk)
-        if work is not jobs.train:
-            await run_in_threadpool(model.save, job.model)
-        try:
-            return await _while_connected(request, in_turn(job, work))
-        except asyncio.CancelledError:
-            raise HTTPException(503, "The server is stopping.") from None
-        except (anyio.BrokenWorkerProcess, MemoryError):
-            raise HTTPException(500, "The work was stopped, perhaps for lack of memory.") from None
-
-    @app.post("/report", summary="Report on a file", **_TAKES_FILE)
+    @app.post("/report", summary="Report on a file", **TAKES_FILE)
     async def report(
-        request: Request, options: Annotated[jobs.ReportOptions, Query()], folder: Folder
+        request: Request, given: Annotated[options.ReportOptions, Query()], folder: Folder
     ) -> dict[str, Any]:
-        return await run(jobs.report, request, options, folder)
+        return with_messages(await use(jobs.report, request, given, folder), request)
 
-    @app.post("/predict", summary="Label every row of a file", **_TAKES_FILE)
+    @app.post("/predict", summary="Label every row of a file", **TAKES_FILE)
     async def predict(
-        request: Request, options: Annotated[jobs.PredictOptions, Query()], folder: Folder
+        request: Request, given: Annotated[options.PredictOptions, Query()], folder: Folder
     ) -> FileResponse:
-        output = await run(jobs.predict, request, options, folder)
+        output = await use(jobs.predict, request, given, folder)
         return FileResponse(output, filename=output.name)
 
-    @app.post("/train", summary="Train a model of your own on a labelled file", **_TAKES_FILE)
+    @app.post("/opinions", summary="A row for each text and topic", **TAKES_FILE)
+    async def opinions(
+        request: Request, given: Annotated[options.OpinionOptions, Query()], folder: Folder
+    ) -> FileResponse:
+        output = await use(jobs.opinions, request, given, folder)
+        return FileResponse(output, filename=output.name)
+
+    @app.post("/train", summary="Train a model of your own on a labelled file", **TAKES_FILE)
     async def train(
-        request: Request, options: Annotated[jobs.TrainOptions, Query()], folder: Folder
+        request: Request, given: Annotated[options.TrainOptions, Query()], folder: Folder
     ) -> dict[str, Any]:
-        result = await run(jobs.train, request, options, folder)
-        return {"model": models.add(await run_in_threadpool(load, folder / jobs.MODEL)), **result}
+        job = jobs.Job(folder, await receive(request, given, folder), given)
+        return await keep(jobs.train, request, job, "trained.bayes")
+
+    @app.post("/model", summary="Open a model file", **TAKES_FILE)
+    async def open_model(
+        request: Request, file: Annotated[ModelFile, Query()], folder: Folder
+    ) -> dict[str, Any]:
+        given = options.Upload(name=[file.name], size=[])
+        uploads = await receive(request, given, folder, request_limits.MODEL_BYTES)
+        return await keep(jobs.open_model, request, jobs.Job(folder, uploads, given), file.name)
 
     @app.get("/model", summary="Download a model that /train made")
     def download(wanted: Annotated[Download, Query()], folder: Folder) -> FileResponse:
