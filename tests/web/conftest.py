@@ -1,16 +1,20 @@
 import os
 import random
+import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 import bayes
 from bayes.cli import run
 from bayes.web.server import create_app
 
+expect.set_options(timeout=60_000)  # the first upload may wait for the kernels to compile
 QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -65,6 +69,61 @@ def browser():
         (pytest.fail if "CI" in os.environ else pytest.skip)("Chromium is not installed.")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+class Server:
+    """A real `bayes serve`, which can be stopped, and started again at the same address."""
+
+    def __init__(self, model):
+        self._command, self._port = [sys.executable, "-m", "bayes", "serve", "-m", model], "0"
+        self.start()
+
+    def start(self, *options):
+        self._job = subprocess.Popen(
+            [*self._command, "--port", self._port, *options],
+            stderr=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
+        )  # fmt: skip
+        line = next(line for line in self._job.stderr if "http" in line)
+        self.address, self._port = re.search(r"http\S+:(\d+)/", line).group(0, 1)
+
+    def stop(self):
+        self._job.terminate()
+        said = "".join(self._job.communicate(timeout=20))
+        assert [line for line in said.splitlines() if "compiling" not in line] == []
+
+
+@pytest.fixture(scope="session")
+def server(phones_file):
+    yield (server := Server(phones_file))
+    server.stop()
+
+
+@pytest.fixture
+def own_server(phones_file):
+    yield (server := Server(phones_file))
+    server.stop()
+
+
+@pytest.fixture
+def language():
+    return "en"
+
+
+@pytest.fixture
+def page(browser, language):
+    """At a phone's width. It must load nothing from elsewhere, run no user's text, and fit."""
+    size, locale = {"width": 360, "height": 740}, {"en": "en-GB", "zh": "zh-CN"}[language]
+    with browser.new_context(viewport=size, locale=locale) as context:
+        faults, urls = [], []
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        context.on("request", lambda request: urls.append(request.url))
+        yield (page := context.new_page())
+        assert not faults
+        assert all(re.match(r"(blob:)?http://127\.0\.0\.1:|file:.*\.html$", url) for url in urls)
+        for frame in page.frames:
+            assert frame.evaluate("document.documentElement.scrollWidth <= innerWidth")
+            assert not frame.locator("img").count()
 
 
 @pytest.fixture(scope="session")

@@ -1,107 +1,11 @@
-"""The page and the report in Chromium, against a real `bayes serve`."""
+"""The report in Chromium."""
 
-import re
-import subprocess
-import sys
-
-import openpyxl
 import pytest
 from playwright.sync_api import expect
 
 import bayes
 
 MARKUP = "<img src=x onerror=alert(1)>"
-expect.set_options(timeout=60_000)  # the first upload may wait for the kernels to compile
-
-
-@pytest.fixture(scope="module")
-def address(browser, phones_file):
-    command = [sys.executable, "-m", "bayes", "serve", "-m", phones_file, "--port", "0"]
-    with subprocess.Popen(
-        command, stderr=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as job:
-        try:
-            yield re.search(r"http\S+", next(line for line in job.stderr if "http" in line))[0]
-        finally:
-            job.terminate()
-        assert "".join(job.communicate(timeout=20)).count("\n") <= 1  # nothing but a compile note
-
-
-@pytest.fixture
-def page(browser):
-    """At a phone's width. It must load nothing from elsewhere, run no user's text, and fit."""
-    with browser.new_context(viewport={"width": 360, "height": 740}, locale="en-GB") as context:
-        page, faults, urls = context.new_page(), [], []
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda request: urls.append(request.url))
-        yield page
-        assert not faults
-        assert all(re.match(r"(blob:)?http://127\.0\.0\.1:|file:.*\.html$", url) for url in urls)
-        for frame in page.frames:
-            assert frame.evaluate("document.documentElement.scrollWidth <= innerWidth")
-            assert not frame.locator("img").count()
-
-
-def download(page, control):
-    with page.expect_download() as started:
-        control.press("Enter")
-    return started.value
-
-
-def test_typing_shows_the_answer_by_keyboard(page, address):
-    page.goto(address)
-    for _ in range(3):
-        page.keyboard.press("Tab")
-    page.keyboard.insert_text("😀电池太差了，很失望")
-    expect(page.locator("#verdict")).to_have_text("negative")
-    expect(page.locator("#marks")).to_have_text("😀电池太差了，很失望")
-    expect(page.locator("#marks mark").first).to_have_css("border-bottom-width", "2px")
-    page.get_by_role("link", name="中文").press("Enter")
-    page.get_by_label("试一句话").fill("qqq")
-    expect(page.locator("#verdict")).to_have_text("未判定没有模型认识的词")
-    page.get_by_label("试一句话").fill(MARKUP)
-    expect(page.locator("#marks")).to_have_text(MARKUP)
-
-
-def test_a_dropped_file_gives_a_report_and_labels(page, address, examples, tmp_path):
-    page.goto(address)
-    drop = """text => { const dropped = new DataTransfer();
-        dropped.items.add(new File([text], "评论.csv")); return dropped }"""
-    files = page.evaluate_handle(drop, (examples / "phones-new.csv").read_text("utf-8"))
-    page.dispatch_event("#analyse .drop", "drop", {"dataTransfer": files})
-    report = page.frame_locator("iframe")
-    expect(report.locator("h1")).to_have_text("评论.csv")
-    labelled = download(page, page.locator("#get-labelled"))
-    assert labelled.suggested_filename == "评论.labelled.csv"
-    assert labelled.path().read_text("utf-8-sig").startswith("订单号,日期,型号,评论,predicted,")
-    download(page, report.get_by_text("Download for Excel")).save_as(tmp_path / "topics.xlsx")
-    assert openpyxl.load_workbook(tmp_path / "topics.xlsx").active["A1"].value == "Topic"
-
-    page.locator("#analyse summary").press("Enter")
-    page.locator("[name=by]").fill("颜色")
-    page.keyboard.press("Enter")
-    expect(page.locator("#analyse .status")).to_contain_text("'颜色' is not one of")
-    page.locator("[name=by]").fill("型号")
-    page.keyboard.press("Enter")
-    expect(report.locator("#groups")).to_contain_text("青春版")
-
-
-def test_train_try_and_download(page, address):
-    page.goto(address)
-    rows = "".join(f"meow c{n} d{n} e{n},{MARKUP}\nwoof f{n} g{n} h{n},dog\n" for n in range(40))
-    file = {
-        "name": f"{MARKUP}.csv",
-        "mimeType": "text/csv",
-        "buffer": f"text,label\n{rows}".encode(),
-    }
-    page.locator("#train [type=file]").set_input_files(file)
-    expect(page.locator("#accuracy")).to_contain_text("100.0%")
-    page.locator("#try-model").press("Enter")
-    page.keyboard.insert_text("meow")
-    expect(page.locator("#verdict")).to_have_text(MARKUP)
-    model = bayes.load(download(page, page.locator("#get-model")).path())
-    assert model.classify("woof").label == "dog"
 
 
 def test_the_report_draws_and_keeps_users_text_inert(page, report, tmp_path):
@@ -150,20 +54,3 @@ def test_no_table_is_cut_off_on_a_phone_or_on_paper(page, report, tmp_path, peri
         page.set_viewport_size({"width": width, "height": 740})
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert page.evaluate(f"{cut}.map(cell => cell.textContent)") == []
-
-
-def test_several_labels_and_the_evidence_for_each(page, address, tagged):
-    page.goto(address)
-    rows = "".join(f"{text},{'|'.join(labels) or '[]'}\n" for text, labels in tagged)
-    file = {"name": "tags.csv", "mimeType": "text/csv", "buffer": f"text,labels\n{rows}".encode()}
-    page.locator("#train [type=file]").set_input_files(file)
-    expect(page.locator("#accuracy")).to_contain_text("1.000Estimated micro F1")
-    page.locator("#text").fill("a lamp")
-    expect(page.locator("#verdict")).to_have_text("No label applies")
-    page.locator("#text").fill("costly and the parcel is late")
-    expect(page.locator("#verdict .tag")).to_have_count(2)
-    for label, sign in ("price", "costly"), ("delivery", "parcel"):
-        page.get_by_role("button", name=label, exact=True).press("Enter")
-        expect(page.locator("#explained")).to_have_text(f"Evidence for {label}")
-        expect(page.locator("#marks .level2").first).to_contain_text(sign)
-        expect(page.locator("#ranking [aria-pressed=true]")).to_be_focused()
