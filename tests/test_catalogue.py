@@ -20,7 +20,6 @@ PARTS = sorted({path.stem for path in HOME.glob("messages/*/*.toml")})
 TREES = {
     path.relative_to(HOME).as_posix(): ast.parse(path.read_bytes()) for path in HOME.rglob("*.py")
 }
-_NOT_YET = "web/server/"
 
 _CODE = re.compile(rf"({'|'.join(PARTS)})\.(?!(html|css|js|bayes)$)[\w.]*\w")
 _WORDS = re.compile(r"[A-Za-z]{2,} [A-Za-z]{2,}")
@@ -153,7 +152,7 @@ def test_no_error_or_note_is_a_plain_string():
         if any(_WORDS.search(text) for x in call.args + call.keywords for text in strings(x))
         or any(isinstance(x, ast.Name) and x.id.isupper() for x in call.args)  # a constant
     ]
-    assert [place for place in plain if not place.startswith(_NOT_YET)] == []
+    assert plain == []
 
 
 def test_english_alone_is_for_python_programmers():

@@ -29,7 +29,7 @@ _COLUMNS = {
     "note": "page.worksheet.note",
 }
 _BY_USER, _BY_MODEL = "page.worksheet.by_user", "page.worksheet.by_model"
-NONE = "page.worksheet.none"
+NO_CATEGORY = "page.worksheet.none"
 _GUARD = re.compile(r"^'(?=\s*[=+\-@])")  # which keeps a CSV cell from running as a formula
 
 Row = tuple[str, list[str] | None, margin.Cell]  # a text, the user's labels, and its margin
@@ -103,7 +103,7 @@ class Worksheet:
     def lesson(self, none: str) -> Lesson | None:
         """What the file holds: a worksheet's answers, or those of the label column, if named."""
         categories, none, _ = self._heading or margin.Heading([], none, [])
-        listed, nones = len(categories), [none, *_wordings(NONE)]
+        listed, nones = len(categories), [none, *_wordings(NO_CATEGORY)]
         if self._options.label:
             given = self._labelled_rows()
         else:
