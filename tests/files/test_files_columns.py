@@ -107,3 +107,11 @@ def test_a_title_is_a_rival_only_to_a_name_on_less_wording(make):
     assert bayes.read(path).texts == THANKS
     with pytest.raises(bayes.BayesError, match="--text"):
         bayes.read(make("b.csv", table("Title,Content", SAID, ["Video", "Blog"] * 9)))
+
+
+def test_a_few_repeated_words_are_no_text(make):
+    path = make(
+        "a.csv", table("id,Price,Model", map(str, range(18)), "59" * 9, ["Lite", "Pro"] * 9)
+    )
+    with pytest.raises(bayes.BayesError, match="--text"):
+        bayes.read(path)

@@ -130,6 +130,7 @@ def test_zips_of_anything(make):
         check(make("a.zip", zipped(rng, list(SAMPLES))))
 
 
+@pytest.mark.filterwarnings("ignore::bayes.errors.BayesWarning")
 def test_topics(make):
     rng, read_well = random.Random(0), 0
     for _ in range(ROUNDS):

@@ -114,6 +114,7 @@ def test_standard_input_can_be_read_twice(monkeypatch):
         ("cp1252", "The café’s crème brûlée is “great”"),
     ],
 )
+@pytest.mark.filterwarnings("ignore::bayes.errors.BayesWarning")
 def test_encodings(make, small_batches, encoding, text):
     assert (
         read(make("a.csv", "label,text\r\n" + f"a,{text}\r\n" * 99, encoding)).texts == [text] * 99

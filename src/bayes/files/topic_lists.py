@@ -18,6 +18,10 @@ TopicWords: TypeAlias = dict[str, list[str]]
 
 MOST_TOPICS, LONGEST_WORD = 4096, 200
 _SENTENCE, _FEWEST_TEXTS = 24, 10  # bytes past which a word is rather a text, and lines
+_BULLET = re.compile(r"^(?:[-*•]\s+|\d+[.、)）]\s*(?=\D))")
+_HEADER = re.compile(
+    r"(?i)(topics?|name|category|label|话题|主题|名称|类别)\W+((key)?words|关键[词字])"
+)
 _EDGES = ' \t\u3000\xa0"“”'
 
 
@@ -53,7 +57,7 @@ def _gather(
 
 def _from_line(line: str, where: str) -> tuple[str, list[str]]:
     *named, rest = re.split("[=＝]" if re.search("[=＝]", line) else "[:：]", line, maxsplit=1)
-    if re.search("[=＝]", rest):
+    if re.search("[=＝]", rest) or re.match(r'\{|\[\s*("|$)', line):  # or JSON
         raise _refusal(where, Message("files.topic_bad", topic=line))
     words = _split(rest)
     return (named or words or [""])[0].strip(_EDGES), words
@@ -69,8 +73,8 @@ def _from_item(name: object, words: object) -> tuple[str, list[str]]:
 
 def parse_topics(lines: Iterable[str], where: str, most: int = MOST_TOPICS) -> TopicWords:
     """Lines of `NAME=WORD,WORD`. Without a name, the first word is the name."""
-    lines = (line.strip(_EDGES + ",;") for line in lines)
-    lines = [line for line in lines if line and not line.startswith("#")]
+    lines = (_BULLET.sub("", line.strip(_EDGES + ",;")) for line in lines)
+    lines = [x for x in lines if x and not x.startswith("#") and not _HEADER.fullmatch(x)]
     topics = [_from_line(line, where) for line in lines]
     texts = votes.most(
         not re.search("[=＝]", line) and any(len(word.encode()) > _SENTENCE for word in words)

@@ -65,11 +65,8 @@ def choose_columns(part: Part, options: ReadOptions, classes: Collection[object]
     words = {n: free[n] for n in free if n in lists and examples.get(n, "").startswith('["')}
     text = text or list(part.text) or _text(_without(free, lists), words)
     if len(text) != 1 and not options.text:
-        code = (
-            "files.ask_text_among"
-            if part.named and 1 < len(text) < len(shapes)
-            else "files.ask_text"
-        )
+        among = part.named and any(shapes[name].sentences for name in text)
+        code = "files.ask_text_among" if among else "files.ask_text"
         ask = Question("--text", {keys[name]: samples[name] for name in [*text, *shapes]})
         raise part.file.error(Message(code, rivals=listing(text), columns=shown, ask=ask))
 
@@ -154,7 +151,9 @@ def _text(shapes: Shapes, word_lists: Shapes) -> list[str]:
     if hinted := [name for name in _by_name(TEXT_NAMES, own) if weights[name]]:
         found = hinted + rivals + [name for name in sentences if weights[name] == most]
     else:  # beside only names and titles, a reply may be the text after all
-        found = wordiest + (rivals or [name for name in replies if shapes[name].wordiness])
+        # Among many columns, a few repeated words are rather a model's name or a colour.
+        found = [x for x in wordiest if not (len(own) > 2 and own[x].few and own[x].short)]
+        found += rivals or [name for name in replies if shapes[name].wordiness]
     return list(dict.fromkeys(found)) or list(own)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bayes.errors import BayesError
+from bayes.errors import BayesError, warn
 from bayes.files import limits
 from bayes.files.arrays import cut
 from bayes.files.detect.encoding import guess_encoding
@@ -26,7 +26,9 @@ def read_lines(path: PathLike, encoding: str | None = None) -> list[str]:
     """The lines of a small text file, without outer spaces or blank lines."""
     file = open_input(Path(path).expanduser())
     file.encoding = encoding
-    found = (line.strip() for _, chunk in chunks(file) for line in lines(chunk).to_pylist())
+    found = [line.strip() for _, chunk in chunks(file) for line in lines(chunk).to_pylist()]
+    for note in file.notes.values():
+        warn(note)
     return [line for line in found if line]
 
 

@@ -76,7 +76,9 @@ def _open(file: Input, options: ReadOptions, need_labels: bool, alone: bool) -> 
         from bayes.files.readers.html_tables import open_html
 
         return open_html(file, options)
-    if (markup and _CLOSED.search(text)) or (first and file.suffix.startswith((".htm", ".xml"))):
+    if (markup and _CLOSED.search(text)) or (
+        first and file.suffix.startswith((".htm", ".xls", ".xml"))
+    ):
         raise file.error(Message("files.is_xml"))
     if is_json(text, file.suffix):
         return open_json(file, text, options, alone)
