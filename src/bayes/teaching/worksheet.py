@@ -29,7 +29,6 @@ _COLUMNS = {
     "note": "page.worksheet.note",
 }
 _BY_USER, _BY_MODEL = "page.worksheet.by_user", "page.worksheet.by_model"
-NO_CATEGORY = "page.worksheet.none"
 _GUARD = re.compile(r"^'(?=\s*[=+\-@])")  # which keeps a CSV cell from running as a formula
 
 Row = tuple[str, list[str] | None, margin.Cell]  # a text, the user's labels, and its margin
@@ -103,7 +102,7 @@ class Worksheet:
     def lesson(self, none: str) -> Lesson | None:
         """What the file holds: a worksheet's answers, or those of the label column, if named."""
         categories, none, _ = self._heading or margin.Heading([], none, [])
-        listed, nones = len(categories), [none, *_wordings(NO_CATEGORY)]
+        listed, nones = len(categories), [none, *_wordings("page.worksheet.none")]
         if self._options.label:
             given = self._labelled_rows()
         else:

@@ -13,6 +13,7 @@ from starlette.requests import ClientDisconnect
 from bayes import __version__
 from bayes.classifier import Classifier
 from bayes.errors import BayesError
+from bayes.kernels import jit
 from bayes.messages import Language, Message
 from bayes.teaching.dealing import POOL, POOL_CHARACTERS
 from bayes.teaching.lesson import MOST_CATEGORIES
@@ -50,6 +51,7 @@ def create_app(
     """An ASGI application for `model`, which is to listen on `host`. `name` is for the page."""
     if not token and not is_loopback(host):
         raise BayesError(Message("page.needs_token", host=host))
+    jit.stop_interpreting()
     model.explain("warm")  # loads the kernels before the first request
     # FastAPI's documentation pages load their scripts from the network.
     app = FastAPI(title="bayes", version=__version__, docs_url=None, redoc_url=None)

@@ -17,7 +17,7 @@ from bayes.teaching.asking import next_turns
 from bayes.teaching.dealing import POOL, deal
 from bayes.teaching.lesson import Lesson
 from bayes.teaching.pupil import Pupil
-from bayes.teaching.worksheet import NO_CATEGORY, Worksheet
+from bayes.teaching.worksheet import Worksheet
 from bayes.web.marks import colours
 from bayes.web.server import request_limits
 from bayes.web.server.api import Strict, parse
@@ -45,7 +45,7 @@ class TextsOptions(Options):
 
 def _texts(job: Job) -> dict[str, Any]:
     sheet = Worksheet(list(job.uploads), job.reading)
-    none = say(Message(NO_CATEGORY), job.options.lang)
+    none = say(Message("page.worksheet.none"), job.options.lang)
     texts, lesson = sheet.texts(), sheet.lesson(none)
     return deal(texts)._asdict() | {
         "rows": len(texts),
