@@ -1,12 +1,17 @@
-"""Labelling on the page, simulated: a corpus's own labels give the answers."""
+"""Labelling on the page: a simulation in which a corpus's labels answer, and the waits."""
 
+import shutil
+import tempfile
+import time
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
-from common import header, load, main, row
+from common import BAYES, duration, header, load, main, row
+from web import server, write_reviews
 
 from bayes.teaching.asking import next_turns
-from bayes.teaching.dealing import POOL, deal
+from bayes.teaching.dealing import DRAWN, POOL, deal
 from bayes.teaching.lesson import Answer, Category, Check, Lesson
 from bayes.teaching.marking import accuracy, levelled_off
 from bayes.teaching.pupil import Pupil
@@ -14,6 +19,7 @@ from bayes.teaching.pupil import Pupil
 CORPORA = "news-titles", "takeaway", "banking77"
 STOPS, RUNS = (50, 150, 500), 10
 BEHIND = 5  # answers between two fits; the page fits again after each, unless the user is faster
+QUIET = ["--disable-background-networking", "--disable-component-update", "--no-first-run"]
 
 
 def lessons(start, dealt, truth, seed, stops=STOPS):
@@ -24,7 +30,8 @@ def lessons(start, dealt, truth, seed, stops=STOPS):
             done = {answer.text for answer in lesson.answers}
             drawn, others = ([text for text in each if text not in done] for each in dealt[:2])
             pool = [others[at] for at in chance.permutation(len(others))[:POOL]]
-            turns = next_turns(Pupil(lesson), drawn[:BEHIND], pool, BEHIND)
+            due = (len(done) + BEHIND) // DRAWN - len(done) // DRAWN
+            turns = next_turns(Pupil(lesson), drawn[:due], pool, BEHIND - due)
             checks = [
                 Check(
                     turn.text, turn.guess.labels, turn.guess.confidence, len(done), truth[turn.text]
@@ -84,5 +91,57 @@ def simulation(folder):
     row("**Mean**", "", ours, blind, shown, f"{covered:.0%}", "")
 
 
+_CLOCK = """() => {
+    window.waits = [];
+    addEventListener("keydown", ({ timeStamp }) => requestAnimationFrame(() =>
+        setTimeout(() => waits.push(performance.now() - timeStamp))), true) }"""
+
+
+def waiting(folder):
+    """From a key press to the next text on screen, in Chromium, on a file of 100,000 rows."""
+    from playwright.sync_api import sync_playwright
+
+    header(
+        *("Corpus", "Reading the file", "Next text, median", "Next text, worst"),
+        *("The model's update, median", "Texts without a suggestion"),
+    )
+    with (
+        server([*BAYES, "serve", "--port", "0"]) as port,
+        sync_playwright() as playwright,
+        tempfile.TemporaryDirectory() as scratch,
+    ):
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
+        for name in CORPORA:
+            texts, labels = load(folder, name, "train")
+            write_reviews(path := Path(scratch, "texts.csv"), texts, 100_000)
+            page = browser.new_page(locale="en-GB")
+            page.goto(f"http://127.0.0.1:{port}/")
+            row(name, *_answer_on(page, path, sorted(set(labels))))
+            page.close()
+
+
+def _answer_on(page, path, names):
+    """Accepts each suggestion, five a second."""
+    start = time.perf_counter()
+    page.set_input_files("#label .drop input", path)
+    page.wait_for_selector("#new-category input:focus")
+    reading, updates, unsuggested = time.perf_counter() - start, [], 0
+    for name in names:
+        page.keyboard.insert_text(name)
+        page.keyboard.press("Enter")
+    page.click("#start")
+    page.wait_for_selector(".picker", timeout=120_000)
+    page.evaluate(_CLOCK)
+    page.on("requestfinished", lambda request: updates.append(request.timing["responseEnd"]))
+    for _ in range(STOPS[-1]):
+        suggested = page.is_enabled(".picker .main")
+        unsuggested += not suggested
+        page.keyboard.press("Enter" if suggested else "1")
+        page.wait_for_timeout(200)
+    waits = page.evaluate("waits")
+    seconds = reading, *(ms / 1000 for ms in (np.median(waits), max(waits), np.median(updates)))
+    return *map(duration, seconds), unsuggested
+
+
 if __name__ == "__main__":
-    main(simulation)
+    main(simulation, waiting)

@@ -101,14 +101,11 @@ def test_a_lesson_refuses_names_that_are_the_same_and_unknown_categories():
         Lesson(CATEGORIES, answers=[Answer("a", [-1])])
 
 
-def test_every_fourth_text_is_the_next_random_one():
-    truth = texts_of([[n % 3] for n in range(120)])
-    dealt, lesson, asked = deal(truth), lesson_of(truth, answers=[]), []
-    for count in 3, 6, 7:
-        drawn, pool = ([t for t in each if t not in asked] for each in dealt[:2])
-        asked += [turn.text for turn in next_turns(Pupil(lesson), drawn, pool, count)]
-        lesson = replace(lesson, answers=[Answer(text, truth[text]) for text in asked])
-    assert asked[3::4] == dealt.drawn[:4] and len(set(asked) & set(dealt.others)) == 12
+def test_random_texts_keep_their_order_and_close_calls_come_first():
+    pupil = Pupil(lesson_of(texts_of([[n % 3] for n in range(60)])))
+    drawn, pool = ["parcel", "cheap charger"], ["courier shipping", "cheap parcel", "charging"]
+    turns = [(turn.text, turn.drawn) for turn in next_turns(pupil, drawn, pool, 1)]
+    assert turns == [("parcel", True), ("cheap charger", True), ("cheap parcel", False)]
 
 
 def test_a_rare_category_is_asked_about_more_than_its_share():
@@ -211,6 +208,14 @@ def test_a_file_that_was_edited_still_gives_its_answers(sheet, tmp_path):
     answers = {answer.text: found.named(answer.labels) for answer in found.answers}
     assert answers.pop(rows[40][2]) == ["Brand new"]
     assert answers == {answer.text: lesson.named(answer.labels) for answer in lesson.answers}
+
+
+def test_columns_that_only_look_like_ours_are_kept(tmp_path):
+    header = "text,category,labelled_by,confidence"
+    (path := tmp_path / "a.csv").write_text(f"{header}\nlate parcel,a,team 1,high\n")
+    sheet = Worksheet([path], ReadOptions())
+    assert sheet.lesson("none") is None
+    assert header + "," in written(sheet, Lesson(CATEGORIES), tmp_path / "b.csv").read_text("utf-8")
 
 
 def test_a_label_column_gives_answers_only_if_it_is_named(tmp_path):

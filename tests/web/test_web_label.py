@@ -118,6 +118,7 @@ def test_from_an_export_to_a_labelled_file_a_report_and_a_model(page, server, tm
     expect(page.locator("#verdict")).to_have_text(MARKUP)
 
     before = lesson(page)
+    assert [check["text"] for check in before["checks"]] == deal(TRUTH).drawn[:16]
     press(page, "#delete-project")
     press(page, "#confirm [value=yes]")
     expect(page.locator("#workspace")).to_be_hidden()

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayes.teaching.dealing import DRAWN
 from bayes.teaching.pupil import Guess, Pupil
 
 _LIKELY = 9  # one for each digit key
@@ -42,16 +41,11 @@ def _most_telling(pupil: Pupil, pool: Sequence[str], count: int) -> list[str]:
 
 
 def next_turns(pupil: Pupil, drawn: Sequence[str], pool: Sequence[str], count: int) -> list[Turn]:
-    """The `drawn` texts in their order, spread evenly among the best of the `pool`."""
-    streams = {True: list(drawn), False: _most_telling(pupil, pool, count)}
-    lesson = pupil.lesson
-    turn = len({each.text for each in lesson.answers} | {each.text for each in lesson.checks})
-    order: list[tuple[str, bool]] = []
-    while len(order) < count and any(streams.values()):
-        due = (turn + len(order) + 1) % DRAWN == 0
-        at_random = bool(streams[True]) and (due or not streams[False])
-        order.append((streams[at_random].pop(0), at_random))
-    texts = [text for text, _ in order]
+    """The `drawn` texts in their order, and then the best `count` of the `pool`.
+
+    The caller asks about one that was drawn at every `DRAWN`th turn.
+    """
+    texts = [*drawn, *_most_telling(pupil, pool, count)]
     likely = np.argsort(-pupil.chances(texts)[:, :-1], kind="stable")[:, :_LIKELY].tolist()
-    rows = zip(order, pupil.guesses(texts), likely, strict=True)
-    return [Turn(*each, guess, ranked) for each, guess, ranked in rows]
+    rows = enumerate(zip(texts, pupil.guesses(texts), likely, strict=True))
+    return [Turn(text, at < len(drawn), guess, ranked) for at, (text, guess, ranked) in rows]

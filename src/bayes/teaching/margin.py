@@ -77,5 +77,9 @@ def check_of(cell: Cell, text: str, categories: int) -> Check | None:
 
     match cell.get("check"):
         case [guess, float(sure) | int(sure), int(learned), answer] if fits(guess) and fits(answer):
-            return Check(text, guess, sure, learned, answer) if 0 <= sure <= 1 else None
+            return (
+                Check(text, guess, sure, learned, answer)
+                if 0 <= sure <= 1 and 0 <= learned < 1e9
+                else None
+            )
     return None

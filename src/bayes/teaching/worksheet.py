@@ -48,7 +48,10 @@ def _own_columns(columns: list[str]) -> dict[str, str]:
         for role in names
         if re.sub(r"_\d+$", "", column) in names[role]
     }
-    return found if {"category", "labelled_by", "confidence"} <= set(found) else {}
+    if not {"category", "labelled_by"} <= set(found):
+        return {}
+    ours = columns[columns.index(found["category"]) :]
+    return {role: column for role, column in found.items() if column in ours}
 
 
 def _cells(table: pa.Table, column: str | None) -> list[Any]:
@@ -140,6 +143,8 @@ class Worksheet:
         noted = arrays.strings(list(kept))
         notes = arrays.strings([margin.write(cell) for cell in kept.values()])
         heading = margin.heading_cell(lesson, self.source.text_columns)
+        # Without a margin, the columns may be the user's own under the same names.
+        earlier = list(self._own.values()) if "margin" in self._own else []
         for batch in self.source.batches():
             said = labeller.columns(batch.texts)
             own = names.take(places_among(batch.texts, answered))
@@ -161,4 +166,4 @@ class Worksheet:
                 words["note"]: arrays.nullify(arrays.strings(why), mine),
                 margin.COLUMN: arrays.strings(cells),
             }
-            yield with_columns(batch.table.drop_columns(list(self._own.values())), columns)
+            yield with_columns(batch.table.drop_columns(earlier), columns)

@@ -15,7 +15,7 @@ from bayes.classifier import Classifier
 from bayes.errors import BayesError
 from bayes.kernels import jit
 from bayes.messages import Language, Message
-from bayes.teaching.dealing import POOL, POOL_CHARACTERS
+from bayes.teaching.dealing import DRAWN, POOL, POOL_CHARACTERS
 from bayes.teaching.lesson import MOST_CATEGORIES
 from bayes.web.pages import HOME, Wording, render
 from bayes.web.server import request_limits
@@ -76,6 +76,7 @@ def create_app(
             "files": MOST_FILES,
             "categories": MOST_CATEGORIES,
             "queue": QUEUE,
+            "drawnEvery": DRAWN,
             "pool": POOL,
             "poolCharacters": POOL_CHARACTERS,
         }

@@ -80,6 +80,9 @@ export class Status {
 
   // Makes a button save what `get` gives: a name and a Blob. One file is made at a time.
   downloads(control, get) {
-    control.onclick = () => this.busy || this.run(say("preparing"), get, (file) => download(...file));
+    control.onclick = () => {
+      if (!this.busy) this.run(say("preparing"), get, (file) => download(...file));
+      this.#box.scrollIntoView({ block: "nearest" });
+    };
   }
 }

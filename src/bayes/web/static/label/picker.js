@@ -42,11 +42,11 @@ export class Picker {
   }
 
   get #ticked() { return this.#items.filter(({ box }) => box.checked).map(({ id }) => id); }
+  get #wanted() { return this.#search.value.trim().toLowerCase(); }
   get #shown() { return this.#items.filter(({ node }) => !node.hidden); }
 
   #draw() {
-    const wanted = this.#search.value.trim().toLowerCase();
-    for (const { node, name } of this.#items) node.hidden = !name.toLowerCase().includes(wanted);
+    for (const { node, name } of this.#items) node.hidden = !name.toLowerCase().includes(this.#wanted);
     this.#shown.forEach((item, at) => { item.key.textContent = at < KEYS ? at + 1 : ""; });
     const ticked = this.#ticked;
     const labels = this.#project.named(ticked.length ? ticked : this.#guess);
@@ -68,7 +68,8 @@ export class Picker {
   // Returns whether the key was one of its own. Digits go by their place, whatever Shift types.
   key({ key, code, shiftKey, target }) {
     if (target === this.#search) {
-      const first = key === "Enter" && this.#shown[0];
+      const exact = this.#items.find(({ name }) => name.toLowerCase() === this.#wanted);
+      const first = key === "Enter" && (exact ?? this.#shown[0]);
       if (!first) return false;
       if (!this.#search.value) this.#confirm();
       else this.#press(first, shiftKey);

@@ -39,7 +39,9 @@ export class Suggestions extends EventTarget {
       if (!this.facts && !this.error) return undefined;
       const free = (text) => !answers.has(text);
       const plain = () => others.find(free) ?? drawn.find(free);
-      const turn = this.#turns.find(({ text }) => free(text)) ?? { text: plain() };
+      const due = (answers.size + 1) % settings.limits.drawnEvery === 0;
+      const queued = this.#turns.filter(({ text }) => free(text));
+      const turn = queued.find((each) => each.drawn === due) ?? queued[0] ?? { text: plain() };
       this.#current = turn.text ? turn : null;
     }
     return this.#current;

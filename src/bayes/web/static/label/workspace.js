@@ -33,6 +33,11 @@ function changed() {
   if (project.history.started) suggestions.renew();
 }
 
+// Once the work goes on, what was said of this or another file has been read.
+function tidy() {
+  if (project.history.started && !zone.status.busy) zone.hold(project.files, project.options, project.columns);
+}
+
 function switchTo(name) {
   views[view]?.leave?.();
   view = name;
@@ -68,7 +73,7 @@ async function drawList() {
 }
 
 function open(next) {
-  project?.removeEventListener("change", changed);
+  for (const listener of [changed, tidy]) project?.removeEventListener("change", listener);
   suggestions?.stop();
   project = next;
   remember("project", project?.id ?? "");
@@ -81,6 +86,7 @@ function open(next) {
     progress.draw(project, suggestions);
   });
   project.addEventListener("change", changed);
+  project.addEventListener("change", tidy);
   switchTo(project.history.started ? "ask" : "categories");
   changed();
 }
@@ -124,7 +130,6 @@ $("#start").onclick = () => {
   if (!categories.ready()) return;
   project.add({ kind: "start" });
   navigator.storage?.persist?.().catch(() => {}); // or a browser may clear it to make room
-  zone.hold(project.files, project.options, project.columns);
   switchTo("ask");
   enter();
 };
@@ -147,7 +152,7 @@ document.addEventListener("keydown", (event) => {
   if (!project?.history.started || !here || event.isComposing || event.altKey || event.repeat) return;
   const typing = target.matches("input:not([type=checkbox]), select, textarea");
   const held = event.ctrlKey || event.metaKey;
-  if (!typing && key.toLowerCase() === (held ? "z" : "u")) undo();
+  if (!typing && view !== "results" && key.toLowerCase() === (held ? "z" : "u")) undo();
   else if (held || !views[view].onKey?.(event, typing)) return;
   event.preventDefault();
 });
