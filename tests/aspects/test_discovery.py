@@ -45,6 +45,16 @@ def test_no_emoticons_names_or_fillers():
     assert find_topics(many("We loved the Hilton, and it is the thing.")) == {}
 
 
+def test_fillers_and_quoted_posts_give_no_topic():
+    unsaid = [
+        "评价方未及时做出评价，系统默认好评！",
+        "转发//@某店:价格便宜",
+        "ok RT @shop: cheap price",
+    ]
+    assert find_topics([*unsaid, "快递太慢", "还行", "可以"]) == {"配送": ["快递"]}
+    assert find_topics(unsaid[:1]) == {}
+
+
 def test_saved_topics_give_the_same_opinions(phones):
     texts = phones[0]
     found = find_topics(draw([texts]))

@@ -73,6 +73,7 @@ def clauses(text):
         "味道 不错 送 得 太 慢",
         "不但好吃而且不过敏",
         "有点贵。|但是，好吃",
+        "好吃|不过分量少",
         "Good food\n|bad service<br />|no parking",
         "Good, |but slow. |Never again",
         "Tasty - |though small",

@@ -85,10 +85,12 @@ def test_noise_gives_no_claims(make):
     assert "the gap between battery and parcel could be chance" in words(make(close))
 
 
-def test_blank_and_filler_rows_change_no_share(report, examples, tmp_path):
-    bayes.sentiment_model().save(model := tmp_path / "ready.bayes")
+@pytest.mark.parametrize("own", [False, True])
+def test_blank_and_filler_rows_change_no_share(report, examples, phones, tmp_path, own):
+    made = phones if own else bayes.sentiment_model()
+    made.save(model := tmp_path / "model.bayes")
     data = (examples / "phones-new.csv").read_text("utf-8")
-    more = "1,2026-02-03,青春版,\n2,2026-03-03,青春版,此用户没有填写评价。\n" * 20
+    more = "1,2026-02-03,青春版,\n2,2026-03-03,青春版,此用户没有填写评价。系统默认好评\n" * 20
     options = "--by", "型号", "--lang", "en"
     before, after = (report(each, *options, model=model) for each in (data, data + more))
     for section in "findings", "groups", "trend":

@@ -3,7 +3,7 @@
 import functools
 from bisect import bisect
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, chain
+from itertools import accumulate, chain, compress
 from operator import or_
 from pathlib import Path
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from bayes.aspects.matcher import Topics
 from bayes.aspects.nouns import MARKUP, frequent_nouns
+from bayes.evaluation.overlap import fingerprints
 from bayes.files.topic_lists import TopicWords, parse_topics
 from bayes.kernels.mentions import CLAUSE, PAIR, ROW, TOPIC
 from bayes.model.vectors.text_vectors import embed
@@ -18,6 +19,7 @@ from bayes.model.vectors.word_vectors import unit_length, word_vectors
 from bayes.text.buffers import from_list
 from bayes.text.walker import Walker
 from bayes.text.words import HAN
+from bayes.training.reading.fillers import filler_texts
 
 MOST_USUAL, MOST_TOPICS = 18, 20
 _RAREST_TOPIC, _RAREST_WORD, _RAREST_GROUP = 0.01, 0.002, 0.02  # as shares of the texts
@@ -162,7 +164,8 @@ def find_topics(texts: Sequence[str]) -> TopicWords:
 
     The usual topics are named in the language of most of the texts.
     """
-    texts, size = [MARKUP.sub(" ", text) for text in texts], len(texts)
+    written = ~np.isin(fingerprints(texts), fingerprints(filler_texts()))
+    texts, size = [MARKUP.sub(" ", text) for text in compress(texts, written)], int(written.sum())
     some = texts[: 1 + bisect(list(accumulate(map(len, texts))), _SEGMENTED)]
     nouns = frequent_nouns(some, max(_FEWEST_ROWS, _RAREST_WORD * len(some)))[:_MOST_NOUNS]
     usage = _Usage(texts, chain(*_usual().values(), nouns))

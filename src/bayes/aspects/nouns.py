@@ -10,8 +10,11 @@ from bayes.text.phrases import words_of
 from bayes.text.stopwords import BUILT_IN, is_telling
 from bayes.text.words import HAN
 
-# Links, @names, #tags#, and emoticons such as [微笑].
-MARKUP = re.compile(r"https?://[!-~]+|@[\w-]+|#[^#\s]{1,30}#|\[\w{1,8}\]|\{%[^%]{0,60}%\}")
+# The quoted part of a repost, links, @names, #tags#, and emoticons such as [微笑].
+MARKUP = re.compile(
+    r"(?is)(?://|\brt )@.*|(?:https?://|\bwww\.)[!-~]+|@[\w-]+"
+    r"|#[^#\s]{1,30}#|\[\w{1,8}\]|\{%[^%]{0,60}%\}"
+)
 _CAPITALISED = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 _DETERMINERS = frozenset("a an the this that my your his her its our their".split())
 _LINKS = frozenset(
