@@ -49,10 +49,27 @@ def test_facts_are_neutral_at_any_length():
         ("It was not boring", "It was boring"),
         ("Slow but delicious", "Delicious but slow"),
         ("到了😍", "到了😡"),
+        ("打游戏不发热", "打游戏发热"),
+        ("洗了不掉色", "冰箱不制冷"),
+        ("It doesn't overheat", "It doesn't charge"),
+        ("The camera is better", "I wish the camera were better"),
     ],
 )
 def test_negation_contrast_and_emoji_turn_the_answer(good, bad):
     assert positive(bad) < 0.5 < positive(good)
+
+
+@pytest.mark.parametrize(
+    ("text", "conceded"),
+    [
+        ("屏幕很漂亮，就是电池太不耐用了", "漂亮"),
+        ("The staff were kind, but it was filthy", "kind"),
+    ],
+)
+def test_conceded_praise_counts_for_little(text, conceded):
+    why = bayes.sentiment_model(neutral=False).explain(text, "negative")
+    weight = sum(span.weight for span in why if conceded in text[span.start : span.end])
+    assert -0.3 < weight / why.log_odds < 0.1
 
 
 def test_traditional_and_simplified_score_alike():

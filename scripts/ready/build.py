@@ -32,7 +32,7 @@ from bayes.text.words import HAN
 from bayes.training.reading.fillers import filler_fingerprints, filler_texts
 
 CASES = Path(__file__).parents[2] / "tests" / "data"
-SIZE = "4MB"
+SIZE = "4.5MB"
 WALKER = Walker(posts=True)
 # For what users teach it. Its features' scales are mostly small, so new features need larger
 # factors to match. Counts of generated rows would suit no user's texts.

@@ -2,7 +2,8 @@
 
 A list has one entry a line, or several parted by ` | `. A template picks one of each `(a|b)` and
 fills each `{slot}` from a list. One labelled `either` is used for both poles in turn: `{opposite}`
-is then a quality of the other pole.
+is then a quality of the other pole, and `{any}` one of either. What a contrast concedes is
+sometimes of the same pole, so that it comes to count for little and not for its opposite.
 """
 
 import random
@@ -21,6 +22,13 @@ LEAST_VALENCE = 1.0  # on VADER's scale from -4 to 4
 _CHOICE = re.compile(r"\((.*?)(?<!\\)\)")  # a bracket after a backslash is text
 _SHARED = {
     "fault": "faults",
+    "mishap": "mishaps",  # what a thing should not do
+    "mishapped": "mishaps-inflected",
+    "duty": "duties",  # what it should
+    "use": "uses",
+    "number": "numbers",
+    "market": "market",
+    "chat": "chat",  # talk that holds no opinion
     "brand": "brands",
     "good": "figures-good",
     "bad": "figures-bad",
@@ -29,8 +37,12 @@ _SHARED = {
 }
 
 
+def _path(name: str) -> Path:
+    return FOLDER / f"{name}.txt"
+
+
 def entries(name: str) -> list[str]:
-    return re.split(r" \| |\n", (FOLDER / f"{name}.txt").read_text("utf-8").strip())
+    return re.split(r" \| |\n", _path(name).read_text("utf-8").strip())
 
 
 def _fill(template: str, slots: dict[str, list[str]], rng: random.Random) -> str:
@@ -45,6 +57,7 @@ def _language(code: str) -> Iterator[Row]:
             "quality": entries(f"{code}-qualities-{word}"),
             "phrase": entries(f"{code}-words-{pole}"),
             "sentence": entries(f"{code}-{pole}"),
+            "news": entries(f"{code}-news-{word}"),
             "emoji": entries(f"emoji-{pole}"),
         }
         for pole, word in zip(POLES, ("bad", "good"), strict=True)
@@ -56,11 +69,14 @@ def _language(code: str) -> Iterator[Row]:
     for label, named in lists.items():
         yield from [(text, label) for texts in named.values() for text in texts] * COPIES
 
-    shared = lists["neutral"] | {slot: entries(f"{code}-{name}") for slot, name in _SHARED.items()}
-    slots = {"neutral": shared} | {
-        pole: shared | lists[pole] | {"opposite": lists[other]["quality"]}
-        for pole, other in (POLES, POLES[::-1])
-    }
+    names = {slot: f"{code}-{name}" for slot, name in _SHARED.items()}
+    shared = {slot: entries(name) for slot, name in names.items() if _path(name).exists()}
+    shared |= lists["neutral"] | {"any": [q for pole in POLES for q in lists[pole]["quality"]]}
+    slots = {"neutral": shared}
+    for pole, other in POLES, POLES[::-1]:
+        own, opposite = lists[pole]["quality"], lists[other]["quality"]
+        derived = {"opposite": opposite, "conceded": own + 4 * opposite, "word": _strong(pole)}
+        slots[pole] = shared | lists[pole] | derived
     rng = random.Random(0)
     for line in (FOLDER / f"{code}-templates.tsv").read_text("utf-8").splitlines()[1:]:
         kind, count, template = line.split("\t")
@@ -76,6 +92,10 @@ def valences() -> dict[str, float]:
     return {word: float(value) for word, value, *_ in cells if word.isalpha() and len(word) > 2}
 
 
+def _strong(pole: str) -> list[str]:
+    return [w for w, v in valences().items() if abs(v) >= LEAST_VALENCE and POLES[v > 0] == pole]
+
+
 def lessons() -> list[Row]:
-    strong = [(w, POLES[v > 0]) for w, v in valences().items() if abs(v) >= LEAST_VALENCE]
+    strong = [(word, pole) for pole in POLES for word in _strong(pole)]
     return [*_language("zh"), *_language("en"), *strong * (COPIES // 2)]

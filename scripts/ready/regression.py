@@ -31,6 +31,9 @@ from bayes.training.reading.counting import count
 _BANDS = 4, 8, 16, 32, 64, 128, 256  # of lengths, in units
 _STEPS, _SAMPLED = 40, 20
 _SIDE = 1, 0.3, 0  # how far a row of each class counts as negative
+_CONCEDED = -1  # a word before a contrast, which has no kind of its own
+# Such a word has its plain feature too. So negation leaves half the opposite, and conceding none.
+_VALENCE_FACTORS = {walk.WORD: 1, walk.NEGATED: -1.5, _CONCEDED: -1}
 _CURVE = 0.15  # p(1 - p) for a usual row
 
 
@@ -43,13 +46,14 @@ class Settings:
     floor: float = 100.0  # added to a text's squared length, which keeps scant evidence uncertain
     fewest_rows: int = 5  # of a feature without a vector
     pace: float = 1.0  # of a feature's own part, in its scale
-    vector_pace: float = 5.0
+    vector_pace: float = 7.0
     neutral_pace: float = 0.7
     neutral_vector_pace: float = 3.0
-    lessons: float = 0.55  # the weight of a generated row
+    lessons: float = 0.48  # the weight of a generated row
     counted_lessons: float = 0.04  # the same in Naive Bayes
-    lean: float = 0.6  # a neutral row's polarity: plain talk goes with praise more than with blame
+    lean: float = 0.57  # a neutral row's polarity: plain talk goes with praise more than with blame
     naive_slope: float = 0.22
+    valence_slope: float = 4.0  # the lexicon's say, beyond what the corpora would give it
     neutral_lift: float = 0.2  # so that a text with no evidence leans to neutral
 
 
@@ -61,7 +65,10 @@ class _Goal(NamedTuple):
 
 def _keys(words: Sequence[str], kind: int) -> np.ndarray:
     """The keys that the walk gives words of one unit."""
-    mixed = (np.array(list(map(unit_hash, words)), np.uint64) + np.uint64(kind)) * walk.MIXER
+    units = np.array(list(map(unit_hash, words)), np.uint64)
+    if kind == _CONCEDED:
+        units, kind = ~units, walk.CONTRASTED
+    mixed = (units + np.uint64(kind)) * walk.MIXER
     return (mixed >> (walk.LOW_BITS + 3) << 3 | kind) << walk.LOW_BITS
 
 
@@ -72,7 +79,9 @@ def _traits(valences: Mapping[str, float]) -> list[tuple[np.ndarray, np.ndarray]
     spellings = [table.spellings[at] for at in units]
     strength = np.array(list(valences.values()), np.float32)[:, None]
     blocks = [(table.keys, table.vectors), (_keys(list(valences), walk.WORD), strength)]
-    for kind in walk.NEGATED, walk.CONTRASTED:
+    english = np.array([not HAN.search(each) for each in table.spellings])
+    blocks += [(table.keys[english], table.vectors[english])]  # where the two languages differ
+    for kind in walk.NEGATED, walk.CONTRASTED, _CONCEDED:
         blocks += [(_keys(spellings, kind), table.vectors[units])]
         blocks += [(_keys(list(valences), kind), strength)]
     return blocks
@@ -87,6 +96,10 @@ class Problem:
         blocks = _traits(valences)
         common = table.keys[table.values >= Settings.fewest_rows]
         self.keys = np.unique(np.concatenate([common, *(keys for keys, _ in blocks)]))
+        self.valences = np.zeros(len(self.keys), np.float32)
+        for kind, factor in _VALENCE_FACTORS.items():
+            places = np.searchsorted(self.keys, _keys(list(valences), kind))
+            self.valences[places] = factor * np.array(list(valences.values()))
         self.traits = [(np.searchsorted(self.keys, keys), values) for keys, values in blocks]
         known = Sparse(self.keys, np.full(len(self.keys), 2, np.int32))
         encoded = Vocabulary(known, np.full(8, 2)).encode(walker, counted)
@@ -172,7 +185,8 @@ class Problem:
         # Naive Bayes carries over to new kinds of text, but its small ratios are only of topics.
         ratios = self._log_ratios(real + settings.counted_lessons * taught)[0]
         naive = settings.naive_slope * scale * (ratios - ratios.clip(-0.5, 0.5))
-        # The lessons must hold in spite of it. The corpora's rows it has learned by heart.
+        naive += settings.valence_slope * self.valences
+        # The lessons must hold in spite of both. The corpora's rows are fitted without them.
         targets = np.array([0, settings.lean, 1])[self.classes]
         goal = _Goal(targets, weights, self.amounts @ naive / lengths * (real == 0))
         fitted = self._regress(lengths, goal, scale * settings.pace, settings.vector_pace)
