@@ -109,12 +109,18 @@ def choose_columns(part: Part, options: ReadOptions, classes: Collection[object]
 def _asked(part: Part, columns: dict[str, list[str]], options: ReadOptions) -> list[list[str]]:
     """The columns that --text, --label and --weight name."""
     keys = set(map(name_key, columns))
-    weight = [options.weight] if options.weight else []
-    given = {"--text": options.text, "--label": names.asked_labels(options), "--weight": weight}
+
+    def each(lists: Sequence[str]) -> list[str]:
+        return [x for one in lists for x in ([one] if name_key(one) in keys else listed(one))]
+
+    given = {
+        "--text": each(options.text),
+        "--label": each(names.asked_labels(options)),
+        "--weight": [options.weight] if options.weight else [],
+    }
     roles: dict[str, str] = {}
-    for role, lists in given.items():
-        each = (x for one in lists for x in ([one] if name_key(one) in keys else listed(one)))
-        for wanted in each:
+    for role in given:
+        for wanted in given[role]:
             wanted = wanted if wanted in columns else wanted.removeprefix(part.prefix)
             name = list(columns)[look_up(wanted, columns, role, part.file.name)]
             if roles.setdefault(name, role) != role:
