@@ -127,6 +127,7 @@ class Source:
         """The same rows as sources of about `size` bytes, where files and row groups allow."""
         for file in [*self._files, self._plans[0].part.file]:
             file.path = file.path.absolute()  # another process has another current folder
+        self._labeller = self._labeller.fresh()  # the sources' findings will make up a whole pass
         runs: dict[float, list[Plan]] = {}
         done = 0
         for plan in self._plans:
