@@ -43,7 +43,7 @@ class _Compiler(Compiler):
         collecting = gc.isenabled()
         gc.disable()  # which would go over Numba's many objects again and again
         try:
-            return super().compile_extra(func)
+            return super().compile_extra(_linked(func))
         finally:
             if collecting:
                 gc.enable()
@@ -97,7 +97,9 @@ def _linked(function: Any) -> Any:
     for name in function.__code__.co_names:
         if isinstance(names.get(name), FunctionType):
             names[name] = _helper(names[name])
-    return FunctionType(function.__code__, names, None, function.__defaults__)
+    linked = FunctionType(function.__code__, names, None, function.__defaults__)
+    linked.__qualname__ = function.__qualname__
+    return linked
 
 
 @functools.cache
@@ -109,14 +111,13 @@ def _helper(function: Callable[..., Any]) -> Any:
 
 
 @functools.cache
-def compile_kernel(function: Callable[..., Any]) -> Any:
+def compile_kernel(function: Any) -> Any:
     """The form that releases the GIL. Its first call loads it from the cache, or compiles it."""
-    linked = _linked(function)
     # Numba notices a change to the kernel's own file only, so the cache's name covers them all.
-    linked.__qualname__ += f"_{_SOURCES:08x}"
-    compiled = _njit(nogil=True, **_OPTIONS)(linked)
+    function.__qualname__ += f"_{_SOURCES:08x}"
+    compiled = _njit(nogil=True, **_OPTIONS)(function)
     try:
-        compiled._cache = _Cache(linked)  # what `cache=True` does
+        compiled._cache = _Cache(function)  # what `cache=True` does
     except RuntimeError:  # no folder can be written
         compiled._cache = _NoCache()
     return compiled

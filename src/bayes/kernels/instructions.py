@@ -81,6 +81,24 @@ def least_xor(_context: Any, array: Any, start: Any, value: Any) -> Any:
 
 
 @_intrinsic
+def as_uint32(_context: Any, array: Any) -> Any:
+    # A kernel that uses Numba's own `view` imports much of Numba when it is loaded.
+    result = array.copy(dtype=numba.uint32)
+
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        source = context.make_array(array)(context, builder, args[0])
+        view, size = context.make_array(result)(context, builder), cgutils.intp_t(4)
+        count = builder.mul(source.nitems, cgutils.intp_t(array.dtype.bitwidth // 32))
+        data = builder.bitcast(source.data, view.data.type)
+        context.populate_array(
+            view, data=data, shape=[count], strides=[size], itemsize=size, meminfo=None
+        )
+        return view._getvalue()
+
+    return (result(array), generate) if array.layout == "C" else None
+
+
+@_intrinsic
 def stack_floats(_context: Any, like: Any) -> Any:
     def generate(_context: Any, builder: Any, _signature: Any, _args: Any) -> Any:
         return cgutils.alloca_once(builder, ir.FloatType(), size=like.count)

@@ -1,4 +1,4 @@
-"""Operations that compile to single LLVM instructions: see `kernels.instructions`.
+"""Operations that compile to a few LLVM instructions: see `kernels.instructions`.
 
 These bodies say what each one means, and run when a kernel is interpreted.
 """
@@ -21,6 +21,11 @@ def select(condition: Any, yes: Any, no: Any) -> Any:
 def least_xor(array: ndarray, start: Any, value: Any) -> Any:
     """The least of eight uint64, each XORed with `value`."""
     return (array[start : start + 8] ^ value).min()
+
+
+def as_uint32(array: ndarray) -> Any:
+    """The bits of a flat, contiguous array."""
+    return array.view(np.uint32)
 
 
 def stack_floats(like: tuple[int, ...]) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy import ndarray
 
 from bayes.kernels.index import REPEAT_BITS
-from bayes.kernels.intrinsics import prefetch
+from bayes.kernels.intrinsics import as_uint32, prefetch
 from bayes.kernels.jit import float32, helper, inlined, int64, uint64
 from bayes.kernels.walk import MOST_REPEATS
 
@@ -56,7 +56,7 @@ def _prior_row(cells: ndarray, at: int, rows: ndarray, width: int) -> tuple[int,
     """Where a cell's codes start, and what they count for: nothing, past the last cell."""
     cell = cells[uint64(min(at, len(cells) - 1))]
     row, inside = uint64(4) * position(cell), float32(at < len(cells))
-    first = uint64(rows.view(np.uint32)[row + uint64(3)]) * uint64(width)
+    first = uint64(as_uint32(rows)[row + uint64(3)]) * uint64(width)
     return first, inside * amount(cell) * rows[row + uint64(2)]
 
 
@@ -98,7 +98,7 @@ def add_scores(
     if contrast:
         out[1] += total * inverse + prior_total * factor
         return
-    starts = rows.view(np.uint32)
+    starts = as_uint32(rows)
     for at in range(len(cells)):
         ahead = stride * position(cells[uint64(min(at + 12, len(cells) - 1))])
         prefetch(values, starts[ahead + uint64(1)])

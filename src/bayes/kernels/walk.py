@@ -4,7 +4,7 @@ A key is 49 bits of hash, 3 bits for its kind, and 12 low bits that are free: th
 repeats in them, and a table of counts keeps the class there.
 """
 
-from numpy import ndarray, uint32
+from numpy import ndarray
 from numpy import uint64 as constant
 
 from bayes.kernels.fold import (
@@ -19,7 +19,7 @@ from bayes.kernels.fold import (
     TOKENS,
     fold,
 )
-from bayes.kernels.intrinsics import prefetch, select
+from bayes.kernels.intrinsics import as_uint32, prefetch, select
 from bayes.kernels.jit import Bits, helper, inlined, int64, uint64
 from bayes.kernels.posts import read_post
 
@@ -261,4 +261,4 @@ def walk(
         read_post(chars[:count])
     count = cut_units(chars, count, units, stems, None)
     count, digest = list_features(units, stems, count, roles, mode, scratch, None, None)
-    return _merge_repeats(scratch, count, scratch[count:].view(uint32), index), digest
+    return _merge_repeats(scratch, count, as_uint32(scratch[count:]), index), digest
