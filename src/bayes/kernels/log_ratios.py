@@ -5,7 +5,7 @@ import math
 from numpy import ndarray
 
 from bayes.kernels.intrinsics import prefetch, select
-from bayes.kernels.jit import float64, helper, int64, interpretable, kernel, uint64
+from bayes.kernels.jit import float32, float64, helper, int64, interpretable, kernel, uint64
 from bayes.kernels.linear import amount, length, position
 from bayes.kernels.walk import LOW, LOW_BITS
 
@@ -30,13 +30,14 @@ def weigh(
     for feature in range(len(frequency)):
         rows, mean, square = 0, 0.0, 0.0
         for at in range(uint64(starts[feature]), uint64(starts[feature + 1])):
-            share = float64(shares[entries[at] & LOW])  # or the variance is mostly rounding
+            ratio = float64(ratios[at])  # or a small variance would be mostly rounding
+            part = shares[entries[at] & LOW] * ratio
             rows += counts[at]
-            mean += share * ratios[at]
-            square += share * ratios[at] * ratios[at]
+            mean += part
+            square += part * ratio
         kind = entries[uint64(starts[feature])] >> uint64(LOW_BITS) & uint64(7)
         known = rows >= least[kind]
-        deviation = math.sqrt(max(square - mean * mean, 0.0))
+        deviation = math.sqrt(max(float32(square - mean * mean), float32(0)))
         frequency[feature] = rows * known
         spread[feature] = factors[kind] * math.sqrt(deviation) * known
 
