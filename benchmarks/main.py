@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import peers
+import pyarrow as pa
 from common import (
     ACCURACY_CORPORA,
     BAYES,
@@ -22,6 +23,7 @@ from common import (
 )
 
 import bayes
+from bayes.files import TableWriter
 
 
 def calibration_error(model, texts, labels):
@@ -96,23 +98,35 @@ def speed(folder):
             row(name, peer, duration(fitting), ratios[0], duration(predicting), ratios[1], memory)
 
 
-def start_up(folder):
-    header("Whole process", "Time", "Peak memory")
-    for name, command in {
-        "`bayes classify 这手机真不错`": [*BAYES, "classify", "这手机真不错"],
-        "SnowNLP's one-liner": [
-            sys.executable,
-            "-c",
-            "from snownlp import SnowNLP; print(SnowNLP('这手机真不错').sentiments)",
-        ],
-    }.items():
-        seconds, memory = np.median([process(*command) for _ in range(5)], axis=0)
-        row(name, duration(seconds), f"{memory:.0f} MiB")
+def _first_run(command):
     with tempfile.TemporaryDirectory() as cache:
-        seconds, memory = process(
-            "env", f"NUMBA_CACHE_DIR={cache}", *BAYES, "classify", "这手机真不错"
-        )
-    row("The first `bayes classify`, which compiles", duration(seconds), f"{memory:.0f} MiB")
+        return process("env", f"NUMBA_CACHE_DIR={cache}", *command)[0]
+
+
+def start_up(folder):
+    header("Whole process", "Time", "Peak memory", "First run")
+    text, python = "这手机真不错", [sys.executable, "-c"]
+    imports, call = "import numpy, pyarrow.csv, cyclopts", f"bayes.sentiment({text!r})"
+    with tempfile.TemporaryDirectory() as scratch:
+        model, rows, output = (Path(scratch, name) for name in ("model", "in.csv", "out.csv"))
+        with TableWriter(rows) as writer:
+            writer.write(pa.table({"text": load(folder, "takeaway", "test")[0][:1000]}))
+        train = [*BAYES, "train", Path(folder, "takeaway", "train.csv.gz"), "-o", model]
+        predict = [*BAYES, "predict", rows, "-m", model, "-o", output]
+        snow = f"from snownlp import SnowNLP; print(SnowNLP({text!r}).sentiments)"
+        for name, command in {
+            f"`{imports}`": [*python, imports],
+            "SnowNLP's one-liner": [*python, snow],
+            f"`{call}`": [*python, f"import bayes; {call}"],
+            f"`bayes classify {text}`": [*BAYES, "classify", text],
+            f"`bayes explain {text}`": [*BAYES, "explain", text],
+            "`bayes train` on `takeaway`": train,
+            "`bayes classify` with that model": [*BAYES, "classify", text, "-m", model],
+            "`bayes predict` with it, 1,000 rows": predict,
+        }.items():
+            seconds, memory = np.median([process(*command) for _ in range(5)], axis=0)
+            first = duration(_first_run(command)) if "bayes" in name else "–"
+            row(name, duration(seconds), f"{memory:.0f} MiB", first)
 
 
 def compression(folder):
