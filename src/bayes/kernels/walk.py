@@ -40,7 +40,6 @@ MIXER = constant(0xD6E8FEB86659FD93)
 START, END = constant(0x13198A2E03707344), constant(0xA4093822299F31D0)
 _HASH = constant(2**64 - (8 << LOW_BITS))
 _HALF = constant(32)
-_TAG, _USED, _TIMES = constant(2**32 - 256), constant(2**31), constant(255)
 _CONTENT = 1 << LETTER | 1 << HAN | 1 << DIGIT | 1 << EMOJI
 
 # Texts with the same units have the same digest. Its high bits, the fingerprint,
@@ -69,28 +68,30 @@ def _key(value: Bits, kind: int) -> Bits:
 def cut_units(
     chars: ndarray, count: int, units: ndarray, stems: ndarray, spans: ndarray | None
 ) -> int:
-    """Hash the units into `units[1:]` and return their number.
+    """Hash the units into `units[1:]`, which has room for each character. Returns their number.
 
     The low three bits of `stems` say: 1 holds content, 2 has a stem. spans: int64[units + 1, 2],
     if given, receives each unit's range of characters.
     """
-    unit = length = content = 0
-    value = stem = SEED
-    # Free of branches, because the end of a word cannot be predicted.
+    unit, value, state = 0, SEED, 0
+    # Free of branches, because the end of a word cannot be predicted. `units` first gets the hash
+    # so far at each character, and `stems` each unit's start, length and whether it has content.
     for at in range(count):
         char = int64(chars[at])
-        kind = char & KIND
-        fresh = char & JOIN == 0
+        kind, fresh = char & KIND, char & JOIN == 0
         unit += fresh & (kind != SPACE)
-        length = select(fresh, 0, length) + 1
         value = (select(fresh, SEED, value) ^ uint64(char >> 8)) * MULTIPLIER
-        stem = select(length <= STEM_LENGTH, value, stem)
-        content = select(fresh, 2 * (kind == LETTER), content) | (_CONTENT >> kind & 1)
-        slot = uint64(select(kind == SPACE, 0, unit))
-        units[slot] = value
-        stems[slot] = stem & ~ROLE | uint64(content & select(length >= SHORTEST_STEM, 3, 1))
+        state = select(fresh, at << 32, state) + 2 | _CONTENT >> kind & 1
+        units[uint64(at + 1)], stems[uint64(select(kind == SPACE, 0, unit))] = value, state
+    for slot in range(uint64(1), uint64(unit + 1)):
+        state = int64(stems[slot])
+        first, length = state >> 32, state >> 1 & 0x7FFFFFFF
+        stemmed = (int64(chars[uint64(first)]) & KIND == LETTER) & (length >= SHORTEST_STEM)
+        stem = units[uint64(first + min(length, STEM_LENGTH))]
+        units[slot] = units[uint64(first + length)]
+        stems[slot] = stem & ~ROLE | uint64(state & 1 | 2 * stemmed)
         if spans is not None:
-            spans[slot, 0], spans[slot, 1] = at + 1 - length, at + 1
+            spans[slot, 0], spans[slot, 1] = first, first + length
     return unit
 
 
@@ -211,30 +212,35 @@ def home(key: Bits, slots: int) -> Bits:
 
 @helper
 def _merge_repeats(keys: ndarray, count: int, spare: ndarray, index: ndarray) -> int:
-    """Keep each key's first occurrence, with its repeats in the low bits.
+    """Keep one occurrence of each key, with its repeats in the low bits. spare: uint32.
 
-    spare: uint32, for each distinct key's slot and then a table. A slot holds the key's kind and
-    20 more of its bits above its count. The table is so empty that slots seldom clash.
+    Each occurrence writes its place into a slot, and is counted at the place that stays there.
+    Those that find another key's place go round again. Nothing branches, or needs clearing.
     """
-    slots, seen = spare[:count], spare[count:]
-    size = min(min(8 * count, len(seen)), 4 * count + 65536)
-    for slot in range(size):
-        seen[slot] = 0
+    waiting, slots, places = spare[:count], spare[count:], spare[2 * count :]
+    for at in range(count):
+        waiting[at] = at
+    left, factor = uint64(count), uint64(1)
+    while left:
+        size = min(uint64(6) * left, uint64(len(places)))
+        for at in range(left):
+            slots[at] = slot = home(keys[waiting[at]] * factor, size)
+            places[slot] = waiting[at]
+        again = uint64(0)
+        for at in range(left):
+            place, own = places[slots[at]], waiting[at]
+            key, kept = keys[own], keys[place]
+            prefetch(index, home(key, len(index) >> 3) << uint64(3))  # loads while this loop works
+            same = key ^ kept <= LOW
+            keys[place] = kept + uint64(same & (kept & LOW <= uint64(MOST_REPEATS)))
+            waiting[again] = own
+            again += uint64(not same)
+        left, factor = again, factor * MIXER
     distinct = uint64(0)
     for at in range(uint64(count)):
         key = keys[at]
-        slot, tag = home(key, size), (key >> uint64(LOW_BITS - 8) | _USED) & _TAG
-        held = uint64(seen[slot])
-        while min(held, held ^ tag) > _TIMES:
-            slot = (slot + uint64(1)) % uint64(size)
-            held = uint64(seen[slot])
-        seen[slot] = tag | min(held & _TIMES, uint64(MOST_REPEATS)) + uint64(1)
-        keys[distinct], slots[distinct] = key, slot
-        distinct += uint64(held == 0)
-    for at in range(distinct):
-        if len(index):  # the buckets load side by side, ahead of the look-up
-            prefetch(index, home(keys[at], len(index) >> 3) << uint64(3))
-        keys[at] |= (seen[slots[at]] & _TIMES) - uint64(1)
+        keys[distinct] = key - uint64(1)
+        distinct += uint64(key & LOW != 0)
     return int64(distinct)
 
 
