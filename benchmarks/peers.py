@@ -2,9 +2,13 @@
 
 import re
 import tempfile
+from functools import partial
+from itertools import count, repeat
 
+import numpy as np
 from common import CHINESE, load
 
+PAPER = {"epoch": 5, "dim": 10}
 UNIT = re.compile(r"[a-z0-9']+|\S")
 
 
@@ -41,8 +45,10 @@ def linear_svc(chinese):
 
 
 class FastText:
-    def __init__(self, chinese=None, cut=units):
-        self.cut = cut
+    """At a setting that is chosen for accuracy. Its paper's is `PAPER`."""
+
+    def __init__(self, chinese=None, cut=units, epoch=25, dim=50):
+        self.cut, self.settings = cut, {"epoch": epoch, "dim": dim}
 
     def lines(self, texts):
         return [" ".join(self.cut(text)) for text in texts]
@@ -58,7 +64,7 @@ class FastText:
             file.flush()
             rate = 1.0 if len(self.classes) >= 20 else 0.5
             self.model = fasttext.train_supervised(
-                file.name, wordNgrams=2, epoch=25, dim=50, thread=2, lr=rate, verbose=0
+                file.name, wordNgrams=2, thread=2, lr=rate, verbose=0, **self.settings
             )
         return self
 
@@ -68,6 +74,40 @@ class FastText:
     def classify(self, text):
         # Its public single-text call fails on NumPy 2; this is the faster call beneath it.
         return self.model.f.predict(" ".join(self.cut(text)) + "\n", 1, 0.0, "strict")
+
+
+class VowpalWabbit:
+    """One pass over a file, which it parses on one thread while it learns on another."""
+
+    def __init__(self, chinese=None):
+        self.folder = tempfile.TemporaryDirectory()
+
+    def _run(self, starts, texts, *options):
+        from vowpalwabbit import Workspace
+
+        with open(path := f"{self.folder.name}/rows", "w", encoding="utf-8") as file:  # noqa: PTH123
+            for start, text in zip(starts, texts, strict=False):
+                file.write(
+                    f"{start}| {' '.join(units(text)).replace(':', ';').replace('|', '¦')}\n"
+                )
+        Workspace(arg_list=["--quiet", "-d", path, *options]).finish()
+
+    def fit(self, texts, labels):
+        self.classes = sorted(set(labels))
+        two, options = len(self.classes) == 2, "--ngram 2 -b 22 --loss_function logistic".split()
+        numbers = dict(zip(self.classes, (-1, 1) if two else count(1), strict=False))
+        options += [] if two else ["--oaa", str(len(self.classes))]
+        starts = (f"{numbers[label]} " for label in labels)
+        self._run(starts, texts, *options, "-f", f"{self.folder.name}/model")
+        return self
+
+    def predict(self, texts):
+        answers = f"{self.folder.name}/answers"
+        self._run(repeat(""), texts, "-t", "-i", f"{self.folder.name}/model", "-p", answers)
+        found = np.loadtxt(answers, ndmin=1)
+        return np.array(self.classes)[
+            (found > 0 if len(self.classes) == 2 else found - 1).astype(int)
+        ]
 
 
 def ours(method):
@@ -82,6 +122,8 @@ def ours(method):
 ALL = {
     "MultinomialNB": multinomial_nb,
     "fastText": FastText,
+    "fastText, as in its paper": partial(FastText, **PAPER),
+    "Vowpal Wabbit": VowpalWabbit,
     "LinearSVC": linear_svc,
     "nb": ours("nb"),
     "nbsvm": ours("nbsvm"),
