@@ -33,12 +33,24 @@ def add(
     entries: ndarray,
     values: ndarray,
 ) -> int:
-    """Add two tables, dropping what comes to zero. Returns the number of entries."""
+    """Add two tables, dropping what comes to zero. Returns the number of entries.
+
+    Neither is empty. `left` and its values may be the far ends of `entries` and `values`.
+    """
     i = j = count = uint64(0)
-    while int64(i) < len(left) and int64(j) < len(right):
-        from_left, from_right = left[i] <= right[j], right[j] <= left[i]
+    ours, theirs, last, their_last = (
+        left[0],
+        right[0],
+        uint64(len(left) - 1),
+        uint64(len(right) - 1),
+    )
+    while i <= last and j <= their_last:
+        # The next entries load while these are compared.
+        our_next, their_next = left[i + uint64(i < last)], right[j + uint64(j < their_last)]
+        from_left, from_right = ours <= theirs, theirs <= ours
         value = left_values[i] * from_left + right_values[j] * from_right
-        entries[count], values[count] = min(left[i], right[j]), value
+        entries[count], values[count] = min(ours, theirs), value
+        ours, theirs = select(from_left, our_next, ours), select(from_right, their_next, theirs)
         count += uint64(value != 0)
         i += uint64(from_left)
         j += uint64(from_right)

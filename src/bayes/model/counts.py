@@ -9,7 +9,7 @@ from bayes.errors import BayesError
 from bayes.kernels import sparse
 from bayes.kernels.walk import WORD
 from bayes.messages import Message
-from bayes.model.table import Sparse, kinds_of
+from bayes.model.table import Sparse
 
 MOST_ROWS = 2**31 - 1
 
@@ -87,5 +87,5 @@ class Counts:
     def coverage(self) -> float:
         """The share of a new text's words that should be known (Good 1953)."""
         table = self.once.table
-        words = table[np.flatnonzero(kinds_of(table.entries) == WORD)].by_feature()
+        words = table[table.of_kind(WORD)].by_feature()
         return float(words[words > 1].sum() / (words.sum() + 200))  # a few rows prove nothing

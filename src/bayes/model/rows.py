@@ -69,7 +69,14 @@ class Rows:
         return replace(self, classes=places[self.classes])
 
     def order(self) -> np.ndarray:
-        return np.lexsort((self.weights, self.answers, self.digests))
+        """By digest, then label, then weight. The slow sort by all three takes ties alone."""
+        order = np.argsort(self.digests)
+        same = np.diff(self.digests[order]) == 0
+        places = np.flatnonzero(np.append(same, False) | np.append(False, same))
+        tied = np.sort(order[places])
+        columns = self.weights[tied], self.answers[tied], self.digests[tied]
+        order[places] = tied[np.lexsort(columns)]
+        return order
 
     def in_order(self) -> "Rows":
         return self.take(self.order())

@@ -12,6 +12,7 @@ from bayes.kernels.walk import LOW, LOW_BITS
 from bayes.text.buffers import offsets_of
 
 MOST_CLASSES = 1 << LOW_BITS
+_PART = 1 << 18
 
 
 def kinds_of(keys: np.ndarray) -> np.ndarray:
@@ -46,8 +47,8 @@ class Sparse:
         return Sparse, (self.entries, self.values)
 
     @staticmethod
-    def empty(dtype: type) -> "Sparse":
-        return Sparse(np.empty(0, np.uint64), np.empty(0, dtype))
+    def empty(dtype: Any, room: int = 0) -> "Sparse":
+        return Sparse(np.empty(room, np.uint64), np.empty(room, dtype))
 
     @staticmethod
     def tally(entries: np.ndarray, weights: np.ndarray | None = None) -> "Sparse":
@@ -68,18 +69,22 @@ class Sparse:
     def __len__(self) -> int:
         return len(self.entries)
 
-    def __getitem__(self, chosen: np.ndarray) -> "Sparse":
+    def __getitem__(self, chosen: np.ndarray | slice) -> "Sparse":
         return Sparse(self.entries[chosen], self.values[chosen])
 
     def __add__(self, other: "Sparse") -> "Sparse":
         if not len(self) or not len(other):
             return self if len(self) else other
-        room = len(self) + len(other)
         kind = np.result_type(self.values, other.values)  # whole counts may meet fractions
-        own, others = (each.values.astype(kind, copy=False) for each in (self, other))
-        entries, values = np.empty(room, np.uint64), np.empty(room, kind)
-        size = sparse.add(self.entries, own, other.entries, others, entries, values)
-        return Sparse(entries[:size], values[:size])
+        return self.add_into(other, Sparse.empty(kind, len(self) + len(other)))
+
+    def add_into(self, other: "Sparse", memory: "Sparse") -> "Sparse":
+        """The sum of two tables that have entries, at the start of some memory for both."""
+        own, others = (
+            each.values.astype(memory.values.dtype, copy=False) for each in (self, other)
+        )
+        size = sparse.add(self.entries, own, other.entries, others, memory.entries, memory.values)
+        return memory[:size]
 
     def __mul__(self, factor: Any) -> "Sparse":
         return Sparse(self.entries, (self.values * factor).astype(self.values.dtype, copy=False))
@@ -101,6 +106,14 @@ class Sparse:
         keys &= ~LOW
         return keys
 
+    def of_kind(self, kind: int) -> np.ndarray:
+        """The places of one kind's entries, found a part at a time to spare memory."""
+        starts = range(0, len(self) + 1, _PART)
+        found = (
+            np.flatnonzero(kinds_of(self.entries[at : at + _PART]) == kind) + at for at in starts
+        )
+        return np.concatenate(list(found))
+
     def by_feature(self) -> np.ndarray:
         """Each feature's sum over the classes."""
         return np.add.reduceat(self.values, self.starts[:-1]) if len(self) else self.values
@@ -112,8 +125,8 @@ class Sparse:
     def by_class(self, classes: int) -> np.ndarray:
         """Each class's sum over the features."""
         sums = np.zeros(classes)
-        for at in range(0, len(self), 1 << 18):  # bincount widens its input, so give it little
-            part = Sparse(self.entries[at : at + (1 << 18)], self.values[at : at + (1 << 18)])
+        for at in range(0, len(self), _PART):  # bincount widens its input, so give it little
+            part = self[at : at + _PART]
             sums += np.bincount(part.classes, part.values, classes)
         return sums
 

@@ -10,7 +10,7 @@ from bayes.kernels.walk import WORD
 from bayes.model.head import FEWEST_ROWS, Head, Scores
 from bayes.model.rows import Rows
 from bayes.model.sources import Prior
-from bayes.model.table import Sparse, find, kinds_of
+from bayes.model.table import Sparse, find
 from bayes.model.trained import Model
 from bayes.model.vectors.moments import Moments
 from bayes.model.vectors.prior import PriorWeights
@@ -32,7 +32,7 @@ def may_help(corpus: Corpus) -> bool:
     if corpus.size > MOST_ROWS or len(corpus.labels) > MOST_CLASSES:
         return False
     table = corpus.counts.once.table
-    words = table[kinds_of(table.entries) == WORD]
+    words = table[table.of_kind(WORD)]
     known = find(table_for(corpus.walker).keys, words.keys)[1]
     return bool(words.by_feature()[known].sum() > _LEAST_KNOWN * words.values.sum())
 

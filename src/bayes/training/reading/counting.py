@@ -14,6 +14,8 @@ from bayes.text.buffers import Texts
 from bayes.text.walker import Walker
 
 _ENTRIES_AT_ONCE = 1 << 22
+_LEAST_ROOM = 9_000_000  # entries. Memory this large is the system's own until it is written
+_WAITING = 0.4  # of the largest table: how many entries may wait to join it
 
 
 def count(
@@ -63,29 +65,53 @@ def count_labels(
 
 
 class Accumulator:
-    """Adds up many pieces' counts, merging those of like size so that the work stays n log n."""
+    """Adds up many pieces' counts, merging those of like size so that the work stays n log n.
+
+    The largest table grows where it lies, so that it never stands in memory twice.
+    """
 
     def __init__(self, budget: int) -> None:
         self._budget = budget
         self._stack: list[Counts] = []
         self._next_check = budget + budget // 4
+        self._memory = Sparse.empty(np.int32)  # which holds that table, and nothing else may see
+
+    def _grown(self, table: Sparse, other: Sparse) -> Sparse:
+        room, kind = len(table) + len(other), np.result_type(table.values, other.values)
+        if len(self._memory) < room or self._memory.values.dtype != kind:
+            self._memory = Sparse.empty(kind, max(2 * room, _LEAST_ROOM))
+            return table.add_into(other, self._memory)
+        moved = self._memory[len(other) : room]
+        moved.entries[:], moved.values[:] = table.entries, table.values
+        return moved.add_into(other, self._memory)
 
     def _merge_top(self) -> None:
         top, below = self._stack.pop(), self._stack.pop()
         classes = max(len(top.rows), len(below.rows))
-        same = np.arange(classes)
-        self._stack.append(below.relabel(same, classes) + top.relabel(same, classes))
+        top, below = (each.relabel(np.arange(classes), classes) for each in (top, below))
+        if not self._stack and len(top.table) and len(below.table):
+            below = replace(below, table=self._grown(below.table, top.table))
+            top = replace(top, table=Sparse.empty(np.int32))
+        self._stack.append(below + top)
 
     def add(self, counts: Counts) -> None:
         stack = self._stack
         stack.append(counts)
-        while len(stack) > 1 and len(stack[-2].table) < 1.5 * len(stack[-1].table):
+        while len(stack) > 2 and len(stack[-2].table) < 1.5 * len(stack[-1].table):
             self._merge_top()
+        if sum(len(each.table) for each in stack[1:]) > _WAITING * len(stack[0].table):
+            self._merge_all()
         if sum(len(each.once.table) for each in stack) > self._next_check:
-            self._next_check = len(self.total(slack=0.25).once.table) + self._budget // 2
+            self._merge_all()
+            stack[0] = stack[0].within(self._budget, slack=0.25)
+            self._next_check = len(stack[0].once.table) + self._budget // 2
 
-    def total(self, slack: float = 0.0) -> Counts:
+    def _merge_all(self) -> None:
         while len(self._stack) > 1:
             self._merge_top()
-        self._stack[:] = [each.within(self._budget, slack) for each in self._stack]
+
+    def total(self) -> Counts:
+        self._merge_all()
+        self._stack[:] = [each.within(self._budget) for each in self._stack]
+        self._memory = Sparse.empty(np.int32)
         return self._stack[0] if self._stack else Counts.none(0)

@@ -22,7 +22,7 @@ from bayes.training.reading.counting import Accumulator, count, count_labels, co
 from bayes.training.reading.fillers import filler_fingerprints, fillers_among
 from bayes.training.reading.spill import RowStore, Sample
 
-_PIECE, _LOOK_AHEAD = 1 << 20, 8 << 20
+_PIECE, _LOOK_AHEAD = 1 << 19, 8 << 20
 
 
 @dataclass(frozen=True)

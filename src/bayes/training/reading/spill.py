@@ -16,7 +16,12 @@ from bayes.model.rows import ROW_BYTES, Rows
 from bayes.text.buffers import offsets_of
 
 IN_MEMORY = 40 << 20  # bytes of rows; more go to a temporary file
-_PARTS = 256
+_PARTS, _PART_BYTES = 256, 4 << 20  # on disk, and in memory
+
+
+def _part_numbers(digests: np.ndarray, parts: int) -> np.ndarray:
+    """Which of some even ranges each digest is in."""
+    return (digests >> 32) * parts >> 32
 
 
 def _run_starts(*columns: np.ndarray) -> np.ndarray:
@@ -27,30 +32,40 @@ def _run_starts(*columns: np.ndarray) -> np.ndarray:
 class Sample:
     """The distinct rows with the lowest digests: random, yet the same however rows are split."""
 
-    def __init__(self, rows: int = 40_000, features: float = 8e6) -> None:
+    def __init__(self, rows: int = 40_000, features: float = 5e6) -> None:
         self.most_rows, self.most_features = rows, features
         self.parts: list[Rows] = []
         self._highest = np.uint64(2**64 - 1)
         self._waiting = 0.0  # the share of a whole sample added since the last cut
 
-    def add(self, rows: Rows) -> None:
+    def _wanted(self, rows: Rows) -> Rows:
         wanted = rows.digests <= self._highest
-        self.parts.append(rows if wanted.all() else rows.take(np.flatnonzero(wanted)))
-        self._waiting += max(
-            wanted.sum() / self.most_rows, rows.sizes[wanted].sum() / self.most_features
-        )
+        return rows if wanted.all() else rows.take(np.flatnonzero(wanted))
+
+    def _lower_to_fit(self, digests: np.ndarray, sizes: np.ndarray) -> None:
+        """Given distinct rows in order."""
+        fitting = int(np.searchsorted(np.cumsum(sizes), self.most_features))
+        if (last := min(fitting, self.most_rows)) < len(digests):
+            self._highest = digests[last]
+
+    def add(self, rows: Rows) -> None:
+        self.parts.append(rows := self._wanted(rows))
+        self._waiting += max(len(rows) / self.most_rows, rows.sizes.sum() / self.most_features)
         if self._waiting > 3:
             self.rows()
 
     def rows(self) -> Rows:
-        rows = Rows.join(self.parts)
+        # First by the texts alone, so that those which cannot stay are not copied.
+        digests = np.concatenate([part.digests for part in self.parts])
+        order = np.argsort(digests)
+        order = order[_run_starts(digests[order])]
+        self._lower_to_fit(digests[order], np.concatenate([p.sizes for p in self.parts])[order])
+        rows = Rows.join([self._wanted(part) for part in self.parts])
         order = rows.order()
         digests, answers = rows.digests[order], rows.answers[order]
         first = _run_starts(digests, answers)
         weights, copies = (np.add.reduceat(c[order], first) for c in (rows.weights, rows.copies))
-        fitting = int(np.searchsorted(np.cumsum(rows.sizes[order[first]]), self.most_features))
-        if (last := min(fitting, self.most_rows)) < len(first):
-            self._highest = digests[first[last]]
+        self._lower_to_fit(digests[first], rows.sizes[order[first]])
         kept = digests[first] <= self._highest
         self.parts = [
             replace(rows.take(order[first[kept]]), weights=weights[kept], copies=copies[kept])
@@ -88,6 +103,9 @@ class SpillFile:
             data = self._file.read(size)
         return pickle.loads(data)
 
+    def __delitem__(self, key: Hashable) -> None:
+        del self._places[key]
+
     def close(self) -> None:
         self._file.close()
 
@@ -113,18 +131,14 @@ class RowStore:
         if self._size > IN_MEMORY:
             self._spill()
 
-    def _take_waiting(self) -> Rows:
-        waiting, self._waiting, self._size = self._waiting, [], 0
-        return Rows.join(waiting)
-
     def _spill(self) -> None:
         self.spill = self.spill if self._runs else SpillFile()
-        rows = self._take_waiting()
+        rows, self._waiting, self._size = Rows.join(self._waiting), [], 0
         # A repeated row is kept once: all its repeats fall in one part, which must fit in memory.
         order = rows.order()
         first = _run_starts(rows.digests[order], rows.answers[order], rows.weights[order])
         order, repeats = order[first], np.diff(first, append=len(rows))
-        edges = np.searchsorted(rows.digests[order] // (2**64 // _PARTS), np.arange(_PARTS + 1))
+        edges = np.searchsorted(_part_numbers(rows.digests[order], _PARTS), np.arange(_PARTS + 1))
         for part, (start, stop) in enumerate(pairwise(edges)):
             self.spill["rows", self._runs, part] = rows.take(order[start:stop]), repeats[start:stop]
         self._runs += 1
@@ -132,7 +146,13 @@ class RowStore:
     def _parts(self) -> Iterator[tuple[Rows, np.ndarray]]:
         """Rows and how often each came, by rising ranges of digests."""
         if not self._runs:
-            yield (rows := self._take_waiting()), np.ones(len(rows), np.int64)
+            parts = self._size // _PART_BYTES + 1
+            waiting, self._waiting = self._waiting, []
+            numbers = [_part_numbers(each.digests, parts) for each in waiting]
+            for part in range(parts):
+                chosen = (np.flatnonzero(own == part) for own in numbers)
+                rows = Rows.join([*map(Rows.take, waiting, chosen)])
+                yield rows, np.ones(len(rows), np.int64)
             return
         if self._waiting:
             self._spill()
