@@ -7,11 +7,17 @@ import pytest
 import twin
 
 import bayes
+from bayes.classifier import from_model
 from bayes.model import vocabulary
+from bayes.model.counts import Counts
+from bayes.model.labelled.batch import Feed
+from bayes.model.recipe import Recipe
 from bayes.model.table import Sparse
 from bayes.text.buffers import from_list
 from bayes.text.walker import Walker
-from bayes.training.reading.counting import count
+from bayes.training import learners, svm
+from bayes.training.fitting import fit
+from bayes.training.reading.counting import Accumulator, count
 
 BITS = [
     *"好差不错没的确很但却过质量質電壞。，！?.'’…👍😡 \n\t　&<;",
@@ -115,15 +121,56 @@ def test_tables_add_as_counters_do():
         )
 
 
-def test_a_large_vocabulary_gives_no_weight_to_rare_runs(generate, monkeypatch):
+@pytest.mark.parametrize("seed", range(5))
+def test_counts_pile_up_as_counters_do_and_a_total_stays_as_it_was(seed):
+    chance, pile, expected, kept = np.random.default_rng(seed), Accumulator(10**6), Counter(), []
+    for _ in range(60):
+        entries = chance.integers(0, 3000, chance.integers(0, 200)).astype(np.uint64) << 12
+        weight = chance.choice([1, 0.5], p=[0.97, 0.03])
+        for entry in entries.tolist():
+            expected[entry] += weight
+        table = Sparse.tally(entries, None if weight == 1 else np.full(len(entries), weight))
+        pile.add(Counts(table, np.ones(1), np.ones(1)))
+        if chance.random() < 0.1:
+            kept.append((pile.total().table, dict(expected)))
+    for table, then in [*kept, (pile.total().table, expected)]:
+        found = zip(table.entries.tolist(), table.values.tolist(), strict=True)
+        assert list(found) == sorted(then.items())
+
+
+def test_repeats_are_counted_up_to_their_limit_in_a_long_text():
+    words = [f"w{n}" for n in range(900) for _ in range(1 + n % 80)]
+    random.Random(0).shuffle(words)
+    model = bayes.Classifier(method="nb").fit([text := " ".join(words), "other"], [0, 1]).model_
+    rows = count(model.walker, from_list([text]), np.zeros(1, np.int32))[0]
+    own = vocabulary.Vocabulary.of(model.counts, model.recipe)
+    cells = own.encode(model.walker, rows).cells
+    found = zip(own.keys[cells >> 6].tolist(), ((cells & 63) + 1).tolist(), strict=True)
+    assert sorted(found) == sorted(
+        (twin.key(f), min(n, 64)) for f, n in twin.features(text).items()
+    )
+
+
+@pytest.mark.parametrize("many", [50, 10**6])
+def test_fewer_passes_cost_no_accuracy(many, generate, monkeypatch):
+    rows, test = generate(4000), generate(4000, seed=1)
+    monkeypatch.setattr(svm, "_MANY_OF_A_CLASS", many)
+    quick = bayes.Classifier().fit(*rows).score(*test)
+    monkeypatch.setattr(learners, "epochs_for", lambda *_: 8)
+    assert quick > bayes.Classifier().fit(*rows).score(*test) - 0.01
+
+
+@pytest.mark.parametrize("times", [1, 2])
+def test_a_large_vocabulary_gives_no_weight_to_rare_runs(times, generate, monkeypatch):
     texts, labels = generate(1500)
     whole = bayes.Classifier().fit(texts, labels)
     monkeypatch.setattr(vocabulary, "_LARGE", 1000)
-    lean = bayes.Classifier().fit(texts, labels)
+    recipe = Recipe(very_large=1000 if times == 2 else 10**9)
+    lean = from_model(fit(Feed.of(texts, labels), recipe, Walker())[0])
     expected = [
         twin.key(f)
         for f, rows in Counter(f for t in texts for f in twin.features(t)).items()
-        if rows >= {twin.walk.WORD: 1, twin.walk.PAIR: 3, twin.walk.TRIPLE: 3}.get(f[0], 2)
+        if rows >= times * {twin.walk.WORD: 0, twin.walk.PAIR: 3, twin.walk.TRIPLE: 3}.get(f[0], 2)
     ]
     assert lean.model_.layers[0].keys.tolist() == sorted(expected)
     assert lean.model_.exact

@@ -7,6 +7,7 @@ import numpy as np
 
 from bayes.kernels.walk import FINGERPRINT_SHIFT
 from bayes.model.labelled.batch import Chunk
+from bayes.model.recipe import Recipe
 from bayes.model.rows import Rows
 from bayes.model.table import Sparse
 from bayes.model.vocabulary import Encoded, Vocabulary
@@ -18,6 +19,7 @@ from bayes.training.reading.counting import count, counts_of
 from bayes.training.reading.spill import Sample
 
 _PIECE = 1 << 19
+_EVERY_CLUE = Recipe(very_large=2**53)  # rare features are what shows a copy
 
 
 def _walker(texts: Texts) -> Walker:
@@ -47,7 +49,7 @@ def fingerprints(texts: Any, threads: int | None = None) -> np.ndarray:
 def copy_groups(texts: Texts, threads: int | None, judged_from: int = 0) -> tuple[np.ndarray, bool]:
     """The groups of near copies, as `near_copies` gives them."""
     parts, tables = zip(*in_threads(_count, pieces(texts, _PIECE), threads), strict=True)
-    vocabulary = Vocabulary.of(counts_of(Rows.join(parts), Sparse.total(tables), 1))
+    vocabulary = Vocabulary.of(counts_of(Rows.join(parts), Sparse.total(tables), 1), _EVERY_CLUE)
     encoded = Encoded.join([vocabulary.encode(_walker(texts), rows) for rows in parts])
     return near_copies(encoded, vocabulary, len(texts), judged_from)
 

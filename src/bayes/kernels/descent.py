@@ -54,9 +54,7 @@ def _move(
 
 
 @helper
-def _curvature(
-    cells: ndarray, pace: ndarray, paces: tuple[int, ...], factor: float, out: ndarray
-) -> None:
+def _curvature(cells: ndarray, pace: ndarray, paces: tuple[int, ...], out: ndarray) -> None:
     sums = stack_floats(paces)
     for lane in range(len(paces)):
         sums[lane] = 0
@@ -64,7 +62,7 @@ def _curvature(
         first, value = position(cells[at]) * uint64(len(paces)), amount(cells[at])
         add_scaled(sums, 0, pace, first, value * value, paces)
     for lane in range(len(paces)):
-        out[lane] = sums[lane] * factor
+        out[lane] = sums[lane]
 
 
 @kernel
@@ -91,16 +89,14 @@ def curvatures(
     cells: ndarray,
     offsets: ndarray,
     splits: ndarray,
-    inverses: ndarray,
     pace: ndarray,
     paces: tuple[int, ...],
     out: ndarray,
 ) -> None:
-    """out: float32[rows, 2, paces] receives the shared and the lone features' curvature."""
+    """out: float32[rows, 2, paces] receives Σ amount² × pace, for shared and lone features."""
     for row in range(len(out)):
-        factor = inverses[row] * inverses[row]
-        _curvature(cells[offsets[row] : splits[row]], pace, paces, factor, out[row, 0])
-        _curvature(cells[splits[row] : offsets[row + 1]], pace, paces, factor, out[row, 1])
+        _curvature(cells[offsets[row] : splits[row]], pace, paces, out[row, 0])
+        _curvature(cells[splits[row] : offsets[row + 1]], pace, paces, out[row, 1])
 
 
 @kernel

@@ -141,7 +141,7 @@ class Model:
         """Layers that score texts made of `keys`, in time that does not grow with the model."""
         if self.compressed and len(self.sources) == 1:  # spares compiling what counts need
             return self.compressed.layers(None, self.head.slopes)
-        return self.layers_from(self.features(Vocabulary.of(self.counts, keys, rare)))
+        return self.layers_from(self.features(Vocabulary.of(self.counts, self.recipe, keys, rare)))
 
     def layers_from(self, features: Ratios) -> list[Weights]:
         head, keys = self.head, features.vocabulary.keys

@@ -13,6 +13,7 @@ from bayes.kernels.jit import read_only
 from bayes.kernels.walk import PAIR, TRIPLE, WORD
 from bayes.model.counts import Counts
 from bayes.model.labelled.label_matrix import LabelMatrix, joined
+from bayes.model.recipe import Recipe
 from bayes.model.rows import Rows
 from bayes.model.table import MOST_CLASSES, Sparse, kinds_of
 from bayes.text.buffers import offsets_of
@@ -88,11 +89,15 @@ class Vocabulary:
     by_label: Sparse | None = None  # their counts for each label, if a row may have several
 
     @staticmethod
-    def of(counts: Counts, keys: np.ndarray | None = None, rare: bool = True) -> "Vocabulary":
+    def of(
+        counts: Counts, recipe: Recipe, keys: np.ndarray | None = None, rare: bool = True
+    ) -> "Vocabulary":
         """All the features that matter, or just `keys`, with or without the `rare` among them."""
         table, least = counts.once.table, np.full(8, LEAST_WEIGHT)
         if len(counts.table) > _LARGE:
-            least[:], least[WORD], least[[PAIR, TRIPLE]] = 2, LEAST_WEIGHT, 3
+            least[:], least[[PAIR, TRIPLE]] = 2, 3
+            least *= 2 if len(counts.table) > recipe.very_large else 1
+            least[WORD] = LEAST_WEIGHT
         elif counts.overall and len(counts.table) > _LARGE_WITH_LABELS:
             least[[PAIR, TRIPLE]] = 2
         if keys is not None:

@@ -13,6 +13,7 @@ from bayes.storage.archive import Header, Reader
 _RECIPE = {
     "smoothing": 0.5, "idf_power": 1.2, "floor": 1.0,
     "factors": [1.0, 0.9, 0.55, 1.0, 0.9, 0.5, 1.0, 0.8],
+    "very_large": 2**53,
     "cost": 1.5, "update_cost": 1.5, "epochs": 4, "bias_pace": 0.03, "firmness": 2.0,
     "common_share": 0.04, "pretrained": True,
 }  # fmt: skip

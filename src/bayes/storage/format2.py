@@ -29,7 +29,9 @@ _MOST_EPOCHS = 1000
 def _recipe(header: Header) -> Recipe:
     recipe = replace(Recipe(**header), factors=tuple(header["factors"]))
     require(header.keys() == vars(recipe).keys() and recipe.method in METHODS, "recipe")
-    require(type(recipe.max_features) is type(recipe.epochs) is int, "recipe")
+    require(
+        type(recipe.max_features) is type(recipe.very_large) is type(recipe.epochs) is int, "recipe"
+    )
     require(
         0 < recipe.max_features <= MOST_FEATURES and 0 < recipe.epochs <= _MOST_EPOCHS, "recipe"
     )

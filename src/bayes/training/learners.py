@@ -18,9 +18,9 @@ from bayes.training.earlier.previous import Previous
 from bayes.training.held.holdout import Fold
 from bayes.training.pretrained import learn_prior, may_help, unfitted_prior
 from bayes.training.reading.intake import Corpus
-from bayes.training.svm import Descent, Matrix, blocks
+from bayes.training.svm import Descent, Matrix, blocks, epochs_for
 
-_PIECE = 1 << 20
+_PIECE = 1 << 19
 
 
 @dataclass(frozen=True)
@@ -60,20 +60,25 @@ def _svm(task: Task) -> tuple[Source, Sequence[Scores]]:
 
     assert corpus.store
     pieces = in_threads(encode, corpus.store.drain(corpus.places, _PIECE), task.threads)
-    matrix, earlier = Matrix(pieces, corpus.store.spill), previous.earlier() if previous else None
+    earlier = previous.earlier() if previous else None
     margins = [np.zeros((len(fold.scored), classes)) for fold, _ in task.folds]
+    recipe = model.recipe
+    if not previous:
+        recipe = replace(recipe, epochs=epochs_for(recipe, corpus.size, corpus.counts.rows))
+    jobs = list(product([None, *range(len(margins))], blocks(classes, model.multi_label)))
+    # An update also looks at the first piece beforehand, so it keeps them all.
+    matrix = Matrix(pieces, corpus.store.spill, np.inf if earlier else len(jobs) * recipe.epochs)
 
     def run(job: tuple[int | None, range]) -> Svm | None:
         number, block = job
         fold, features = (None, task.features) if number is None else task.folds[number]
-        descent = Descent(features, model.recipe, block, earlier)
+        descent = Descent(features, recipe, block, earlier)
         descent.run(matrix, fold.trains_on if fold else None)
         if number is None or not fold:
             return descent.result()
         margins[number][:, block] = descent.margins(fold.encoded)
         return None
 
-    jobs = list(product([None, *range(len(margins))], blocks(classes, model.multi_label)))
     parts = list(filter(None, tracked(in_threads(run, jobs, task.threads), jobs, task.progress)))
     table = Sparse.total([part.table for part in parts])
     if model.svm:  # the earlier weights stay for all other features

@@ -1,8 +1,9 @@
 """NBSVM: a linear SVM over features scaled by their log-ratios (Wang and Manning 2012)."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import count, takewhile
 from typing import Any
 
 import numpy as np
@@ -17,19 +18,40 @@ from bayes.model.table import Sparse
 from bayes.model.vocabulary import Encoded, aligned_zeros
 
 _WIDEST = 16  # floats in a cache line
+_FEW_ROWS, _MANY_OF_A_CLASS = 2000, 5000
+Paced = tuple[np.ndarray, tuple[int, ...]]
+
+
+Piece = tuple[Encoded, np.ndarray | None]  # with a compressed model's margins, if there is one
 
 
 class Matrix:
-    """Encoded pieces of rows, in a dict or a spill file.
+    """Encoded pieces of rows, in a dict or a spill file, for several threads to go through.
 
-    Each comes with the margins that a compressed model gives its rows, if there is one.
+    A piece is encoded when it is first wanted, and dropped once it has been read `reads` times.
     """
 
-    def __init__(self, pieces: Iterable[tuple[Encoded, np.ndarray | None]], spill: Any) -> None:
-        self.spill, self.pieces = spill, 0
-        for piece in pieces:
-            spill["piece", self.pieces] = piece
-            self.pieces += 1
+    def __init__(self, pieces: Iterator[Piece], spill: Any, reads: float) -> None:
+        self.spill, self._pieces, self._reads = spill, pieces, reads
+        self._left: list[float] = []
+        self._encoding, self._reading = threading.Lock(), threading.Lock()
+
+    def _has(self, number: int) -> bool:
+        if number == len(self._left):  # a thread that is behind does not wait here
+            with self._encoding:
+                if number == len(self._left) and (piece := next(self._pieces, None)):
+                    self.spill["piece", number] = piece
+                    self._left.append(self._reads)
+        return number < len(self._left)
+
+    def __iter__(self) -> Iterator[Piece]:
+        for number in takewhile(self._has, count()):
+            piece = self.spill["piece", number]
+            with self._reading:
+                self._left[number] -= 1
+                if not self._left[number]:
+                    del self.spill["piece", number]
+            yield piece
 
 
 def blocks(classes: int, multi_label: bool = False) -> list[range]:
@@ -37,6 +59,13 @@ def blocks(classes: int, multi_label: bool = False) -> list[range]:
     if classes == 2 and not multi_label:
         return [range(1, 2)]
     return [range(first, min(first + _WIDEST, classes)) for first in range(0, classes, _WIDEST)]
+
+
+def epochs_for(recipe: Recipe, rows: int, by_class: np.ndarray) -> int:
+    """The more rows there are, the sooner a new model's weights settle."""
+    if rows * by_class[by_class > 0].min() / by_class.sum() >= _MANY_OF_A_CLASS:
+        return 1
+    return recipe.epochs if rows < _FEW_ROWS else min(recipe.epochs, 2)
 
 
 @dataclass(frozen=True)
@@ -117,6 +146,16 @@ class Descent:
         descent.measure(rows.cells, rows.offsets, self.ratios.scale, self.ratios.floor, inverses)
         return inverses
 
+    def _measure(self, rows: Encoded, paced: Paced) -> tuple[np.ndarray, np.ndarray]:
+        """1 / each row's length, and the curvature of its shared and its lone features."""
+        sums = np.empty((len(rows.classes), 2, len(paced[1])), np.float32)
+        descent.curvatures(rows.cells, rows.offsets, rows.splits, *paced, sums)
+        if self.earlier or self._multi_label:
+            inverses = self._inverse_lengths(rows)
+        else:  # the pace is the squared scale, so these sums are the squared lengths
+            inverses = (sums[:, 0, 0] + sums[:, 1, 0] + np.float32(self.ratios.floor)) ** -0.5
+        return inverses, sums * np.square(inverses)[:, None, None]
+
     def _targets(self, rows: Encoded) -> np.ndarray:
         """For each row, a bit for each of the block's classes that it has."""
         lanes = (rows.classes if rows.labels is None else rows.labels.classes) - self.block.start
@@ -134,7 +173,7 @@ class Descent:
             return
         # The old rows are gone, but their counts say how firmly they held each weight (a Laplace
         # approximation), and what their mean row was, in and out of each class.
-        inverse = np.median(self._inverse_lengths(matrix.spill["piece", 0][0]))
+        inverse = np.median(self._inverse_lengths(next(iter(matrix))[0]))
         table, total = earlier.counts, earlier.rows.sum()
         if earlier.once:
             table, total = earlier.once.table, earlier.once.rows.sum()
@@ -161,20 +200,14 @@ class Descent:
         pace: np.ndarray,
         bias_pace: float,
     ) -> None:
-        last = epoch == self.recipe.epochs - 1 and not used
+        last = epoch == self.recipe.epochs - 1
         paced = pace.reshape(-1), (0,) * pace.shape[1]
-        for number in range(matrix.pieces):
-            piece, given = matrix.spill["piece", number]
+        for number, (piece, given) in enumerate(matrix):
             key = "duals", number, threading.get_ident()
             if epoch:
                 measures, costs, duals = matrix.spill[key]
             else:
-                inverses = self._inverse_lengths(piece)
-                curves = np.empty((len(inverses), 2, pace.shape[1]), np.float32)
-                descent.curvatures(
-                    piece.cells, piece.offsets, piece.splits, inverses, *paced, curves
-                )
-                measures = inverses, curves, self._targets(piece)
+                measures = *self._measure(piece, paced), self._targets(piece)
                 costs = (self.cost * piece.weights).astype(np.float32)
                 costs *= used(piece.digests) if used else 1
                 duals = np.zeros((len(costs), len(self._lanes)), np.float32)
@@ -183,9 +216,10 @@ class Descent:
                 starts[:, : len(self.block)] = given[:, self.block]
             descent.descend(
                 piece.cells, piece.offsets, piece.splits, *measures, starts, costs, *paced,
-                bias_pace, self._lanes, self._weights, self._bias, duals, last,
+                bias_pace, self._lanes, self._weights, self._bias, duals, last and not used,
             )  # fmt: skip
-            matrix.spill[key] = measures, costs, duals
+            if not last:
+                matrix.spill[key] = measures, costs, duals
 
     def margins(self, rows: Encoded) -> np.ndarray:
         """[rows, classes in the block]"""

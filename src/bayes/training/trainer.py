@@ -144,7 +144,7 @@ def train(
     )
     counts = (start.counts + corpus.counts).within(recipe.max_features)
     # New rows can move only their own features, so an update never touches the rest.
-    vocabulary = Vocabulary.of(counts, corpus.counts.once.table.keys if counted else None)
+    vocabulary = Vocabulary.of(counts, recipe, corpus.counts.once.table.keys if counted else None)
     vocabulary.index  # noqa: B018  # built once, before the threads need it
     kind = PreviousLabels if start.multi_label else Previous
     previous = kind(start, corpus, vocabulary.keys) if start.sources else None

@@ -148,7 +148,9 @@ def train_with_unlabelled(
     labelled = Rows.join(list(corpus.store.drain(corpus.places, _PIECE)))
     learner = _Learner(corpus, start, read_unlabelled(corpus.walker, texts, threads))
     rows = corpus.counts.rows
-    folds, lack = hold_out(corpus, Vocabulary.of(corpus.counts), rows.sum(), every_row, threads)
+    folds, lack = hold_out(
+        corpus, Vocabulary.of(corpus.counts, start.recipe), rows.sum(), every_row, threads
+    )
     plain, plain_held_out = learner.train(
         corpus.counts, [labelled] if learner.svm else None, True, every_row
     )
@@ -175,7 +177,7 @@ def train_with_unlabelled(
         name: replace(head * fitted.slopes["all"], curve=fitted.curve)
         for name, head in model.heads.items()
     }
-    vocabulary = Vocabulary.of(model.counts)
+    vocabulary = Vocabulary.of(model.counts, model.recipe)
     traits = vocabulary.traits(vocabulary.encode(model.walker, held), model.row_weight)
     familiarity, words, known_words = traits
     held_out = HeldOut(held.classes, log_odds, familiarity, words, known_words, targets.weights)
