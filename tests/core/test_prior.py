@@ -191,6 +191,12 @@ def test_the_commands_train_from_topics_and_without_the_prior(cli, tmp_path, pho
     assert not bayes.load("plain").info()["pretrained"]
 
 
+def test_a_guessed_encoding_of_a_topics_file_is_named(cli, tmp_path):
+    (tmp_path / "topics.txt").write_text("配送=快递,送货\n价格=便宜,太贵\n", encoding="gbk")
+    said = cli("train", "--topics", tmp_path / "topics.txt", "-o", tmp_path / "m.bayes").err
+    assert "topics.txt: read it as gb18030" in said
+
+
 def test_a_file_of_texts_is_not_taken_for_topics(phones, tmp_path):
     lines = (f"{label},{text}\n" for text, label in zip(*phones, strict=True))
     (tmp_path / "data.csv").write_text("".join(lines), encoding="utf-8")

@@ -7,7 +7,9 @@ import signal
 import stat
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -50,6 +52,14 @@ def _pipe_closed(error: Exception) -> bool:
     return isinstance(error, BrokenPipeError)
 
 
+def _show_warning(usual: Callable[..., None], warning: Any, kind: type, *where: Any) -> None:
+    """Commands print training's notes themselves. Those on a list of words have no other way."""
+    if not issubclass(kind, BayesWarning):
+        usual(warning, kind, *where)
+    elif getattr(said := warning.args[0], "code", "").startswith("files."):
+        note(said)
+
+
 def run(arguments: Sequence[str]) -> int:
     """Run one command and return its exit status."""
     app = App(
@@ -70,7 +80,8 @@ def run(arguments: Sequence[str]) -> int:
         if language and words[:1] == ["report"]:  # the report's own language too
             words.insert(1, f"--lang={language}")
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore", BayesWarning)  # commands print them as notes
+            warnings.simplefilter("always", BayesWarning)
+            warnings.showwarning = partial(_show_warning, warnings.showwarning)
             app(words, exit_on_error=False, print_error=False, verbose=False)
         sys.stdout.flush()
     except CycloptsError as error:
