@@ -92,6 +92,17 @@ def all_at_once(
     return [results[number] for number in range(len(results))]
 
 
+def beside(
+    main: Callable[[], Job], side: Callable[[], Result], threads: int | None
+) -> tuple[Job, Result]:
+    """Do two jobs at once. The longer, `main`, stays on this thread, where Ctrl-C reaches it."""
+    if thread_count(threads) == 1:
+        return main(), side()
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(side)
+        return main(), coming.result()
+
+
 def ahead(results: Iterator[Result]) -> Iterator[Result]:
     """Work out the next result on a thread while the caller uses this one. A None ends them."""
     with ThreadPoolExecutor(1) as pool:

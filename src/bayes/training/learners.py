@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -13,7 +14,7 @@ from bayes.model.sources import NaiveBayes, Source, Svm
 from bayes.model.table import Sparse
 from bayes.model.trained import Model
 from bayes.model.vocabulary import Encoded
-from bayes.parallel import Progress, in_threads, tracked
+from bayes.parallel import Progress, beside, in_threads, tracked
 from bayes.training.earlier.previous import Previous
 from bayes.training.held.holdout import Fold
 from bayes.training.pretrained import learn_prior, may_help, unfitted_prior
@@ -103,6 +104,16 @@ LEARNERS: dict[str, Learner] = {
     "prior": _prior,
     "compressed": _compressed,
 }
+
+
+def learn_all(task: Task, names: Sequence[str]) -> dict[str, tuple[Source, Sequence[Scores]]]:
+    """The SVM takes longest, so the others train beside it."""
+
+    def learn(svm: bool) -> dict[str, tuple[Source, Sequence[Scores]]]:
+        return {name: LEARNERS[name](task) for name in names if (name == "svm") == svm}
+
+    longest, others = beside(partial(learn, True), partial(learn, False), task.threads)
+    return {name: (longest | others)[name] for name in names}
 
 
 def unfitted_sources(model: Model, corpus: Corpus) -> dict[str, Source]:

@@ -97,7 +97,7 @@ def learn_prior(
     moments, scores = old.moments + Moments.of(vectors[:, :-1], marks, weights), []
     for fold in folds:
         held = ~fold.trains_on(rows.digests)
-        rest = moments + Moments.of(vectors[held, :-1], marks[held], -weights[held])
+        rest = moments - Moments.of(vectors[held, :-1], marks[held], weights[held])
         scored = vectors[np.searchsorted(rows.digests, fold.scored.digests)]
         scores.append({"prior": scored @ np.vstack(_line(model, replace(old, moments=rest)))})
     return refolded(model, replace(old, moments=moments)), scores

@@ -35,7 +35,7 @@ from bayes.training.held.calibration import Targets, fit_head
 from bayes.training.held.holdout import FOLDS, MOST_FOLDS, Fold, hold_out
 from bayes.training.held.label_calibration import fit_label_head, weigh_prior
 from bayes.training.held.out_of_scope import fit_scope
-from bayes.training.learners import LEARNERS, Task, unfitted_sources
+from bayes.training.learners import Task, learn_all, unfitted_sources
 from bayes.training.pretrained import own_say, with_own_say
 from bayes.training.reading.intake import Corpus
 
@@ -168,7 +168,7 @@ def train(
     features, *without = in_threads(partial(model.features, vocabulary), left_out, threads)
     pairs = list(zip(folds, without, strict=True))
     task = Task(corpus, model, previous, features, pairs, threads, progress)
-    learned = {name: LEARNERS[name](task) for name in sources}
+    learned = learn_all(task, list(sources))
     scores = [ChainMap(*each) for each in zip(*(s for _, s in learned.values()), strict=True)]
     model, held_out = _calibrate(task, scores, leaky=lack == TOO_ALIKE)
     model = replace(model, sources={name: each[0] for name, each in learned.items()})

@@ -20,8 +20,11 @@ class Moments:
     def of(vectors: np.ndarray, marks: np.ndarray, weights: np.ndarray) -> "Moments":
         """marks: [rows, classes], how far each row is of each class."""
         marks = np.column_stack([marks, np.ones(len(marks))]) * weights[:, None]
-        vectors = vectors.astype(float)
-        return Moments(marks.sum(axis=0), marks.T @ vectors, (vectors.T * weights) @ vectors)
+        scaled = vectors * np.sqrt(weights, dtype=float)[:, None]  # a symmetric product is quicker
+        return Moments(marks.sum(axis=0), marks.T @ vectors, scaled.T @ scaled)
+
+    def __sub__(self, other: "Moments") -> "Moments":
+        return Moments(self.rows - other.rows, self.sums - other.sums, self.scatter - other.scatter)
 
     def __add__(self, other: "Moments") -> "Moments":
         return Moments(self.rows + other.rows, self.sums + other.sums, self.scatter + other.scatter)

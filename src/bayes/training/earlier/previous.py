@@ -32,7 +32,8 @@ class Previous:
 
     def __init__(self, model: Model, batch: Corpus, keys: np.ndarray) -> None:
         self.model, self.batch, self.keys = model, batch, keys
-        self._layers = model.layers_for(keys)
+        layers = model.layers_for(keys)  # which would bring the whole of a prior
+        self._layers = [layer.select(keys) for layer in layers] if model.prior else layers
 
     def _selection(self, rows: Rows) -> Selection:
         answers = add_up(self._layers, self.model.walker.arguments(rows.texts))
