@@ -81,7 +81,7 @@ class Scorer:
     def _parts(self, texts: Any, size: int) -> Iterator[tuple[Texts, list[Weights]]]:
         """Each with its layers, so that threads do not all set about working them out."""
         rows = _MOST_ANSWERS // self._width
-        for piece in pieces(texts, size):
+        for piece in pieces(texts, size, 4 * _PIECE):
             for start in range(0, len(piece), rows):
                 yield (part := piece.slice(start, start + rows)), self.layers(part)
 

@@ -163,8 +163,11 @@ def _from_arrow(array: Any) -> Texts:
     return Texts(np.frombuffer(data or b"", np.uint8), offsets.astype(np.int64), tokens)
 
 
-def pieces(texts: Any, size: int) -> Iterator[Texts]:
-    """Any column of texts as consecutive pieces of about `size` bytes. Arrow data is not copied."""
+def pieces(texts: Any, size: int, largest: int = 0) -> Iterator[Texts]:
+    """Any column of texts as consecutive pieces of about `size` bytes. Arrow data is not copied.
+
+    Pieces of strings grow toward `largest` as they go on, since each has a cost of its own.
+    """
     if isinstance(texts, Texts):
         yield from (texts.slice(*cut) for cut in texts.cuts(size))
         return
@@ -177,4 +180,5 @@ def pieces(texts: Any, size: int) -> Iterator[Texts]:
     while some := list(islice(rest, rows)):
         piece = _from_strings(some)
         yield from pieces(piece, size) if len(piece.data) > 2 * size else [piece]
+        size = max(size, min(size + size // 16, largest))
         rows = min(max(size * len(some) // (len(piece.data) + 1), 1), _MOST_ROWS)
