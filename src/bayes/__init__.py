@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from bayes.ready import sentiment, sentiment_model
     from bayes.textbook import ClassNaiveBayes, TextbookNB
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"
 __all__ = [
     "BayesError",
     "BayesWarning",
