@@ -2,6 +2,14 @@ import io
 import json
 import os
 import pickle
+import runpy
+import struct
+import subprocess
+import sys
+import tracemalloc
+import zipfile
+import zlib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +19,14 @@ import bayes
 from bayes.classifier import from_model
 from bayes.model.labelled.batch import Feed
 from bayes.model.recipe import Recipe
+from bayes.storage.writing import VERSION
 from bayes.text.walker import Walker
 from bayes.training.fitting import fit
 
+pytestmark = pytest.mark.filterwarnings("ignore::bayes.BayesWarning")
+
 DATA = Path(__file__).parents[1] / "data/format-1"
+PINNED = sorted(DATA.parent.glob("format-2/*.bayes"))
 
 
 def rewritten(data, **changes):
@@ -47,6 +59,56 @@ def test_files_of_format_1_open_whole(name, tmp_path):
         )
     more = texts[:3], [old.classes_.tolist()[0]] * 3
     assert old.partial_fit(*more).info()["rows"] == stated["rows"] + 3
+
+
+@pytest.mark.parametrize("path", PINNED, ids=lambda path: path.stem)
+def test_files_of_format_2_open_whole(path, tmp_path):
+    """scripts/pin_format.py saved these. Never save them again."""
+    everything = json.loads((path.parent / "expected.json").read_text("utf-8"))
+    expected = everything[path.stem]
+    texts, old = expected.get("texts", everything["texts"]), bayes.load(path)
+    old.save(tmp_path / "m")
+    for model in old, bayes.load(tmp_path / "m"):
+        np.testing.assert_allclose(model.predict_proba(texts), expected["probabilities"], atol=1e-5)
+        assert model.predict(texts).tolist() == expected["predicted"]
+        assert [each.reason for each in model.classify_many(texts)] == expected["reasons"]
+        assert repr(model.classes_.tolist()) == repr(expected["classes"])
+        assert (model.estimate_ and model.estimate_.accuracy) == pytest.approx(expected["accuracy"])
+    label = expected["classes"][1]
+    before = old.predict_proba(texts[:1])[0, 1]
+    old.partial_fit(texts[:1] * 3, [[label] if old.multi_label_ else label] * 3).save(
+        tmp_path / "m"
+    )
+    taught = bayes.load(tmp_path / "m")
+    assert taught.info()["rows"] == expected["rows"] + 3
+    assert taught.predict_proba(texts[:1])[0, 1] > before
+
+
+def layout(data):
+    """The names of a file's members and of its header's fields, at any depth."""
+
+    def fields(value, path):
+        by_label = path.endswith(("class_weight", "min_confidence", "needs", "rates"))
+        if isinstance(value, dict) and not by_label:
+            for name, each in value.items():
+                yield from fields(each, f"{path}/{name}")
+        for each in value if isinstance(value, list) else []:
+            yield from fields(each, path)
+        yield path
+
+    arrays = np.load(io.BytesIO(data))
+    return {*arrays, *fields(json.loads(arrays["header"].tobytes()), "header")}
+
+
+def test_the_layout_changes_only_with_the_version(saved):
+    """Raise `VERSION`, keep a reader for the old files, and run scripts/pin_format.py."""
+    paths = list(DATA.parent.glob(f"format-{VERSION}/*.bayes"))
+    for path in paths:
+        assert layout(saved(bayes.load(path))) == layout(path.read_bytes()), path.name
+    models = runpy.run_path(DATA.parents[2] / "scripts/pin_format.py")["models"]()
+    assert models.keys() == {path.stem for path in paths}
+    written = set().union(*(layout(saved(model)) for model in models.values()))
+    assert written == set().union(*(layout(path.read_bytes()) for path in paths))
 
 
 @pytest.mark.parametrize("classes", [2, 20])
@@ -101,6 +163,11 @@ def test_foreign_damaged_and_newer_files_are_named(model, saved, tmp_path):
             rewritten(data, sources={"counts": {}, "svm": {"intercept": [0, float("nan")]}}),
             "damaged",
         ),
+        (rewritten(data, labels=[["a"], "b"]), "damaged"),
+        (rewritten(data, rows=[2e9, 2e9]), "damaged"),
+        (rewritten(data, class_weight=7), "damaged"),
+        (rewritten(data, text={"stopwords": [], "dictionary": [], "posts": []}), "damaged"),
+        (rewritten(data, phrases=[["\ud800", 0, 1.0]]), "damaged"),
         (rewritten(data, version=3), "newer bayes"),
     ]:
         (tmp_path / "m").write_bytes(content)
@@ -108,6 +175,44 @@ def test_foreign_damaged_and_newer_files_are_named(model, saved, tmp_path):
             bayes.load(tmp_path / "m")
     with pytest.raises(bayes.BayesError, match="Cannot open"):
         bayes.load(tmp_path / "missing")
+
+
+def test_spoiled_files_are_refused_or_work(tmp_path):
+    script = Path(__file__).with_name("fuzz_model_file.py")
+    checks = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
+    done = subprocess.run(
+        [sys.executable, script, "12"], capture_output=True, text=True, env=os.environ | checks
+    )
+    assert done.stdout.split()[-1:] == ["11"], done.stderr
+
+
+@pytest.mark.parametrize("packing", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_member_that_understates_its_size_is_not_inflated(packing, tmp_path):
+    with zipfile.ZipFile(out := io.BytesIO(), "w", packing) as archive:
+        archive.writestr("header.npy", bytes(30 << 20))
+    data = bytearray(out.getvalue())
+    struct.pack_into("<L", data, data.rindex(b"PK\1\2") + 16, zlib.crc32(bytes(100)))
+    struct.pack_into("<L", data, data.rindex(b"PK\1\2") + 24, 100)
+    (tmp_path / "m").write_bytes(data)
+    tracemalloc.start()
+    with pytest.raises(bayes.BayesError, match="damaged"):
+        bayes.load(tmp_path / "m")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 5 << 20
+
+
+def test_the_heaviest_rows_leave_a_file_that_opens(model, phones_test, tmp_path):
+    texts, labels = phones_test
+    model.partial_fit([" ".join(texts)], labels[:1], sample_weight=[2e9]).save(tmp_path / "m")
+    assert bayes.load(tmp_path / "m").classify_many(texts) == model.classify_many(texts)
+
+
+def test_weights_that_could_not_be_read_are_not_saved(model, tmp_path):
+    state = model.model_
+    svm = replace(state.svm, table=state.svm.table * 1e20)
+    with pytest.raises(bayes.BayesError, match="too large to save"):
+        from_model(replace(state, sources={**state.sources, "svm": svm})).save(tmp_path / "m")
 
 
 @pytest.mark.parametrize("error", [OSError(28, "No space left on device"), KeyboardInterrupt()])

@@ -19,7 +19,7 @@ from bayes.model.weights import Weights
 Arrays = dict[str, np.ndarray]
 Header = dict[str, Any]
 _MOST_PACKED = 1 << 18  # entries, up to which a table's keys are written as gaps
-_LARGEST = 1e9  # no weight comes near it, and sums of such weights cannot overflow
+_LARGEST = 1e12  # no weight or sum over rows comes near it, and their squares cannot overflow
 
 
 def narrow(numbers: np.ndarray) -> np.ndarray:
@@ -79,10 +79,35 @@ def require(condition: Any, what: str) -> None:
         raise ValueError(f"bad {what}")
 
 
-def numbers(values: Any, name: str, dtype: type = float, low: float = -_LARGEST) -> Any:
-    array, high = np.asarray(values), _LARGEST if low < 0 else MOST_ROWS
+def numbers(
+    values: Any, name: str, dtype: type = float, low: float = -_LARGEST, high: float | None = None
+) -> Any:
+    """What cannot be negative is at most a number of rows."""
+    array, high = np.asarray(values), high or (_LARGEST if low < 0 else MOST_ROWS)
+    require(array.dtype.kind in "iuf", name)
     require(not array.size or (low <= float(array.min()) and float(array.max()) <= high), name)
     return array.astype(dtype, copy=False)
+
+
+def number(value: Any, name: str, low: float = -_LARGEST, high: float = _LARGEST) -> Any:
+    require(type(value) in (int, float) and low <= value <= high, name)
+    return value
+
+
+def whole(value: Any, name: str, low: int = 0, high: int = MOST_ROWS) -> int:
+    require(type(value) is int, name)
+    return number(value, name, low, high)
+
+
+def flag(value: Any, name: str) -> bool:
+    require(type(value) is bool, name)
+    return value
+
+
+def string(value: Any, name: str) -> str:
+    """JSON can spell half of a surrogate pair, which cannot be printed."""
+    require(type(value) is str, name)
+    return value.encode().decode()
 
 
 class Reader:
@@ -91,8 +116,10 @@ class Reader:
         self.members: Mapping[str, str] = {n.removesuffix(".npy"): n for n in archive.namelist()}
 
     def array(self, name: str, kinds: str, dimensions: int = 1) -> np.ndarray:
-        # Reading the member whole is what makes zipfile check its CRC.
-        member = io.BytesIO(data := self._archive.read(self.members[name]))
+        entry = self._archive.getinfo(self.members[name])
+        # Reading to the end makes zipfile check the CRC. Given no size, it inflates past the end.
+        with self._archive.open(entry) as file:
+            member = io.BytesIO(data := file.read(entry.file_size + 1))
         np.lib.format.read_magic(member)
         shape, transposed, dtype = np.lib.format.read_array_header_1_0(member)
         require(dtype.kind in kinds and len(shape) == dimensions and not transposed, name)
@@ -145,15 +172,17 @@ class Reader:
             keys = self._keys("counts")
             return keys[np.unpackbits(self.array(f"{name}.counted", "u"))[: len(keys)] > 0]
         planes = self.array(f"{name}.gaps", "u", 2)
+        require(len(planes) == 7 and planes.dtype == np.uint8, name)
         gaps = np.zeros((planes.shape[1], 8), np.uint8)
         gaps[:, :7] = planes.T
         return np.cumsum(gaps.view("<u8"), dtype=np.uint64) << LOW_BITS
 
-    def _from_palette(self, name: str) -> np.ndarray:
-        return numbers(self.array(f"{name}.palette", "f"), name, np.float32)[self.array(name, "u")]
+    def _from_palette(self, name: str, low: float = -_LARGEST) -> np.ndarray:
+        palette = numbers(self.array(f"{name}.palette", "f"), name, np.float32, low, _LARGEST)
+        return palette[self.array(name, "u")]
 
     def prior(self, name: str) -> PriorWeights:
-        keys, lengths = self._keys(name), self._from_palette(f"{name}.lengths")
+        keys, lengths = self._keys(name), self._from_palette(f"{name}.lengths", 1e-9)
         codes, line = (
             self.array(f"{name}.codes", "i", 2),
             numbers(self.array(f"{name}.line", "f"), name),
@@ -165,10 +194,14 @@ class Reader:
 
     def layer(self, name: str, header: Header) -> Weights:
         keys = self._keys(name)
-        scale, values = (self._from_palette(f"{name}.{part}") for part in ("scale", "values"))
+        scale, values = self._from_palette(f"{name}.scale", 0), self._from_palette(f"{name}.values")
         prior = self.prior(f"{name}.prior") if f"{name}.prior.codes" in self.members else None
-        floor, coverage = numbers([header["floor"], header["coverage"]], name, low=0).tolist()
-        require(len(scale) == len(keys) and floor > 0, name)
+        floor, coverage = (
+            number(header["floor"], name, 1e-6),
+            number(header["coverage"], name, 0, 2),
+        )
+        require(len(scale) == len(keys), name)
         bias = self.per_class(header["bias"], "bias")
         table = self._placed(name, keys, values)
-        return Weights(keys, scale, table, bias, floor, coverage, None, self.multi_label, prior)
+        fields = keys, scale, table, bias, float(floor), float(coverage)
+        return Weights(*fields, None, self.multi_label, prior)

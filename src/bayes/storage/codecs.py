@@ -18,6 +18,7 @@ from bayes.storage.archive import (
     prior_arrays,
     require,
     table_arrays,
+    whole,
 )
 
 
@@ -60,10 +61,12 @@ def _write_prior(prior: Prior) -> tuple[Header, Arrays]:
 def _read_prior(header: Header, reader: Reader) -> Prior:
     moments, seeds = _read_moments("prior", reader), None
     if (own := header["seeds"]) is not None:
-        seeds = Seeds(_read_moments("seeds", reader), int(numbers(own["texts"], "seeds", low=0)))
+        seeds = Seeds(_read_moments("seeds", reader), whole(own["texts"], "seeds"))
         require(seeds.moments.scatter.shape == moments.scatter.shape, "seeds")
         require(not reader.multi_label, "seeds")
-    return Prior(reader.prior("prior"), moments, int(header["checksum"]), seeds)
+    return Prior(
+        reader.prior("prior"), moments, whole(header["checksum"], "prior", 0, 2**64), seeds
+    )
 
 
 def _write_compressed(source: Compressed) -> tuple[Header, Arrays]:

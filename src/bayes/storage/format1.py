@@ -51,7 +51,10 @@ def read_model(header: Header, reader: Reader) -> Model:
         and stated["rows"] >= FEWEST_ROWS
         and not (stated["stale"] or needs or weights or base)
     ):
-        accuracy, baseline = stated["correct"] / stated["rows"], rows.max() / max(rows.sum(), 1)
+        accuracy, baseline = (
+            stated["correct"] / stated["rows"],
+            float(rows.max() / max(rows.sum(), 1)),
+        )
         estimate = {"accuracy": accuracy, "rows": stated["rows"], "baseline": baseline}
     shifts = class_shifts(header["labels"], rows, weights)
     reader.members = {n.replace("refinement", "svm"): m for n, m in reader.members.items()}

@@ -8,15 +8,25 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from bayes.errors import BayesError
+from bayes.messages import Message
 from bayes.model.labelled.policy import Policy
 from bayes.model.table import find
 from bayes.model.trained import Model
-from bayes.storage.archive import counts_parts, narrow
+from bayes.storage.archive import counts_parts, narrow, numbers
 from bayes.storage.codecs import CODECS
 
 FORMAT, VERSION = "bayes-model", 2
 _MOST_DEFLATED = 3 << 20  # bytes: a larger model would take long to save
 MOST_INFLATION = 50  # unpacked size over file size, past which a file is refused
+
+
+def _readable(array: np.ndarray) -> np.ndarray:
+    """Weights at the reader's limit can grow past it, and must not replace a file that opens."""
+    try:
+        return numbers(array, "weights", array.dtype.type) if array.dtype.kind == "f" else array
+    except ValueError:
+        raise BayesError(Message("model.overgrown")) from None
 
 
 def write(file: BinaryIO, model: Model, policy: Policy) -> None:
@@ -42,12 +52,12 @@ def write(file: BinaryIO, model: Model, policy: Policy) -> None:
         **policy,
         "phrases": model.phrases.listed(model.walker.dictionary),
     }
-    text = json.dumps(header, default=np.ndarray.tolist)
+    text = json.dumps(header, default=lambda array: _readable(array).tolist())
     arrays: dict[str, Any] = {
         "header": np.frombuffer(text.encode(), np.uint8),
         "fillers": np.array(model.fillers, np.uint64),
         **counts,
-        **{name: array for _, own in sources.values() for name, array in own.items()},
+        **{name: _readable(array) for _, own in sources.values() for name, array in own.items()},
     }
     if model.svm and "svm.gaps" in arrays:  # its keys are usually among those of the counts
         places, counted = find(model.counts.table.keys, model.svm.table.keys)
