@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import socket
 import subprocess
 import sys
@@ -17,9 +18,13 @@ from distributed import Client, LocalCluster, WorkerPlugin
 import bayes
 from bayes.cli import run
 from bayes.cluster import connection, prediction
+from bayes.labelling import Labeller
 
 pytestmark = pytest.mark.filterwarnings("ignore::bayes.BayesWarning")
 
+ROOT = Path(__file__).parents[1]
+CASES = sorted(ROOT.glob("tests/data/cases/*/*"))
+KINDS = sorted({path.stem for path in ROOT.glob("tests/data/format-2/*.bayes")} - {"tokens"})
 WORDS = {"bad": "差烂破慢坏假", "good": "好棒快美赞值", "so-so": "还行凑合般平"}
 
 
@@ -85,6 +90,7 @@ def command(capsys):
 def assert_same(model, other):
     one, two = model.model_, other.model_
     assert (one.labels, model.estimate_) == (two.labels, other.estimate_)
+    assert one.fillers == two.fillers
     assert np.array_equal(one.counts.rows, two.counts.rows)
     assert np.array_equal(one.counts.table.entries, two.counts.table.entries)
     assert np.array_equal(one.counts.table.values, two.counts.table.values)
@@ -168,6 +174,8 @@ def test_bad_input_in_python(client, rows):
         ({"method": "nbsvm"}, "'nb' only"),
         ({"text": "body"}, "no column 'body'"),
         ({"label": "text"}, "both the text and the label"),
+        ({"weight": "weight"}, "no column 'weight'"),
+        ({"weight": "text"}, "must be a number"),
         ({"colour": 1}, "no setting 'colour'"),
         ({"client": None}, "no Dask client"),
         ({"frame": rows}, "must be a Dask DataFrame"),
@@ -211,6 +219,104 @@ def test_predict_command(client, files, alone, command, monkeypatch, share_bytes
     assert Path("cluster.csv").read_bytes() == Path("alone.csv").read_bytes()
 
 
+@pytest.fixture(scope="module")
+def reviews():
+    """Real sentences with topics, and a filler, a blank and a text with no topic."""
+    texts = pd.read_csv(ROOT / "examples/phones.csv")
+    texts.loc[[3, 100, 200], "text"] = "此用户没有填写评价", "", "今天是星期三"
+    marks = {name: texts.text.str.contains(name).astype(int) for name in ("电池", "屏幕", "快递")}
+    return texts.assign(**marks, times=[0.25 * (row % 9) for row in range(len(texts))])
+
+
+@pytest.fixture
+def review_files(reviews, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(ROOT / "examples/topics.txt", ".")
+    Path("in").mkdir()
+    for start in range(0, len(reviews), 60):
+        reviews[start : start + 60].to_csv(f"in/{start:03}.csv", index=False)
+
+
+def cells(column):
+    return pa.array(column).to_pylist()
+
+
+@pytest.mark.parametrize("label", ["label", ["屏幕", "电池", "快递"]])
+def test_weights_and_columns_of_labels(client, reviews, review_files, command, label):
+    expected = bayes.Classifier(method="nb", other="无")
+    expected.fit(reviews.text, reviews[label], reviews.times)
+    frame = dd.from_pandas(reviews, npartitions=5)
+    model = bayes.cluster.fit(frame, label=label, weight="times", other="无", client=client)
+    assert_same(model, expected)
+    assert model.classify("NULL").reason and not model.classify(reviews.text[3]).reason
+    names = ",".join(np.atleast_1d(label))
+    line = f"train in -o m.bayes --method nb --label {names} --weight times --other 无"
+    out = command(line)[1]
+    expected = bayes.load("m.bayes")
+    assert command(line, client)[:2] == (0, out)
+    assert_same(bayes.load("m.bayes"), expected)
+
+
+@pytest.mark.parametrize("kind", [*KINDS, "ready", "no-neutral"])
+def test_every_kind_of_model_answers_as_on_one_machine(
+    client, reviews, review_files, command, kind
+):
+    if kind in KINDS:
+        shutil.copy(ROOT / f"tests/data/format-2/{kind}.bayes", "m.bayes")
+        model, options = bayes.load("m.bayes"), "-m m.bayes"
+    else:
+        model, options = bayes.sentiment_model(kind == "ready"), "--no-neutral" * (kind != "ready")
+    for line in "predict in --top 2 --label-columns", "opinions in --topics topics.txt":
+        expected = command(f"{line} {options}")
+        assert expected[0] == 0 and expected[1].count("\n") > 40
+        assert command(f"{line} {options}", client) == expected
+
+    frame = dd.from_pandas(reviews, npartitions=3)
+    lazy = bayes.cluster.predict(model, frame, top=2, label_columns=True, client=client)
+    result = client.compute(lazy).result()
+    for name, column in Labeller(model, 2, True).columns(reviews.text).items():
+        assert cells(result[name]) == column.to_pylist()
+    assert ("filler" in str(result.note[3])) == bool(model.model_.fillers)
+
+
+@pytest.mark.parametrize("topics", [None, {"电池": ["续航"], "屏幕": []}, {"none": []}])
+@pytest.mark.parametrize("kind", [None, "multi-label"])
+def test_opinions_in_a_frame(client, reviews, topics, kind):
+    model = kind and bayes.load(ROOT / f"tests/data/format-2/{kind}.bayes")
+    expected, mine = bayes.opinions(reviews.text, topics, model), reviews[["text", "label"]]
+    frame = dd.from_map(lambda cut: mine[cut], [slice(90), slice(0), slice(90, None)])
+    lazy = bayes.cluster.opinions(frame, topics, model, client=client)
+    result = client.compute(lazy).result()
+    assert list(result) == [*mine, "topic", "label_2", "confidence", "quote"]
+    assert result.dtypes.equals(lazy.dtypes)
+    assert cells(result.text) == reviews.text[expected["row"].to_pylist()].tolist()
+    found = [result.index.tolist(), *(cells(result[name]) for name in list(result)[2:])]
+    assert found == list(expected.to_pydict().values())
+
+
+def test_opinions_command_finds_topics_and_writes_parts(client, review_files, command):
+    err = command("opinions in -o alone.parquet --save-topics alone.txt")[2]
+    found = command("opinions in -o out/*.parquet --save-topics out.txt", client)
+    assert found == (0, "", err.replace("alone", "out/*"))
+    assert pd.read_parquet("out").equals(pd.read_parquet("alone.parquet"))
+    assert Path("out.txt").read_bytes() == Path("alone.txt").read_bytes()
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_every_form_of_file_is_read_as_on_one_machine(client, command, case, tmp_path, monkeypatch):
+    """A file that one machine refuses is refused in the same words."""
+    monkeypatch.chdir(tmp_path)
+    (shutil.copytree if case.is_dir() else shutil.copy)(case, case.name)
+    assert command(f"predict {case.name}", client) == command(f"predict {case.name}")
+    status, out, err = command(f"train {case.name} --method nb -o alone.bayes")
+    found = command(f"train {case.name} -o m.bayes", client)
+    assert found[:2] == (status, out.replace("alone", "m"))
+    lines = [line for line in found[2].splitlines() if "cluster" not in line]
+    assert lines == err.replace("alone.", "m.").splitlines()
+    if not status:
+        assert_same(bayes.load("m.bayes"), bayes.load("alone.bayes"))
+
+
 def test_workers_write_a_folder_of_parts(client, files, command):
     err = command("predict in -o alone.parquet")[2]
     line = "predict in -o out/*.parquet"
@@ -236,6 +342,7 @@ def test_what_cannot_work_on_a_cluster(client, files, command):
         ("train in -o m --unlabelled in", "--unlabelled"),
         ("train good=- -o m", "standard input"),
         ("predict -", "standard input"),
+        ("opinions -", "standard input"),
     ]:
         status, _, err = command(line, client)
         assert status == 2 and message in err

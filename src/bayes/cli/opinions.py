@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,13 +11,14 @@ from bayes.cli.options import (
     FILE,
     ORDINARY,
     OUTPUT,
+    Cluster,
     MinConfidence,
     ModelPath,
     NoNeutral,
     Reading,
     Threads,
 )
-from bayes.cli.output import note, one_line, progress_bar
+from bayes.cli.output import note, one_line, progress_bar, translate_log
 from bayes.cli.results import destination
 from bayes.errors import BayesError
 from bayes.messages import Message
@@ -40,6 +42,7 @@ def opinions(
     save_topics: Annotated[str | None, FILE] = None,
     min_confidence: MinConfidence = None,
     threads: Threads = None,
+    cluster: Cluster = None,
     reading: Reading = ORDINARY,
 ) -> None:
     """Write a row for each text and topic: every column, plus topic, label, confidence and quote.
@@ -54,15 +57,20 @@ def opinions(
         A .csv, .tsv, .jsonl, .parquet or .xlsx file. Default: CSV on standard output.
     save_topics
         A new file to write the topics and their words to, which you can edit and give as --topics.
+    cluster
+        The address of a Dask scheduler. With -o 'FOLDER/*.parquet', its workers write parts.
     """
-    from bayes.aspects.judge import Judge
-    from bayes.aspects.matcher import Topics
     from bayes.aspects.opinion_rows import OpinionRows
     from bayes.atomic import atomic_write, check_writable
     from bayes.files import TableWriter
     from bayes.files.topic_lists import read_topics, topics_text
     from bayes.parallel import ahead
 
+    if cluster is not None:
+        from bayes.cluster import connection, prediction
+
+        connection.refuse_pipes(files)
+        translate_log()
     output = None if output == "-" else output
     source = options.open_data(files, reading, labelled=False)
     writer = TableWriter(output, [*source.paths, *filter(None, [model, topics])])
@@ -80,14 +88,18 @@ def opinions(
             words = find_topics(draw(texts for texts, *_ in source.chunks(progress)))
     else:
         words = read_topics(topics)
-    rows = OpinionRows(Judge(Topics(words), classifier))
-    with (
-        progress_bar(Message("cli.reading"), bool(output) or not sys.stdout.isatty()) as progress,
-        writer,
-    ):
-        for table in ahead(rows.tables(source.batches())):
-            writer.write(table)
-            progress(source.fraction_read)
+    make = partial(OpinionRows.of, words=words)
+    rows = make(classifier)
+    with progress_bar(Message("cli.reading"), bool(output) or not sys.stdout.isatty()) as progress:
+        if cluster is None:
+            with writer:
+                for table in ahead(rows.tables(source.batches())):
+                    writer.write(table)
+                    progress(source.fraction_read)
+        else:
+            with connection.connect(cluster) as workers:
+                job = prediction.Job(workers, classifier, source, make, rows.tally)
+                job.write(output, writer, progress)
     if save_topics:
         with atomic_write(save_topics) as file:
             file.write(topics_text(words).encode())
@@ -100,17 +112,18 @@ def _largest(counts: "np.ndarray") -> list[int]:
 
 
 def _summary(rows: "OpinionRows", output: str | None) -> Iterator[str]:
-    total = int(rows.mentions.sum())
-    texts = {"mentioning": rows.mentioning, "texts": rows.texts}
+    tally = rows.tally
+    total = int(tally.mentions.sum())
+    texts = {"mentioning": tally.mentioning, "texts": tally.texts}
     yield Message("cli.wrote_opinions", n=total, into=destination(output), **texts)
     labels = rows.judge.classifier.classes_
-    topics = _largest(rows.mentions)
+    topics = _largest(tally.mentions)
     for topic in topics[:_MOST_TOPICS]:
-        counts = rows.counts[topic]
+        counts = tally.counts[topic]
         parts = [f"{one_line(labels[at])}: {counts[at]:,}" for at in _largest(counts)]
         shown = ", ".join(parts[:_MOST_LABELS]) + ", …" * (len(parts) > _MOST_LABELS)
         name = one_line(rows.judge.topics.names[topic])
-        yield f"  {name}: {rows.mentions[topic]:,}" + f" ({shown})" * bool(shown)
+        yield f"  {name}: {tally.mentions[topic]:,}" + f" ({shown})" * bool(shown)
     if len(topics) > _MOST_TOPICS:
         yield Message("cli.more_topics", n=len(topics) - _MOST_TOPICS)
     if not total:

@@ -1,7 +1,7 @@
 """bayes predict"""
 
 import sys
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
@@ -68,9 +68,8 @@ def predict(
     output = None if output == "-" else output
     source = options.open_data(files, reading, labelled=False)
     writer = TableWriter(output, [*source.paths, *filter(None, [model])])
-    labeller = Labeller(
-        options.open_model(model, min_confidence, threads, no_neutral), top, label_columns
-    )
+    make = partial(Labeller, top=top, label_columns=label_columns)
+    labeller = make(options.open_model(model, min_confidence, threads, no_neutral))
     with progress_bar(
         Message("cli.labelling"), bool(output) or not sys.stdout.isatty()
     ) as progress:
@@ -78,13 +77,8 @@ def predict(
             labeller.write(source, writer, progress)
         else:
             with connection.connect(cluster) as workers:
-                job = prediction.Job(
-                    workers, labeller.classifier, source, (top, label_columns), labeller.tally
-                )
-                if output and "*" in Path(output).name:
-                    job.write_parts(output, progress)
-                else:
-                    job.write_table(writer, progress)
+                job = prediction.Job(workers, labeller.classifier, source, make, labeller.tally)
+                job.write(output, writer, progress)
     if reading.map:
         note(Message("cli.map_idle"))
     state = labeller.classifier.model_

@@ -1,4 +1,4 @@
-"""Train and predict on a running Dask cluster. docs/cluster.md describes it."""
+"""Train, predict and list opinions on a running Dask cluster. docs/cluster.md describes it."""
 
 from importlib.util import find_spec
 
@@ -8,6 +8,6 @@ from bayes.messages import Message
 if not find_spec("distributed"):
     raise BayesError(Message("cluster.no_dask"))
 
-from bayes.cluster.frames import fit, predict
+from bayes.cluster.frames import fit, opinions, predict
 
-__all__ = ["fit", "predict"]
+__all__ = ["fit", "opinions", "predict"]

@@ -1,69 +1,83 @@
-"""Label files on the workers, into one table or into a folder of parts."""
+"""Label files, or list their opinions, on the workers, into one table or into a folder of parts."""
 
 import secrets
 import shutil
 from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import pyarrow as pa
 from distributed import Future
 
-from bayes.answers.predictions import Tally
 from bayes.atomic import check_writable
 from bayes.classifier import Classifier
 from bayes.cluster.connection import Cluster, name_of
 from bayes.errors import BayesError
 from bayes.files import Block, Source, TableWriter
-from bayes.labelling import Labeller
 from bayes.messages import Message
 from bayes.parallel import Progress
 
 TASKS_PER_THREAD = 8  # they cost little, and small ones keep the workers even
 SHARE_BYTES = 16 << 20  # of input, for rows that come to the client
 PART_BYTES = 256 << 20  # of input, for a part that a worker writes
-Shape = tuple[int, bool]  # the `Labeller`'s `top` and `label_columns`
 MOST_AHEAD = 16  # tasks beyond the one whose rows the client is writing
 
 
-def _label(
-    shape: Shape, work: Source | Block, model: Classifier
-) -> tuple[list[pa.Table], Tally, Any]:
-    labeller = Labeller(model, *shape)
+class Rows(Protocol):
+    """What turns batches into the output's rows: a `Labeller` or an `OpinionRows`."""
+
+    tally: Any  # which can `absorb` another's
+
+    def tables(self, batches: Iterable[Block]) -> Iterator[pa.Table]: ...
+
+
+Make = Callable[[Classifier], Rows]
+
+
+def _label(make: Make, work: Source | Block, model: Classifier) -> tuple[list[pa.Table], Any, Any]:
+    rows = make(model)
     if isinstance(work, Block):
-        return list(labeller.tables([work])), labeller.tally, None
-    return list(labeller.tables(work.batches(read_ahead=False))), labeller.tally, work.findings
+        return list(rows.tables([work])), rows.tally, None
+    return list(rows.tables(work.batches(read_ahead=False))), rows.tally, work.findings
 
 
-def _write_part(shape: Shape, share: Source, path: Path, model: Classifier) -> tuple[Tally, Any]:
-    labeller = Labeller(model, *shape)
+def _write_part(make: Make, share: Source, path: Path, model: Classifier) -> tuple[Any, Any]:
+    rows = make(model)
     with TableWriter(path) as writer:
-        for table in labeller.tables(share.batches(read_ahead=False)):
+        for table in rows.tables(share.batches(read_ahead=False)):
             writer.write(table)
-    return labeller.tally, share.findings
+    return rows.tally, share.findings
 
 
 class Job:
     """Labels a source. Its summary goes to `tally`, and its notes to the source."""
 
     def __init__(
-        self, cluster: Cluster, model: Classifier, source: Source, shape: Shape, tally: Tally
+        self, cluster: Cluster, model: Classifier, source: Source, make: Make, tally: Any
     ) -> None:
-        self.cluster, self.source, self.shape, self.tally = cluster, source, shape, tally
+        self.cluster, self.source, self.make, self.tally = cluster, source, make, tally
         self.model = cluster.send(model)
 
     def _start(self, task: Any, *arguments: Any) -> Future:
         # Inside a partial, Dask does not take the arguments apart in search of futures.
-        bound = partial(task, self.shape, *arguments)
+        bound = partial(task, self.make, *arguments)
         return self.cluster.client.submit(bound, self.model, pure=False)
 
-    def _absorb(self, tally: Tally, findings: Any) -> None:
+    def _absorb(self, tally: Any, findings: Any) -> None:
         self.tally.absorb(tally)
         if findings:
             self.source.absorb(findings)
 
-    def write_table(self, writer: TableWriter, progress: Progress) -> None:
+    def write(self, output: str | None, writer: TableWriter, progress: Progress) -> None:
+        """Into parts if the output's name has a `*`, and else through `writer`."""
+        if output and "*" in Path(output).name:
+            self._write_parts(output, progress)
+        else:
+            self._write_table(writer, progress)
+
+    def _write_table(self, writer: TableWriter, progress: Progress) -> None:
         running: deque[tuple[Future, str]] = deque()
 
         def write_until(left: int) -> None:
@@ -83,7 +97,7 @@ class Job:
                     progress((done + share.fraction_read) / len(shares))
             write_until(0)
 
-    def write_parts(self, output: str, progress: Progress) -> None:
+    def _write_parts(self, output: str, progress: Progress) -> None:
         """Write `FOLDER/*.csv` or the like. The folder gets its name only when it is whole."""
         pattern = Path(output).expanduser()
         folder = pattern.parent.resolve()
