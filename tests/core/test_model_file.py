@@ -136,6 +136,14 @@ def test_compression_fits_the_size_and_keeps_the_answers(classes, generate, save
             whole.compress(size)
 
 
+def test_weights_of_features_that_the_counts_dropped_are_not_compressed(phones, tmp_path):
+    whole = bayes.load(DATA.parent / "format-2/pruned.bayes")
+    assert not np.isin(whole.model_.svm.table.keys, whole.model_.counts.once.table.keys).all()
+    whole.compress("1MB").save(tmp_path / "m")
+    found = bayes.load(tmp_path / "m").predict_proba(phones[0])
+    np.testing.assert_allclose(found, whole.predict_proba(phones[0]), atol=0.03)
+
+
 def test_private_text_is_not_in_the_file_or_the_pickle(phones, saved, unpacked):
     model = bayes.Classifier().fit(
         [*phones[0], "Wang, 13800138000, 幸福路 elmstreet"], [*phones[1], "negative"]

@@ -66,7 +66,7 @@ class _Pruner:
     """Ranks a layer's weights by the squared error in scores that dropping each would cause."""
 
     def __init__(self, weights: Weights, frequency: np.ndarray, walker: Walker) -> None:
-        self.weights, self.table = weights, weights.minimal_table()
+        self.weights, self.table = weights, weights.minimal_table().select(weights.keys)
         self.features = np.searchsorted(weights.keys, self.table.entries & ~LOW)
         self.expected = recurrences(frequency)
         self.order = np.argsort(-self.expected[self.features] * self.table.values**2, kind="stable")

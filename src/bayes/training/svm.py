@@ -249,5 +249,6 @@ class Descent:
         )  # fmt: skip
         intercept = np.zeros(classes)
         intercept[self.block] = self._bias[: len(self.block)]
-        values = values[:size].astype(np.float16).astype(np.float32)  # halves their file size
+        # 16 bits halve their file size.
+        values = values[:size].clip(-6e4, 6e4).astype(np.float16).astype(np.float32)
         return Svm(Sparse(entries[:size], values), intercept, self._multi_label)
