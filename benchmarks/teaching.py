@@ -18,7 +18,7 @@ from bayes.teaching.pupil import Pupil
 
 CORPORA = "news-titles", "takeaway", "banking77"
 STOPS, RUNS = (50, 150, 500), 10
-BEHIND = 5  # answers between two fits; the page fits again after each, unless the user is faster
+BEHIND = 10  # answers between two fits; the page fits again after each, unless the user is faster
 QUIET = ["--disable-background-networking", "--disable-component-update", "--no-first-run"]
 
 
@@ -121,7 +121,7 @@ def waiting(folder):
 
 
 def _answer_on(page, path, names):
-    """Accepts each suggestion, five a second."""
+    """Accepts 300 suggestions, five a second."""
     start = time.perf_counter()
     page.set_input_files("#label .drop input", path)
     page.wait_for_selector("#new-category input:focus")
@@ -133,7 +133,7 @@ def _answer_on(page, path, names):
     page.wait_for_selector(".picker", timeout=120_000)
     page.evaluate(_CLOCK)
     page.on("requestfinished", lambda request: updates.append(request.timing["responseEnd"]))
-    for _ in range(STOPS[-1]):
+    for _ in range(300):
         suggested = page.is_enabled(".picker .main")
         unsuggested += not suggested
         page.keyboard.press("Enter" if suggested else "1")

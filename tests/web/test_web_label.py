@@ -266,3 +266,31 @@ def test_a_pasted_list_of_many_categories_and_a_file_that_runs_out(page, server,
     assert [each["labels"] for each in told["answers"]] == [[11]]
     press(page, "[data-view=review]")
     expect(page.locator("#review-list > li").last).to_contain_text(words(language, "skipped"))
+
+
+@in_both_languages
+def test_labels_in_the_file_are_answers_and_enough_of_them_level_off(page, server, language):
+    rows = [
+        f"{text} {n},{NAMES[own] * (n == 0)}\n" for n in range(2) for text, own in TRUTH.items()
+    ]
+    page.goto(server.address)
+    press(page, "#label .files summary")
+    page.locator("#label [name=label]").fill("kind")
+    choose(page, "label", file("half.csv", "text,kind\n" + "".join(rows)))
+    expect(page.locator("#label > .status")).to_have_text(words(language, "resumed", n=120))
+    expect(page.locator("#levelled")).to_be_visible()
+    expect(page.locator("#measured")).to_have_text("–")
+
+
+def test_answers_that_the_browser_refused_are_kept_once_it_has_room(page, server):
+    begin(page, server.address)
+    page.evaluate(
+        "() => { window.add = IDBObjectStore.prototype.add; delete IDBObjectStore.prototype.add }"
+    )
+    answer(page, 2)
+    expect(page.locator("#unkept")).to_be_visible()
+    page.evaluate("() => { IDBObjectStore.prototype.add = add }")
+    answer(page)
+    assert kept(page) == [1, 1, len(NAMES) + 1 + 3]
+    page.reload()
+    answered(page, 3)

@@ -49,12 +49,12 @@ def accuracy(checks: Sequence[Check]) -> Accuracy | None:
 
 
 def recent_gain(pupil: Pupil) -> float:
-    """The accuracy that the last third of the answers added, as the present model judges it.
+    """The accuracy that the last half of the answers added, as the present model judges it.
 
     A few dozen checks could never show a gain of a point. The whole sample can.
     """
     lesson = pupil.lesson
-    earlier = Pupil(replace(lesson, answers=lesson.answers[: 2 * len(lesson.answers) // 3]))
+    earlier = Pupil(replace(lesson, answers=lesson.answers[: len(lesson.answers) // 2]))
     answered = {answer.text for answer in lesson.answers}
     texts = [text for text in lesson.sample if text not in answered]
     now, before = (

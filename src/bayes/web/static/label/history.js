@@ -66,7 +66,8 @@ export class History {
   present(ids) {
     const follow = (id) => (this.#merged.has(id) ? follow(this.#merged.get(id)) : id);
     const now = new Set(ids?.map(follow));
-    return ids && [...this.categories.keys()].filter((id) => now.has(id));
+    const order = now.size > 1 ? this.categories.keys() : now;
+    return ids && [...order].filter((id) => now.has(id) && this.categories.has(id));
   }
 
   get given() { return [...this.answers].filter(([, labels]) => labels); }

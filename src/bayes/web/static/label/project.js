@@ -25,6 +25,7 @@ function eventsOf({ categories = [], answers = [], checks = [] }) {
 export class Project extends EventTarget {
   #events;
   #unsaved = new Set();
+  #refused = []; // of those, the ones to write again with the next
   #stored = true;
   #added = 0;
 
@@ -93,8 +94,12 @@ export class Project extends EventTarget {
     for (const event of events) this.#unsaved.add(event);
     this.#replay([...this.#events, ...events]);
     this.#added++;
-    if (this.#stored && await write(["events"], (store) => events.forEach((event) => store.add(event)))) {
-      for (const event of events) this.#unsaved.delete(event);
+    if (!this.#stored) return;
+    const batch = [...this.#refused.splice(0), ...events];
+    const kept = await write(["events"], (store) => batch.forEach((event) => store.add(event)));
+    for (const event of batch) {
+      if (kept) this.#unsaved.delete(event);
+      else this.#refused.push(event);
     }
   }
 
