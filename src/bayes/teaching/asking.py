@@ -19,24 +19,23 @@ class Turn:
 
 
 def _doubts(chances: np.ndarray, multi_label: bool) -> np.ndarray:
-    """From 0 to 1: how near the closest call on each text is."""
+    """[texts, categories]: how much each text's answer would settle about each category."""
     if multi_label:
-        return 2 * np.minimum(chances, 1 - chances).max(axis=1)
+        return 2 * np.minimum(chances, 1 - chances)
     second, first = np.sort(chances)[:, -2:].T
-    return 2 * second / (first + second)
+    return chances * (2 * second / (first + second))[:, None]
 
 
 def _most_telling(pupil: Pupil, pool: Sequence[str], count: int) -> list[str]:
     """Close calls, and of those the ones that may be of categories with few answers."""
     chances, chosen = pupil.chances(pool), []
     doubts = _doubts(chances, pupil.multi_label)
-    shares = chances / chances.sum(axis=1, keepdims=True)
     answered = 1.0 + pupil.marks([answer.labels for answer in pupil.lesson.answers]).sum(axis=0)
     for _ in range(min(count, len(pool))):
-        best = int(np.argmax(doubts * (shares @ answered**-0.5)))
+        best = int(np.argmax(doubts @ answered**-0.5))
         chosen.append(pool[best])
         doubts[best] = -1
-        answered += shares[best]  # so that the next choice turns to other categories
+        answered += chances[best]  # so that the next choice turns to other categories
     return chosen
 
 
