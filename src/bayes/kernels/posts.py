@@ -140,6 +140,8 @@ def read_post(chars: ndarray) -> None:
             start, end = markup(chars, at)
             for place in range(start, end):
                 chars[place] = _BLANK
+            if start < end < len(chars):  # or the 's of @name's would replace the word before
+                chars[end] = int64(chars[end]) & ~JOIN
         if (
             _kind(chars, at + 2) == HAN
             and _kind(chars, at) != DIGIT
