@@ -3,20 +3,16 @@
 Set NUMBA_CACHE_DIR to an empty folder too, or Numba reuses kernels without the checks.
 """
 
-import io
-import json
 import random
 import sys
 import warnings
 
+import fuzz_model_file
 import numpy as np
 
 import bayes
-from bayes.classifier import from_model
 from bayes.kernels import jit
 from bayes.model.labelled.batch import Feed
-from bayes.model.labelled.policy import plain_policy
-from bayes.storage import loading, writing
 from bayes.text.buffers import Texts, offsets_of
 
 PARTS = [
@@ -34,23 +30,6 @@ PARTS = [
         b"\x80",
         b"\xed\xa0\x80",
     ),
-]
-ODD = [
-    None,
-    -1,
-    0,
-    2,
-    1e308,
-    10**30,
-    float("nan"),
-    True,
-    "",
-    "x",
-    "\ud800",
-    [],
-    [0],
-    [[9, 0.5]],
-    {},
 ]
 
 
@@ -83,54 +62,6 @@ def fuzz_walk(chance, models):
     ).info()
 
 
-def spoil(chance, value):
-    if isinstance(value, dict | list) and value and chance.random() < 0.8:
-        place = chance.choice(list(value) if isinstance(value, dict) else range(len(value)))
-        value[place] = spoil(chance, value[place])
-        return value
-    return chance.choice(ODD)
-
-
-def damaged(chance, data):
-    if chance.random() < 0.3:
-        data = bytearray(data)
-        data[chance.randrange(len(data))] ^= 1 << chance.randrange(8)
-        return data, True
-    # Sound archives of unsound contents, which no checksum catches.
-    arrays = dict(np.load(io.BytesIO(data)))
-    name = chance.choice(["header"] * len(arrays) + list(arrays))
-    array = arrays[name]
-    if name == "header":
-        array = np.frombuffer(
-            json.dumps(spoil(chance, json.loads(array.tobytes()))).encode(), np.uint8
-        )
-    elif array.size and chance.random() < 0.6:
-        array.reshape(-1).view(np.uint8)[chance.randrange(array.nbytes)] = chance.randrange(256)
-    else:
-        array = chance.choice(
-            [array[:-1], array[:0], array[None], array.astype(chance.choice(["i8", ">u8", "f8"]))]
-        )
-    np.savez(file := io.BytesIO(), **arrays | {name: array})
-    return file.getvalue(), False
-
-
-def fuzz_file(chance, model):
-    writing.write(file := io.BytesIO(), model.model_, plain_policy())
-    data, flipped = damaged(chance, file.getvalue())
-    try:
-        state, policy = loading.read(io.BytesIO(data), "it")
-        opened = from_model(state, **policy)
-        opened.classify_many([])  # class weights are checked against the labels here
-    except bayes.BayesError:
-        return
-    texts = [["好", "差"]] if state.walker.tokenizer == "tokens" else ["很好 12345 but ¼", "不好"]
-    assert np.isfinite(opened.predict_proba(texts)).all()
-    assert not flipped or opened.classify_many(texts) == model.classify_many(texts)
-    json.dumps(opened.info(), allow_nan=False)
-    str(opened.explain(texts[0])), str(opened.estimate_)
-    assert np.isfinite(opened.partial_fit(texts[:1], state.labels[:1]).predict_proba(texts)).all()
-
-
 def main(rounds):
     warnings.simplefilter("ignore")
     jit.stop_interpreting()
@@ -149,12 +80,10 @@ def main(rounds):
     models.append(models[-1].compress("1MB").partial_fit(texts, lists))
     models.append(bayes.from_topics({"好": ["很好"], "差": []}).compress("20KB"))
     models.append(bayes.from_topics({"好": ["很好"], "差": []}))
+    fuzz_model_file.main(rounds // 5)  # in this process, to compile the kernels once
     for seed in range(rounds):
         print(seed)
-        chance = random.Random(seed)
-        fuzz_walk(chance, models)
-        for model in models:
-            fuzz_file(chance, model)
+        fuzz_walk(random.Random(seed), models)
 
 
 if __name__ == "__main__":
