@@ -59,9 +59,11 @@ def test_shares_groups_and_trend(report, examples, reviews, phones):
     answers = phones.classify_many([row["评论"] for row in reviews])
     assert '<html lang="zh-CN">' in page and 'id="accuracy"' not in page
     assert f"负面 {answers.shares['negative']:.1%}" in words(page, "overview")
-    for name, count in Counter(row["型号"] for row in reviews).items():
+    labelled = [row for row, answer in zip(reviews, answers, strict=True) if answer.label]
+    assert len(labelled) == len(reviews) - 1  # one is a filler
+    for name, count in Counter(row["型号"] for row in labelled).items():
         assert f"{name} {count} " in words(page, "groups")
-    for month, count in Counter(row["日期"][:7] for row in reviews).items():
+    for month, count in Counter(row["日期"][:7] for row in labelled).items():
         assert f"{month} {count} " in words(page, "trend")
 
 
