@@ -62,6 +62,15 @@ def accuracy(predicted, labels):
     return 100 * sum(a == b for a, b in zip(predicted, labels, strict=True)) / len(labels)
 
 
+def calibration_error(model, texts, labels):
+    """Expected calibration error over 10 bins of confidence."""
+    probabilities = model.predict_proba(texts)
+    confidence = probabilities.max(axis=1)
+    right = model.classes_[probabilities.argmax(axis=1)] == np.array(labels)
+    bins = np.minimum((confidence * 10).astype(int), 9)
+    return np.abs(np.bincount(bins, right - confidence)).sum() / len(labels)
+
+
 def duration(seconds):
     unit, size = next(pair for pair in (("s", 1), ("ms", 1e-3), ("µs", 0)) if seconds >= pair[1])
     number = seconds / (size or 1e-6)

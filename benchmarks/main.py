@@ -2,7 +2,6 @@
 
 import sys
 import tempfile
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ from common import (
     BAYES,
     CHINESE,
     accuracy,
+    calibration_error,
     duration,
     header,
     load,
@@ -25,25 +25,19 @@ from common import (
 import bayes
 from bayes.files import TableWriter
 
-
-def calibration_error(model, texts, labels):
-    """Expected calibration error over 10 bins of confidence."""
-    probabilities = model.predict_proba(texts)
-    confidence = probabilities.max(axis=1)
-    right = model.classes_[probabilities.argmax(axis=1)] == np.array(labels)
-    bins = np.minimum((confidence * 10).astype(int), 9)
-    return np.abs(np.bincount(bins, right - confidence)).sum() / len(labels)
+FASTEST = "Vowpal Wabbit"
 
 
 def accuracies(folder):
-    header("Corpus", *peers.ALL, "ECE, MultinomialNB", "ECE, nb", "ECE, nbsvm")
+    named = [peer for peer in peers.ALL if "paper" not in peer]
+    header("Corpus", *named, "ECE, MultinomialNB", "ECE, nb", "ECE, nbsvm")
     scores, errors = [], []
     for name in ACCURACY_CORPORA:
         train, (texts, labels) = load(folder, name, "train"), load(folder, name, "test")
         scores.append([])
         own_errors = []
-        for peer, make in peers.ALL.items():
-            model = make(name in CHINESE).fit(*train)
+        for peer in named:
+            model = peers.ALL[peer](name in CHINESE).fit(*train)
             scores[-1].append(accuracy(model.predict(texts), labels))
             if len(texts) >= 1500 and peer in ("MultinomialNB", "nb", "nbsvm"):
                 own_errors.append(calibration_error(model, texts, labels))
@@ -70,32 +64,44 @@ def text_settings(folder):
 
 
 def _speeds(folder, name, peer):
-    """Rows of (name, seconds to train, seconds to predict, peak memory)."""
-    train, texts = load(folder, name, "train"), load(folder, name, "test")[0]
+    """Accuracy, seconds to train, seconds to predict, and peak memory."""
+    train, (texts, labels) = load(folder, name, "train"), load(folder, name, "test")
     model, ours = peers.ALL[peer](name in CHINESE), peer in ("nb", "nbsvm")
-    if ours:  # loads the compiled kernels
+    quick = ours or peer == FASTEST
+    if quick:  # loads its compiled code
         model.fit(*train).predict(texts)
-    # The first prediction is part of training: it finishes the scorer's tables.
-    _, fitting = timed(lambda: model.fit(*train).predict(texts[:1]), 5 if ours else 1)
-    _, predicting = timed(lambda: model.predict(texts), 11 if ours or peer == "fastText" else 1)
+    if ours:  # the first prediction is part of training: it finishes the scorer's tables
+        fitting = timed(lambda: model.fit(*train).predict(texts[:1]), 7)[1]
+    else:
+        fitting = timed(lambda: model.fit(*train), 7 if quick else 1)[1]
+    found, predicting = timed(lambda: model.predict(texts), 11 if quick else 3)
+    predicting -= timed(lambda: model.predict(texts[:1]), 3)[1]  # a peer may load its model
     code = (
         f"import sys; sys.path[0] = {str(Path(__file__).parent)!r}; import peers; "
         f"peers.fit_and_predict({str(folder)!r}, {name!r}, {peer!r})"
     )
-    yield peer, fitting, predicting, f"{process(sys.executable, '-c', code)[1]:,.0f} MiB"
-    if peer == "fastText":
-        cutting = [timed(partial(model.lines, each), 3)[1] for each in (train[0], texts)]
-        yield "fastText, without tokenising", fitting - cutting[0], predicting - cutting[1], "–"
+    return accuracy(found, labels), fitting, predicting, process(sys.executable, "-c", code)[1]
+
+
+def _speed_table(folder, corpora, classifiers):
+    header("Corpus", "Classifier", "Accuracy", "Train", "× VW", "Predict", "× VW", "Peak memory")
+    for name in corpora:
+        found = {peer: _speeds(folder, name, peer) for peer in classifiers}
+        for peer, (right, *times, memory) in found.items():
+            pairs = zip(times, found[FASTEST][1:3], strict=True)
+            cells = [
+                cell for own, fastest in pairs for cell in (duration(own), f"{fastest / own:.2g}")
+            ]
+            row(Path(name).name, peer, right, *cells, f"{memory:,.0f} MiB")
 
 
 def speed(folder):
-    header("Corpus", "Classifier", "Train", "× fastText", "Predict", "× fastText", "Peak memory")
-    for name in "shopping", "imdb", "apps":
-        found = {line[0]: line[1:] for peer in peers.ALL for line in _speeds(folder, name, peer)}
-        for peer, (fitting, predicting, memory) in found.items():
-            ratios = found["fastText"][0] / fitting, found["fastText"][1] / predicting
-            ratios = [f"{ratio:.3g}" for ratio in ratios]
-            row(name, peer, duration(fitting), ratios[0], duration(predicting), ratios[1], memory)
+    _speed_table(folder, ("shopping", "imdb"), peers.ALL)
+
+
+def other_speeds(folder):
+    corpora = "three-class/nlpcc13-weibo", "three-class/sst3", "apps"
+    _speed_table(folder, corpora, ("fastText, as in its paper", FASTEST, "nb", "nbsvm"))
 
 
 def _first_run(command):
@@ -152,4 +158,4 @@ def compression(folder):
 
 
 if __name__ == "__main__":
-    main(accuracies, text_settings, speed, start_up, compression)
+    main(accuracies, text_settings, speed, other_speeds, start_up, compression)

@@ -7,10 +7,21 @@ import pickle
 import sys
 import tempfile
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
-from common import ACCURACY_CORPORA, accuracy, arrays, duration, header, main, row, timed
+from common import (
+    ACCURACY_CORPORA,
+    accuracy,
+    arrays,
+    calibration_error,
+    duration,
+    header,
+    main,
+    row,
+    timed,
+)
 
 import bayes
 
@@ -25,12 +36,7 @@ def draws(folder, name, size):
 
 
 def _figures(model, texts, labels):
-    """Accuracy, and calibration error over ten bands of confidence."""
-    answers = model.classify_many(texts)
-    right, bands = model.classes_[answers.best] == labels, (answers.confidences * 10).astype(int)
-    return 100 * right.mean(), np.abs(np.bincount(bands, answers.confidences - right)).sum() / len(
-        right
-    )
+    return accuracy(model.predict(texts), labels), calibration_error(model, texts, labels)
 
 
 def few_rows(folder):
@@ -47,6 +53,26 @@ def few_rows(folder):
     means = found.mean(axis=0)
     row("**Mean**", *(f"{before:.2f} → {after:.2f}" for before, after in means[:, :, 0]))
     row("Calibration error", *(f"{before:.3f} → {after:.3f}" for before, after in means[:, :, 1]))
+
+
+def calibration(folder):
+    """On unused training rows, which come from the same source, over more draws."""
+    header(
+        "Calibration error, without → with the prior", "150 rows", "1,000 rows", "75% of the rows"
+    )
+    found = {}
+    for name, (size, seeds) in product(ACCURACY_CORPORA, {150: 8, 1000: 4, None: 2}.items()):
+        texts, labels = arrays(folder, name, "train")
+        for seed, pretrained in product(range(seeds), (False, True)):
+            order = np.random.default_rng(seed).permutation(len(texts))
+            used, rest = np.split(order, [size or len(order) * 3 // 4])
+            model = bayes.Classifier(pretrained=pretrained).fit(texts[used], labels[used])
+            error = calibration_error(model, texts[rest[:2500]], labels[rest[:2500]])
+            found.setdefault(size, ([], []))[pretrained].append(error)
+    row(
+        "Unused training rows",
+        *("{:.3f} → {:.3f}".format(*np.mean(each, 1)) for each in found.values()),
+    )
 
 
 def costs(folder):
@@ -106,4 +132,4 @@ def teacher(folder):
 
 
 if __name__ == "__main__":
-    main(few_rows, costs, topics, teacher)
+    main(few_rows, calibration, costs, topics, teacher)
