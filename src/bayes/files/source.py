@@ -167,6 +167,7 @@ class Source:
         for batch in self.batches(read_ahead):
             yield batch.texts, batch.labels, batch.weights
             progress(self.fraction_read)
+        pa.default_memory_pool().release_unused()  # training needs most once reading is over
 
     def _read(self) -> Iterator[Block]:
         labeller = self._labeller = self._labeller.fresh()

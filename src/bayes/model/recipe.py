@@ -15,7 +15,7 @@ class Recipe:
     method: Method = "nbsvm"
     max_features: int = MAX_FEATURES
     pretrained: bool = True  # whether `nbsvm` may use the prior
-    very_large: int = 4_000_000  # counts, past which a feature needs twice the rows for a weight
+    very_large: int = 4_000_000  # counts, past which a feature needs still more rows for a weight
     smoothing: float = 0.5
     idf_power: float = 1.2
     floor: float = 1.0  # added to a text's squared length

@@ -96,7 +96,8 @@ class Vocabulary:
         table, least = counts.once.table, np.full(8, LEAST_WEIGHT)
         if len(counts.table) > _LARGE:
             least[:], least[[PAIR, TRIPLE]] = 2, 3
-            least *= 2 if len(counts.table) > recipe.very_large else 1
+            if len(counts.table) > recipe.very_large:
+                least *= max(2, counts.once.rows.sum() // 1_000_000)
             least[WORD] = LEAST_WEIGHT
         elif counts.overall and len(counts.table) > _LARGE_WITH_LABELS:
             least[[PAIR, TRIPLE]] = 2
