@@ -79,9 +79,12 @@ def post(port, path, bodies):
     """Each request's seconds on one connection. A bare socket, so that the client costs little."""
     with socket.create_connection(("127.0.0.1", port)) as link, link.makefile("rb") as answers:
         link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n".encode()
+        head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\n".encode()
         for body in bodies:
-            request, start = head % len(body) + body, time.perf_counter()
+            request, start = (
+                b"%bContent-Length: %d\r\n\r\n%b" % (head, len(body), body),
+                time.perf_counter(),
+            )
             link.sendall(request)
             status, size = answers.readline(), 0
             while (line := answers.readline()).strip():
@@ -110,7 +113,7 @@ def http(folder, scratch):
         rate, empty = map(median, zip(*rounds, strict=True))
         table(
             "Single-text requests a second, on one connection",
-            ["/classify", "Empty endpoint", "Ratio (target: 70%)"],
+            ["/classify", "Empty endpoint", "Ratio"],
             [[f"{rate:,.0f}", f"{empty:,.0f}", f"{rate / empty:.0%}"]],
         )
 
@@ -130,7 +133,7 @@ def http(folder, scratch):
                 "Texts",
                 "/classify, ms",
                 "Only reading the bytes, ms",
-                "Texts a second (target: 100,000)",
+                "Texts a second",
             ],
             rows,
         )
@@ -186,9 +189,9 @@ def report(folder, scratch):
             "Rows",
             "predict, s",
             "report, s",
-            "Ratio (target: 4)",
+            "Ratio",
             "Peak MB",
-            "File MB (target: 3)",
+            "File MB",
         ],
         rows,
     )
