@@ -29,7 +29,8 @@ def _readable(array: np.ndarray) -> np.ndarray:
         raise BayesError(Message("model.overgrown")) from None
 
 
-def write(file: BinaryIO, model: Model, policy: Policy) -> None:
+def write(file: BinaryIO, model: Model, policy: Policy, deflate: bool = True) -> None:
+    """Without `deflate` it is larger and much quicker, for a file that is read at once."""
     sources = {name: CODECS[name].write(source) for name, source in model.sources.items()}
     rows, counts = counts_parts("counts", model.counts)
     header = {
@@ -67,7 +68,8 @@ def write(file: BinaryIO, model: Model, policy: Policy) -> None:
             arrays["svm.counted"] = np.packbits(marks > 0)
     if model.held_out:
         arrays |= {f"held_out.{name}": narrow(each) for name, each in vars(model.held_out).items()}
-    if model.compressed or sum(array.nbytes for array in arrays.values()) <= _MOST_DEFLATED:
+    small = sum(array.nbytes for array in arrays.values()) <= _MOST_DEFLATED
+    if deflate and (model.compressed or small):
         np.savez_compressed(draft := io.BytesIO(), **arrays)
         if unpacked_size(zipfile.ZipFile(draft)) <= MOST_INFLATION * len(draft.getbuffer()):
             file.write(draft.getbuffer())

@@ -7,7 +7,8 @@ from fastapi import FastAPI, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
 
-from bayes.classifier import load
+from bayes.classifier import Classifier, load
+from bayes.storage import writing
 from bayes.web.server import jobs, options, request_limits
 from bayes.web.server.api import Strict
 from bayes.web.server.model_cache import ModelCache
@@ -23,11 +24,16 @@ class ModelFile(Strict):
     name: options.Name = jobs.MODEL
 
 
+def _hand_over(model: Classifier, path: Path) -> None:
+    with path.open("wb") as file:
+        writing.write(file, model.model_, model._policy, deflate=False)
+
+
 def add_uploads(app: FastAPI, models: ModelCache, workers: Workers) -> None:
     async def use(work: Work, request: Request, given: options.ModelOptions, folder: Path) -> Any:
         model, name = models.named(given.model)
         job = jobs.Job(folder, await receive(request, given, folder), given, name)
-        await run_in_threadpool(model.save, job.model)
+        await run_in_threadpool(_hand_over, model, job.model)
         return await workers.run(request, job, work)
 
     async def keep(work: Work, request: Request, job: jobs.Job, name: str) -> dict[str, Any]:
