@@ -54,6 +54,15 @@ def _usual() -> dict[str, dict[str, bool]]:
     }
 
 
+def _each_word(words: Iterable[str]) -> Topics:
+    return Topics({word: [word] for word in words})
+
+
+@functools.cache
+def _usual_words() -> Topics:
+    return _each_word(chain(*_usual().values()))
+
+
 def _directions(words: Sequence[str]) -> np.ndarray:
     """Each word's pretrained vector as a text, of length 1; or 0 for an unknown word."""
     return unit_length(embed(word_vectors(), Walker(), from_list(words))[:, :-1])
@@ -62,12 +71,16 @@ def _directions(words: Sequence[str]) -> np.ndarray:
 class _Usage:
     """Which texts hold each of some words."""
 
-    def __init__(self, texts: Sequence[str], words: Iterable[str]) -> None:
-        each = Topics({word: [word] for word in words})
+    def __init__(self, texts: Sequence[str], *matchers: Topics) -> None:
+        self.rows: dict[str, int] = {}  # a bit for each text
+        for each in matchers:
+            self._add(texts, each)
+
+    def _add(self, texts: Sequence[str], each: Topics) -> None:
         pairs = each.find(from_list(texts))
         marks = np.zeros((len(each.names), len(texts)), bool)
         marks[pairs[:, TOPIC], pairs[:, ROW]] = True
-        self.rows = {  # a bit for each text
+        self.rows |= {
             each.names[word]: int.from_bytes(np.packbits(marks[word]).tobytes())
             for word in np.unique(pairs[:, TOPIC])
         }
@@ -168,7 +181,7 @@ def find_topics(texts: Sequence[str]) -> TopicWords:
     texts, size = [MARKUP.sub(" ", text) for text in compress(texts, written)], int(written.sum())
     some = texts[: 1 + bisect(list(accumulate(map(len, texts))), _SEGMENTED)]
     nouns = frequent_nouns(some, max(_FEWEST_ROWS, _RAREST_WORD * len(some)))[:_MOST_NOUNS]
-    usage = _Usage(texts, chain(*_usual().values(), nouns))
+    usage = _Usage(texts, _usual_words(), _each_word(nouns))
     in_use = _in_use(usage)
     usual = _surest(texts, usage.commonest(in_use, max(_RAREST_TOPIC * size, 1)))
     groups: TopicWords = {}
