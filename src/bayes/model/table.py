@@ -97,7 +97,9 @@ class Sparse:
     def starts(self) -> np.ndarray:
         """Where each feature's entries begin, and then their end."""
         fresh = np.ones(len(self) + 1, bool)
-        np.greater(self.entries[1:] ^ self.entries[:-1], LOW, out=fresh[1:-1])
+        for at in range(1, len(self), _PART):  # a part at a time, to spare memory
+            part = self.entries[at - 1 : at + _PART]
+            np.greater(part[1:] ^ part[:-1], LOW, out=fresh[at : at + len(part) - 1])
         return np.flatnonzero(fresh).astype(np.int32)
 
     @property
