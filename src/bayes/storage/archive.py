@@ -196,10 +196,8 @@ class Reader:
         keys = self._keys(name)
         scale, values = self._from_palette(f"{name}.scale", 0), self._from_palette(f"{name}.values")
         prior = self.prior(f"{name}.prior") if f"{name}.prior.codes" in self.members else None
-        floor, coverage = (
-            number(header["floor"], name, 1e-6),
-            number(header["coverage"], name, 0, 2),
-        )
+        floor = number(header["floor"], name, 1e-6, _LARGEST**3)  # it grows with a scale's square
+        coverage = number(header["coverage"], name, 0, 2)
         require(len(scale) == len(keys), name)
         bias = self.per_class(header["bias"], "bias")
         table = self._placed(name, keys, values)
