@@ -20,7 +20,6 @@ from bayes.training.svm import blocks
 FOLDS, MOST_FOLDS = 5, 20
 _AFFORDABLE = 15_000  # rows × folds. With few rows, a model that lacks a fifth is much the worse
 ENOUGH = 2500  # held-out rows; 1,000 where the classes train in several blocks
-_PLENTY = 3000
 _ENOUGH_WITH_LABELS = 1200  # where each row shows something of every label
 _ENOUGH_OF_A_CLASS = 15
 # The share of held-out rows with a near copy left in training: past the first, the whole sample is
@@ -64,7 +63,7 @@ def _enough(classes: np.ndarray, count: int, enough: int) -> int:
         return min(1000, len(classes))
     lasts = [np.flatnonzero(classes == k)[:_ENOUGH_OF_A_CLASS].max(initial=0) for k in range(count)]
     fold = len(classes) // FOLDS + 1  # one that is run anyway may as well be full
-    full = min(math.ceil(enough / fold) * (fold - 1), _PLENTY)
+    full = min(math.ceil(enough / fold) * (fold - 1), ENOUGH)
     return min(max(enough, full, max(lasts) + 1), len(classes))
 
 

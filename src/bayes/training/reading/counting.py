@@ -112,6 +112,10 @@ class Accumulator:
 
     def total(self) -> Counts:
         self._merge_all()
-        self._stack[:] = [each.within(self._budget) for each in self._stack]
-        self._memory = Sparse.empty(np.int32)
+        stack, memory, self._memory = self._stack, self._memory, Sparse.empty(np.int32)
+        if stack and stack[0].table.entries.base is memory.entries:  # give back the spare room
+            size, stack[0] = len(stack[0].table), replace(stack[0], table=memory)
+            for array in memory.entries, memory.values:
+                array.resize(size, refcheck=False)  # its only views went with the old table
+        stack[:] = [each.within(self._budget) for each in stack]
         return self._stack[0] if self._stack else Counts.none(0)
