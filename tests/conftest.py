@@ -12,7 +12,7 @@ import pytest
 
 import bayes
 from bayes.cli import run
-from bayes.kernels import jit
+from bayes.kernels.compiling import jit
 from bayes.messages import Message, say
 
 ROOT = Path(__file__).parents[1]

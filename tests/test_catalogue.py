@@ -12,7 +12,7 @@ import bayes
 from bayes.answers.predictions import REASONS
 from bayes.messages import Language, entries
 from bayes.messages.phrasing import control, for_place
-from bayes.model import held_out
+from bayes.model.heads import held_out
 
 HOME = Path(bayes.__file__).parent
 LANGUAGES = get_args(Language)

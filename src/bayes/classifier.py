@@ -20,7 +20,7 @@ from bayes.errors import BayesError, CallError, warn
 from bayes.kernels.linear import EXTRA
 from bayes.messages import Message
 from bayes.model.counts import Counts
-from bayes.model.held_out import Estimate
+from bayes.model.heads.held_out import Estimate
 from bayes.model.labelled.batch import Feed
 from bayes.model.labelled.classes import Label, plain_label
 from bayes.model.labelled.label_columns import as_indicators
@@ -33,7 +33,7 @@ from bayes.storage import loading, writing
 # Training, measuring and explaining are imported where they are used, so that answers start sooner.
 if TYPE_CHECKING:
     from bayes.answers.explanation import Explanation
-    from bayes.answers.measures import Evaluation
+    from bayes.answers.measuring.measures import Evaluation
     from bayes.files.topic_lists import GivenTopics
 
 _NOT_STATE = "_last_scorer", "_lock"
@@ -267,7 +267,7 @@ class Classifier(Settings, Estimator):
         >>> model.evaluate(["真好", "真差"], ["好评", "好评"]).confusion.tolist()
         [[1, 1], [0, 0]]
         """
-        from bayes.answers import metrics
+        from bayes.answers.measuring import metrics
 
         return metrics.evaluate(
             self._scorer, Feed.of(texts, self._named(labels), sample_weight), self.threads
@@ -287,7 +287,7 @@ class Classifier(Settings, Estimator):
         >>> model.score(["真好", "真差"], ["好评", "好评"], sample_weight=[3, 1])
         0.75
         """
-        from bayes.answers import metrics
+        from bayes.answers.measuring import metrics
 
         feed = _feed(X, self._named(y), sample_weight, texts, self._named(labels))
         return metrics.accuracy(self._scorer, feed, self.threads)

@@ -11,7 +11,7 @@ import fuzz_model_file
 import numpy as np
 
 import bayes
-from bayes.kernels import jit
+from bayes.kernels.compiling import jit
 from bayes.model.labelled.batch import Feed
 from bayes.text.buffers import Texts, offsets_of
 

@@ -20,7 +20,7 @@ import numpy as np
 
 import bayes
 from bayes.classifier import from_model
-from bayes.kernels import jit
+from bayes.kernels.compiling import jit
 from bayes.storage import loading, writing
 
 FILES = sorted(Path(__file__).parents[1].glob("data/format-*/*.bayes"))

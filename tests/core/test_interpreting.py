@@ -10,7 +10,7 @@ from test_kernels import BITS
 
 import bayes
 from bayes.classifier import from_model
-from bayes.kernels import jit
+from bayes.kernels.compiling import jit
 from bayes.model import vocabulary
 from bayes.text.buffers import Texts, offsets_of
 

@@ -11,7 +11,7 @@ from scipy import stats
 from sklearn import metrics
 
 import bayes
-from bayes.answers.curves import THRESHOLDS, Confidences, Ranking
+from bayes.answers.measuring.curves import THRESHOLDS, Confidences, Ranking
 from bayes.answers.minimums import share
 from bayes.evaluation import paired
 from bayes.evaluation.comparison import compare

@@ -6,7 +6,7 @@ import pytest
 
 from bayes.errors import BayesError
 from bayes.files import read
-from bayes.files.detect.mapping import LabelMap
+from bayes.files.detect.label_forms.mapping import LabelMap
 
 
 def labels_of(make, labels, **options):

@@ -4,8 +4,13 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from bayes.web.report.dates import AmbiguousDates, find_date_column, read_dates, without_time
-from bayes.web.report.periods import make_periods, strays
+from bayes.web.report.tallies.dates import (
+    AmbiguousDates,
+    find_date_column,
+    read_dates,
+    without_time,
+)
+from bayes.web.report.tallies.periods import make_periods, strays
 
 
 def read(values, order=None):

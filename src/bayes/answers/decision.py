@@ -7,10 +7,10 @@ import numpy as np
 
 from bayes.kernels import passes
 from bayes.kernels.linear import BEST, EVIDENCE, EXTRA, FAMILIARITY, KNOWN_WORDS, WORDS
-from bayes.model.head import Curve
-from bayes.model.held_out import HeldOut
+from bayes.model.heads.head import Curve
+from bayes.model.heads.held_out import HeldOut
+from bayes.model.heads.scope import Scope
 from bayes.model.labelled.policy import Caps
-from bayes.model.scope import Scope
 
 
 @dataclass(frozen=True, eq=False)

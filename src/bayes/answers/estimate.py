@@ -7,8 +7,8 @@ import numpy as np
 from bayes.answers.decision import Decision
 from bayes.answers.label_decision import LabelDecision
 from bayes.intervals import effective_rows
-from bayes.model.held_out import Estimate, Found, HeldOut, LabelEstimate
-from bayes.model.label_head import LabelHead
+from bayes.model.heads.held_out import Estimate, Found, HeldOut, LabelEstimate
+from bayes.model.heads.label_head import LabelHead
 from bayes.model.labelled.policy import class_shifts
 from bayes.model.trained import Model
 

@@ -13,7 +13,7 @@ from bayes.answers.predictions import Prediction
 from bayes.answers.scorer import Scorer
 from bayes.kernels.linear import FILLER, REPEAT_VALUE
 from bayes.messages import Message
-from bayes.model.head import STRAIGHT
+from bayes.model.heads.head import STRAIGHT
 from bayes.model.labelled.classes import Label, LabelBook, class_number
 from bayes.model.weights import Weights
 from bayes.text.buffers import from_list

@@ -9,7 +9,7 @@ import numpy as np
 from bayes.answers.decision import Decision
 from bayes.kernels import passes
 from bayes.kernels.linear import BEST, EXTRA, REASON, linked
-from bayes.model.label_head import SCORES, LabelHead
+from bayes.model.heads.label_head import SCORES, LabelHead
 
 
 def sigmoid(log_odds: np.ndarray) -> np.ndarray:

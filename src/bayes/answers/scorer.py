@@ -13,7 +13,7 @@ from bayes.answers.predictions import Prediction, Predictions, prediction
 from bayes.answers.shares import Reference
 from bayes.columns import as_column, as_list
 from bayes.errors import BayesError
-from bayes.kernels.jit import affords
+from bayes.kernels.compiling.jit import affords
 from bayes.kernels.linear import EXTRA
 from bayes.kernels.passes import score
 from bayes.kernels.walk import scratch_size
@@ -27,7 +27,7 @@ from bayes.text.buffers import Texts, from_list, pieces
 _PIECE = 1 << 16
 _MOST_ANSWERS = 1 << 18  # texts × classes in a piece
 _WELL_TRAINED = 0.8  # the coverage from which unknown words mean a foreign text
-_STEPS = 130  # to score a byte of text from an excerpt: see `kernels.jit`
+_STEPS = 130  # to score a byte of text from an excerpt: see `kernels.compiling.jit`
 # For one short text every allocation counts: its offsets and scratch size, by its length.
 _SHORT = [(np.array([0, size]), scratch_size(size)) for size in range(1024)]
 _BYTE, _WORD = np.dtype(np.uint8), np.dtype(np.uint64)

@@ -8,7 +8,7 @@ import numpy as np
 from bayes.answers.decision import Decision
 from bayes.intervals import effective_rows
 from bayes.kernels.linear import EXTRA, FAMILIARITY, WORDS
-from bayes.model.held_out import HeldOut, gap
+from bayes.model.heads.held_out import HeldOut, gap
 
 _MOST_UNLIKE = 0.12  # see `Reference.distance`
 

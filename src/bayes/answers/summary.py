@@ -6,9 +6,9 @@ from typing import Any
 from bayes.answers.estimate import decision_of, estimate_of
 from bayes.answers.label_decision import LabelDecision
 from bayes.messages import Message, commas, listing, reason
-from bayes.model.held_out import Estimate
+from bayes.model.heads.held_out import Estimate
+from bayes.model.heads.scope import FEWEST_ROWS
 from bayes.model.labelled.classes import Label
-from bayes.model.scope import FEWEST_ROWS
 from bayes.model.trained import Model
 
 _MOST_NAMED = 5

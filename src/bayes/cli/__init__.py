@@ -72,7 +72,7 @@ def run(arguments: Sequence[str]) -> int:
         suppress_keyboard_interrupt=False,
     )
     for place, (verb, summary) in enumerate(VERBS.items()):
-        app.command(f"bayes.cli.{verb}:{verb}", name=verb, help=summary, sort_key=place)
+        app.command(f"bayes.cli.verbs.{verb}:{verb}", name=verb, help=summary, sort_key=place)
     speech.choose(None)
     try:
         language, words = take_language(arguments)

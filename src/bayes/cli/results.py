@@ -9,7 +9,7 @@ from bayes.cli.output import note, progress_bar, tell
 from bayes.messages import Message, listing
 
 if TYPE_CHECKING:
-    from bayes.answers.measures import Evaluation
+    from bayes.answers.measuring.measures import Evaluation
     from bayes.classifier import Classifier
     from bayes.files import Source
 

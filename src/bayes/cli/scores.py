@@ -1,7 +1,7 @@
 """An evaluation, or a comparison of two, for the terminal."""
 
-from bayes.answers.curves import shortlist
-from bayes.answers.measures import Evaluation
+from bayes.answers.measuring.curves import shortlist
+from bayes.answers.measuring.measures import Evaluation
 from bayes.cli.output import one_line, print_table, tell
 from bayes.evaluation.comparison import Comparison
 from bayes.evaluation.paired import Difference

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from bayes.answers import metrics
-from bayes.answers.measures import Evaluation
+from bayes.answers.measuring import metrics
+from bayes.answers.measuring.measures import Evaluation
+from bayes.answers.measuring.scoreboards import scoreboard
 from bayes.answers.predictions import Predictions
-from bayes.answers.scoreboards import scoreboard
 from bayes.classifier import Classifier
 from bayes.errors import BayesError
 from bayes.evaluation import paired

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from bayes.answers.measures import Evaluation
-from bayes.answers.metrics import slices
+from bayes.answers.measuring.measures import Evaluation
+from bayes.answers.measuring.metrics import slices
+from bayes.answers.measuring.scoreboards import Scoreboard, scoreboard
 from bayes.answers.predictions import Predictions
-from bayes.answers.scoreboards import Scoreboard, scoreboard
 from bayes.classifier import Classifier
 from bayes.columns import LabelColumn, TextColumn, WeightColumn
 from bayes.errors import BayesError, BayesWarning

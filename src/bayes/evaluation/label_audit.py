@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bayes.answers.scoreboards import scoreboard
+from bayes.answers.measuring.scoreboards import scoreboard
 from bayes.classifier import Classifier
 from bayes.columns import LabelColumn, TextColumn
 from bayes.evaluation.folds import Labelled

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayes.answers.scoreboards import widened
+from bayes.answers.measuring.scoreboards import widened
 from bayes.evaluation.folds import Answers, Labelled
 from bayes.model.labelled.classes import Label
 

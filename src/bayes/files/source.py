@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 
 from bayes.errors import BayesError
 from bayes.files import arrays, limits
-from bayes.files.detect.indicators import as_lists
-from bayes.files.detect.label_cells import Labeller
-from bayes.files.detect.mapping import LabelMap
+from bayes.files.detect.label_forms.indicators import as_lists
+from bayes.files.detect.label_forms.label_cells import Labeller
+from bayes.files.detect.label_forms.mapping import LabelMap
 from bayes.files.detect.nested import is_nested
 from bayes.files.detect.plan import Plan, make_plans
 from bayes.files.inputs import Input, PathLike, find_inputs

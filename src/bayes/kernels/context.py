@@ -4,8 +4,8 @@ import math
 
 from numpy import ndarray
 
+from bayes.kernels.compiling.jit import helper, kernel
 from bayes.kernels.fold import fold
-from bayes.kernels.jit import helper, kernel
 from bayes.kernels.linear import EVIDENCE, EXTRA, WORDS
 from bayes.kernels.mentions import (
     AND,

@@ -11,8 +11,8 @@ aside at the row's end (from `splits[row]` on) and written once, in the last pas
 
 from numpy import ndarray
 
-from bayes.kernels.intrinsics import add_scaled, multiply, prefetch, stack_floats
-from bayes.kernels.jit import float32, helper, kernel, uint64
+from bayes.kernels.compiling.intrinsics import add_scaled, multiply, prefetch, stack_floats
+from bayes.kernels.compiling.jit import float32, helper, kernel, uint64
 from bayes.kernels.linear import amount, length, position
 
 _AHEAD = 24

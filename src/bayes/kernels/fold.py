@@ -6,7 +6,7 @@ a hash table of entity names (hash, code), then the zero-ended lists that `SEVER
 
 from numpy import ndarray
 
-from bayes.kernels.jit import helper, int64, interpretable, uint64
+from bayes.kernels.compiling.jit import helper, int64, interpretable, uint64
 
 SPACE, LETTER, HAN, PUNCTUATION, EMOJI, DIGIT, MARK, SKIP = range(8)
 KIND, JOIN, SPECIAL, SEVERAL = 7, 8, 16, 32

@@ -7,8 +7,8 @@ The bucket's number stands for the key's high bits.
 from numpy import ndarray
 from numpy import uint64 as constant
 
-from bayes.kernels.intrinsics import least_xor, prefetch, select
-from bayes.kernels.jit import Bits, helper, int64, interpretable, uint64
+from bayes.kernels.compiling.intrinsics import least_xor, prefetch, select
+from bayes.kernels.compiling.jit import Bits, helper, int64, interpretable, uint64
 from bayes.kernels.walk import LOW, LOW_BITS, WORD, home
 
 BUCKET = 8

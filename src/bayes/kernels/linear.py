@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
+from bayes.kernels.compiling.intrinsics import as_uint32, prefetch
+from bayes.kernels.compiling.jit import float32, helper, inlined, int64, uint64
 from bayes.kernels.index import REPEAT_BITS
-from bayes.kernels.intrinsics import as_uint32, prefetch
-from bayes.kernels.jit import float32, helper, inlined, int64, uint64
 from bayes.kernels.walk import MOST_REPEATS
 
 REPEAT_VALUE = (1 + np.log1p(np.arange(MOST_REPEATS + 1))).astype(np.float32)
@@ -174,7 +174,7 @@ def _lack(answer: ndarray, limits: ndarray) -> int:
 
 @helper
 def _outside(answer: ndarray, limits: ndarray, lack: int) -> tuple[float, int]:
-    """The log-odds that a text is out of scope (see `model.scope`), and what it still lacks."""
+    """The log-odds that a text is out of scope (see `Scope`), and what it still lacks."""
     if lack == NO_EVIDENCE or lack == MOSTLY_UNKNOWN:
         return _FOREIGN, ANSWERED
     count, top, total = len(answer) - EXTRA, -math.inf, 0.0

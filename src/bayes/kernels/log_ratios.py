@@ -4,8 +4,16 @@ import math
 
 from numpy import ndarray
 
-from bayes.kernels.intrinsics import prefetch, select
-from bayes.kernels.jit import float32, float64, helper, int64, interpretable, kernel, uint64
+from bayes.kernels.compiling.intrinsics import prefetch, select
+from bayes.kernels.compiling.jit import (
+    float32,
+    float64,
+    helper,
+    int64,
+    interpretable,
+    kernel,
+    uint64,
+)
 from bayes.kernels.linear import amount, length, position
 from bayes.kernels.walk import LOW, LOW_BITS
 

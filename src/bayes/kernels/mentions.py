@@ -8,6 +8,7 @@ that ends there, or `NO_MARK`.
 
 from numpy import ndarray
 
+from bayes.kernels.compiling.jit import helper, int64, kernel, uint64
 from bayes.kernels.fold import (
     CHARACTERS,
     DIGIT,
@@ -20,7 +21,6 @@ from bayes.kernels.fold import (
     SPACE,
     fold,
 )
-from bayes.kernels.jit import helper, int64, kernel, uint64
 from bayes.kernels.posts import (
     AT_SIGN,
     COLON_SIGN,

@@ -4,8 +4,8 @@ import math
 
 from numpy import ndarray
 
-from bayes.kernels.intrinsics import prefetch, select
-from bayes.kernels.jit import float32, kernel, uint64
+from bayes.kernels.compiling.intrinsics import prefetch, select
+from bayes.kernels.compiling.jit import float32, kernel, uint64
 from bayes.kernels.linear import position
 from bayes.kernels.walk import WORD
 

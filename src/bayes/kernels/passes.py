@@ -9,8 +9,8 @@ from typing import Any
 
 from numpy import ndarray
 
+from bayes.kernels.compiling.jit import interpretable, kernel, uint64
 from bayes.kernels.index import look_up
-from bayes.kernels.jit import interpretable, kernel, uint64
 from bayes.kernels.linear import (
     BLANK,
     EVIDENCE,

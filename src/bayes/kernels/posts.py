@@ -5,8 +5,8 @@ Characters are overwritten in place, so that each keeps its position in the orig
 
 from numpy import array, ndarray
 
+from bayes.kernels.compiling.jit import helper, int64, uint64
 from bayes.kernels.fold import DIGIT, EMOJI, HAN, JOIN, KIND, LETTER, MARK, PUNCTUATION, SPACE
-from bayes.kernels.jit import helper, int64, uint64
 
 _BLANK = ord(" ") << 8 | SPACE
 _UNREAD = 0xFFFC << 8 | PUNCTUATION  # Unicode's stand-in for an object: not blank, but no word

@@ -4,8 +4,8 @@ import math
 
 from numpy import ndarray
 
-from bayes.kernels.intrinsics import select
-from bayes.kernels.jit import int64, interpretable, kernel, uint64
+from bayes.kernels.compiling.intrinsics import select
+from bayes.kernels.compiling.jit import int64, interpretable, kernel, uint64
 from bayes.kernels.walk import LOW, LOW_BITS
 
 

@@ -7,6 +7,8 @@ repeats in them, and a table of counts keeps the class there.
 from numpy import ndarray
 from numpy import uint64 as constant
 
+from bayes.kernels.compiling.intrinsics import as_uint32, prefetch, select
+from bayes.kernels.compiling.jit import Bits, helper, inlined, int64, uint64
 from bayes.kernels.fold import (
     DIGIT,
     EMOJI,
@@ -19,8 +21,6 @@ from bayes.kernels.fold import (
     TOKENS,
     fold,
 )
-from bayes.kernels.intrinsics import as_uint32, prefetch, select
-from bayes.kernels.jit import Bits, helper, inlined, int64, uint64
 from bayes.kernels.posts import read_post
 
 # Kinds of feature. Those from WORD up are one unit that holds a letter, digit or emoji.

@@ -12,8 +12,8 @@ import numpy as np
 from bayes.kernels import sparse
 from bayes.kernels.walk import LOW
 from bayes.model.counts import Counts
-from bayes.model.head import Head
-from bayes.model.label_head import LabelHead
+from bayes.model.heads.head import Head
+from bayes.model.heads.label_head import LabelHead
 from bayes.model.ratios import RUNS, Ratios
 from bayes.model.table import Sparse
 from bayes.model.vectors.moments import Moments

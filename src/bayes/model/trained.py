@@ -10,15 +10,15 @@ import numpy as np
 from bayes.intervals import effective_rows
 from bayes.model.class_phrases import Phrases
 from bayes.model.counts import Counts
-from bayes.model.head import FEWEST_ROWS, Head
-from bayes.model.held_out import CHANGED, NOT_MEASURED, TOO_FEW, Estimate, HeldOut
+from bayes.model.heads.head import FEWEST_ROWS, Head
+from bayes.model.heads.held_out import CHANGED, NOT_MEASURED, TOO_FEW, Estimate, HeldOut
+from bayes.model.heads.scope import Scope
 from bayes.model.label_ratios import LabelRatios
 from bayes.model.labelled.classes import Label
 from bayes.model.labelled.policy import Caps
 from bayes.model.ratios import Ratios
 from bayes.model.recipe import Recipe
 from bayes.model.rows import UNLABELLED
-from bayes.model.scope import Scope
 from bayes.model.sources import Compressed, NaiveBayes, Prior, Source, Svm
 from bayes.model.table import Sparse
 from bayes.model.vocabulary import Encoded, Vocabulary

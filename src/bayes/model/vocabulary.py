@@ -9,7 +9,7 @@ import numpy as np
 
 from bayes.columns import LEAST_WEIGHT
 from bayes.kernels import descent, index, neighbours, passes, sparse
-from bayes.kernels.jit import read_only
+from bayes.kernels.compiling.jit import read_only
 from bayes.kernels.walk import PAIR, TRIPLE, WORD
 from bayes.model.counts import Counts
 from bayes.model.labelled.label_matrix import LabelMatrix, joined

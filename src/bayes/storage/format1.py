@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from bayes.model.head import FEWEST_ROWS, STRAIGHT
-from bayes.model.held_out import NOT_MEASURED
+from bayes.model.heads.head import FEWEST_ROWS, STRAIGHT
+from bayes.model.heads.held_out import NOT_MEASURED
 from bayes.model.labelled.policy import class_shifts
 from bayes.model.trained import Model
 from bayes.storage import format2

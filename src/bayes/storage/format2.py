@@ -8,13 +8,13 @@ import numpy as np
 
 from bayes.labels import label_key
 from bayes.model.class_phrases import Phrases
-from bayes.model.head import Curve, Head
-from bayes.model.held_out import Estimate, HeldOut
-from bayes.model.label_head import SCORES, LabelHead
+from bayes.model.heads.head import Curve, Head
+from bayes.model.heads.held_out import Estimate, HeldOut
+from bayes.model.heads.label_head import SCORES, LabelHead
+from bayes.model.heads.scope import SIGNS, Scope
 from bayes.model.labelled.classes import plain_label
 from bayes.model.labelled.policy import Caps
 from bayes.model.recipe import METHODS, Recipe
-from bayes.model.scope import SIGNS, Scope
 from bayes.model.sources import usual_head
 from bayes.model.table import MOST_CLASSES
 from bayes.model.trained import Model

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayes.classifier import Classifier, from_model, from_topics
-from bayes.model.held_out import NOT_A_SAMPLE
+from bayes.model.heads.held_out import NOT_A_SAMPLE
 from bayes.teaching.dealing import legible
 from bayes.teaching.lesson import Lesson
 

@@ -9,7 +9,7 @@ import numpy as np
 from bayes.errors import BayesError
 from bayes.messages import Message, listing
 from bayes.model.class_phrases import Phrases
-from bayes.model.held_out import NO_ROWS
+from bayes.model.heads.held_out import NO_ROWS
 from bayes.model.labelled.batch import Feed
 from bayes.model.labelled.classes import Label
 from bayes.model.recipe import Recipe

@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from bayes.model.head import Scores
+from bayes.model.heads.head import Scores
 from bayes.model.ratios import RUNS, Ratios
 from bayes.model.rows import Rows
 from bayes.model.sources import NaiveBayes, Source, Svm

@@ -7,7 +7,7 @@ import numpy as np
 
 from bayes.kernels.linear import EXTRA
 from bayes.kernels.walk import WORD
-from bayes.model.head import FEWEST_ROWS, Head, Scores
+from bayes.model.heads.head import FEWEST_ROWS, Head, Scores
 from bayes.model.rows import Rows
 from bayes.model.sources import Prior
 from bayes.model.table import Sparse, find

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from bayes.messages import Message
-from bayes.model.held_out import HeldOut
+from bayes.model.heads.held_out import HeldOut
 from bayes.model.neutral import NEUTRAL, has_neutral
 from bayes.model.recipe import Method
 from bayes.model.sources import Compressed, usual_head

@@ -12,8 +12,8 @@ from functools import partial
 import numpy as np
 
 from bayes.answers.estimate import estimate_of
-from bayes.model.head import FEWEST_ROWS, Head, Scores
-from bayes.model.held_out import (
+from bayes.model.heads.head import FEWEST_ROWS, Head, Scores
+from bayes.model.heads.held_out import (
     BEYOND_DOUBT,
     NOT_A_SAMPLE,
     NOT_MEASURED,
@@ -23,7 +23,7 @@ from bayes.model.held_out import (
     UNCLEAR,
     HeldOut,
 )
-from bayes.model.label_head import LabelHead
+from bayes.model.heads.label_head import LabelHead
 from bayes.model.recipe import Method
 from bayes.model.rows import Rows
 from bayes.model.sources import Source, usual_head

@@ -10,8 +10,8 @@ from bayes.errors import BayesError
 from bayes.kernels.linear import EXTRA
 from bayes.messages import Message
 from bayes.model.counts import Counts
-from bayes.model.head import Head
-from bayes.model.held_out import HeldOut
+from bayes.model.heads.head import Head
+from bayes.model.heads.held_out import HeldOut
 from bayes.model.rows import Rows
 from bayes.model.table import Sparse
 from bayes.model.trained import Model

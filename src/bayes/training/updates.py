@@ -10,8 +10,8 @@ from bayes.labels import label_key
 from bayes.messages import Message, listing
 from bayes.model.class_phrases import Phrases
 from bayes.model.counts import Counts
-from bayes.model.head import Head
-from bayes.model.held_out import HeldOut
+from bayes.model.heads.head import Head
+from bayes.model.heads.held_out import HeldOut
 from bayes.model.labelled.batch import Feed
 from bayes.model.labelled.classes import (
     Label,

@@ -7,8 +7,14 @@ from functools import partial
 
 from bayes.files import limits, names
 from bayes.files.arrays import as_text, empty_table
-from bayes.files.detect.indicators import Indicators, are_ticks, says_both, says_no, stem
-from bayes.files.detect.mapping import LabelMap
+from bayes.files.detect.label_forms.indicators import (
+    Indicators,
+    are_ticks,
+    says_both,
+    says_no,
+    stem,
+)
+from bayes.files.detect.label_forms.mapping import LabelMap
 from bayes.files.detect.nested import cell_text, is_nested, nested_values, read_field
 from bayes.files.detect.shapes import Shape
 from bayes.files.names import LABEL_NAMES, LIST_NAMES, TEXT_NAMES, listed, look_up, name_key

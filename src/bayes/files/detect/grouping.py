@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import median
 
 from bayes.errors import BayesError
-from bayes.files.detect.encoding import guess_encoding
+from bayes.files.detect.text_files.encoding import guess_encoding
 from bayes.files.detect.votes import most
 from bayes.files.inputs import Input
 from bayes.files.names import samples

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from statistics import mode
 
-from bayes.files.detect.indicators import are_ticks
+from bayes.files.detect.label_forms.indicators import are_ticks
 from bayes.files.detect.shapes import Shape, column_shapes, is_name, is_number, is_word
 from bayes.files.detect.votes import nearly_all
 from bayes.files.names import LABEL_WORDS, MISSING, USUAL_NAMES, name_key, role

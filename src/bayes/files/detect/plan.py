@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from bayes.files.detect.choice import Choice, choose_columns
 from bayes.files.detect.grouping import class_folders, class_stems, given_labels
-from bayes.files.detect.indicators import Indicators
+from bayes.files.detect.label_forms.indicators import Indicators
 from bayes.files.names import LABEL_WORDS, free_name, name_key, role
 from bayes.files.part import Part, text_schema
 from bayes.files.read_options import ReadOptions

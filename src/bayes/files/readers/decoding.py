@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from bayes.errors import BayesError, warn
 from bayes.files import limits
 from bayes.files.arrays import cut
-from bayes.files.detect.encoding import guess_encoding
+from bayes.files.detect.text_files.encoding import guess_encoding
 from bayes.files.inputs import Input, PathLike, open_input
 from bayes.messages import Message, Question, commas, listing
 

@@ -8,10 +8,10 @@ import pyarrow as pa
 
 from bayes.files import limits
 from bayes.files.arrays import strings
-from bayes.files.detect.dialect import Dialect
 from bayes.files.detect.header import filled
 from bayes.files.detect.joins import under_header
-from bayes.files.detect.layout import Layout
+from bayes.files.detect.text_files.dialect import Dialect
+from bayes.files.detect.text_files.layout import Layout
 from bayes.files.inputs import Input
 from bayes.files.names import column_names
 from bayes.files.part import Part, Tables, numbered, text_schema

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from bayes.files.arrays import strings
 from bayes.files.detect.grouping import are_documents, class_folders, class_stems, given_labels
-from bayes.files.detect.layout import find_layout
+from bayes.files.detect.text_files.layout import find_layout
 from bayes.files.detect.topics_file import is_topics
 from bayes.files.inputs import Input, is_model
 from bayes.files.names import samples
@@ -61,7 +61,7 @@ def _open(file: Input, options: ReadOptions, need_labels: bool, alone: bool) -> 
     if magic.startswith(b"PK") and file.suffix == ".zip" and isinstance(file, Member):
         raise file.error(Message("files.zip_in_zip"))
     if magic.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        from bayes.files.readers.excel import open_excel
+        from bayes.files.readers.grids.excel import open_excel
 
         return open_excel(file, options)
     for code, pattern in _NOT_READ.items():
@@ -73,7 +73,7 @@ def _open(file: Input, options: ReadOptions, need_labels: bool, alone: bool) -> 
     first = _FIRST_TAG.match(text)
     markup = bool(first and first[1].lower() not in _TEXT_TAGS)
     if (markup or file.suffix.startswith((".htm", ".xls"))) and _TABLE.search(text):
-        from bayes.files.readers.html_tables import open_html
+        from bayes.files.readers.grids.html_tables import open_html
 
         return open_html(file, options)
     if (markup and _CLOSED.search(text)) or (

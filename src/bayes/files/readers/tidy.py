@@ -7,7 +7,7 @@ import pyarrow.csv
 
 from bayes.files import limits
 from bayes.files.arrays import is_blank, joined_bytes, whole
-from bayes.files.detect.dialect import Dialect
+from bayes.files.detect.text_files.dialect import Dialect
 from bayes.files.readers.decoding import lines
 
 

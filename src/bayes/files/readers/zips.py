@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from bayes.files import limits
-from bayes.files.detect.encoding import guess_encoding
+from bayes.files.detect.text_files.encoding import guess_encoding
 from bayes.files.inputs import Input, about, folder_files, is_clutter
 from bayes.messages import Message, listing
 

@@ -8,8 +8,8 @@ import numpy as np
 from bayes.answers.estimate import decision_of
 from bayes.kernels.linear import EXTRA, FAMILIARITY, KNOWN_WORDS, WORDS
 from bayes.model.counts import Counts
-from bayes.model.head import Head
-from bayes.model.held_out import HeldOut
+from bayes.model.heads.head import Head
+from bayes.model.heads.held_out import HeldOut
 from bayes.model.rows import Rows
 from bayes.model.table import Sparse, kinds_of
 from bayes.model.trained import Model

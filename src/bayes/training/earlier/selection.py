@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayes.answers.decision import Decision
-from bayes.model.held_out import SEEN, HeldOut, gap
+from bayes.model.heads.held_out import SEEN, HeldOut, gap
 
 MOST_LOPSIDED = 0.05  # see `lopsidedness`
 _ALLOWANCE = 1.25  # a new kind of text may have this many times the odds of a mistake

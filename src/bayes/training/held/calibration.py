@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bayes.kernels.linear import fade
-from bayes.model.head import FEWEST_ROWS, Curve, Head, Scores
+from bayes.model.heads.head import FEWEST_ROWS, Curve, Head, Scores
 
 _USUAL_CURVE, _CURVE_RIDGE = np.array([0.5, 1.0, 0.005]), np.array([1.5, 1.5, 0.5])
 _BIAS_RIDGE = 5.0

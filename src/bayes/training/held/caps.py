@@ -11,7 +11,7 @@ from bayes.answers.estimate import decision_of
 from bayes.errors import BayesError, CallError
 from bayes.intervals import effective_rows, most_hits, trials_needed
 from bayes.messages import Message
-from bayes.model.held_out import TOO_ALIKE, UNCLEAR, HeldOut
+from bayes.model.heads.held_out import TOO_ALIKE, UNCLEAR, HeldOut
 from bayes.model.labelled.classes import Label, LabelBook, class_number
 from bayes.model.labelled.policy import Caps
 from bayes.model.trained import Model

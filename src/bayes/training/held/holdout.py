@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from bayes.kernels.walk import FINGERPRINT_SHIFT
-from bayes.model.head import FEWEST_ROWS
-from bayes.model.held_out import TOO_ALIKE, TOO_FEW, UNCLEAR
+from bayes.model.heads.head import FEWEST_ROWS
+from bayes.model.heads.held_out import TOO_ALIKE, TOO_FEW, UNCLEAR
 from bayes.model.rows import Rows
 from bayes.model.table import find
 from bayes.model.vocabulary import Encoded, Vocabulary

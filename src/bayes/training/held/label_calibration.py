@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayes.model.head import FEWEST_ROWS, Scores
-from bayes.model.label_head import SCORES, LabelHead
+from bayes.model.heads.head import FEWEST_ROWS, Scores
+from bayes.model.heads.label_head import SCORES, LabelHead
 
 _STEP, _BINS = 0.1, 240
 _EDGES = SCORES[0] + np.arange(_BINS) * _STEP

@@ -7,7 +7,7 @@ import numpy as np
 from bayes.answers.estimate import decision_of
 from bayes.kernels.walk import WORD
 from bayes.model.counts import recurrences
-from bayes.model.held_out import HeldOut
+from bayes.model.heads.held_out import HeldOut
 from bayes.model.table import Sparse, find, kinds_of
 from bayes.model.trained import Model
 

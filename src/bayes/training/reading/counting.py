@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayes.kernels import jit, passes
+from bayes.kernels import passes
+from bayes.kernels.compiling import jit
 from bayes.model.counts import Counts
 from bayes.model.labelled.label_matrix import LabelMatrix
 from bayes.model.rows import LABELLED, UNLABELLED, Rows

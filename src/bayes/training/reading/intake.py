@@ -9,11 +9,11 @@ import numpy as np
 from bayes.errors import BayesError
 from bayes.messages import Message, sentences
 from bayes.model.counts import Counts
+from bayes.model.heads.scope import Scope
 from bayes.model.labelled.batch import Batch, Feed
 from bayes.model.labelled.classes import Label, LabelBook, align, class_number
 from bayes.model.recipe import Recipe
 from bayes.model.rows import Rows
-from bayes.model.scope import Scope
 from bayes.model.trained import Model
 from bayes.parallel import in_threads
 from bayes.text.buffers import refuse_cells

@@ -12,11 +12,11 @@ from bayes.files.topic_lists import topics_text
 from bayes.parallel import Progress, unwatched
 from bayes.web.marks import complaint_places
 from bayes.web.pages import Language, Wording, render
-from bayes.web.report.dates import DateOrder
-from bayes.web.report.figures import Totals
 from bayes.web.report.findings import Findings
-from bayes.web.report.periods import Period
-from bayes.web.report.sample import Sample
+from bayes.web.report.tallies.dates import DateOrder
+from bayes.web.report.tallies.figures import Totals
+from bayes.web.report.tallies.periods import Period
+from bayes.web.report.tallies.sample import Sample
 from bayes.web.report.trend import find_periods
 from bayes.web.report.view import View
 from bayes.web.report.workbook import topic_workbook

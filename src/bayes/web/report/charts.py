@@ -10,7 +10,7 @@ from markupsafe import Markup
 from pygal.etree import etree
 from pygal.style import Style
 
-from bayes.answers.curves import Band
+from bayes.answers.measuring.curves import Band
 from bayes.web.marks import COLOURS
 
 Series = Sequence[tuple[int, Sequence[float | None]]]  # a colour, and a value for each step

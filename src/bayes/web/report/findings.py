@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from bayes.web.pages import percent
 from bayes.web.report.contrasts import Change, Rate, changes
-from bayes.web.report.figures import ALL, FOCUS
+from bayes.web.report.tallies.figures import ALL, FOCUS
 from bayes.web.report.view import Topic, View
 
 _COMPLAINTS, _GROUPS, _CHANGES = 5, 5, 3

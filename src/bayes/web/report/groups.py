@@ -7,7 +7,7 @@ import numpy as np
 
 from bayes.labels import label_key
 from bayes.web.report.contrasts import Rate, exceeds
-from bayes.web.report.figures import ALL, FOCUS, Totals, only
+from bayes.web.report.tallies.figures import ALL, FOCUS, Totals, only
 
 LEADING, _LISTED = 30, 500
 

@@ -5,7 +5,7 @@ import numpy as np
 from bayes.text.buffers import from_list
 from bayes.web.marks import Mark
 from bayes.web.report import excerpts
-from bayes.web.report.figures import Totals
+from bayes.web.report.tallies.figures import Totals
 
 QUOTES = 3
 

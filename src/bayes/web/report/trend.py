@@ -7,11 +7,11 @@ import numpy as np
 
 from bayes.errors import BayesError
 from bayes.messages import Message
-from bayes.web.report import dates
-from bayes.web.report.breakdown import MOST_VALUES
-from bayes.web.report.figures import ALL, Totals, only
-from bayes.web.report.periods import Period, Periods, make_periods, strays
-from bayes.web.report.sample import Note
+from bayes.web.report.tallies import dates
+from bayes.web.report.tallies.breakdown import MOST_VALUES
+from bayes.web.report.tallies.figures import ALL, Totals, only
+from bayes.web.report.tallies.periods import Period, Periods, make_periods, strays
+from bayes.web.report.tallies.sample import Note
 
 
 def find_periods(

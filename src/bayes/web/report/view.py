@@ -7,18 +7,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bayes.answers.curves import shortlist
+from bayes.answers.measuring.curves import shortlist
 from bayes.answers.predictions import REASONS
 from bayes.web.marks import COLOURS, Mark, colours
 from bayes.web.pages import Wording
 from bayes.web.report import charts, excerpts
 from bayes.web.report.contrasts import Rate
-from bayes.web.report.figures import ALL, BINS, FOCUS, Totals
 from bayes.web.report.groups import LEADING, Groups
-from bayes.web.report.periods import SIDE_BY_SIDE, Periods
 from bayes.web.report.quotes import quotes_on
-from bayes.web.report.sample import Sample
-from bayes.web.report.top_k import Entry
+from bayes.web.report.tallies.figures import ALL, BINS, FOCUS, Totals
+from bayes.web.report.tallies.periods import SIDE_BY_SIDE, Periods
+from bayes.web.report.tallies.sample import Sample
+from bayes.web.report.tallies.top_k import Entry
 from bayes.web.report.trend import Trend
 
 _GRID_TOPICS, _GRID_GROUPS, _LINES, _PHRASES = 8, 12, 4, 14

@@ -13,7 +13,7 @@ from starlette.requests import ClientDisconnect
 from bayes import __version__
 from bayes.classifier import Classifier
 from bayes.errors import BayesError
-from bayes.kernels import jit
+from bayes.kernels.compiling import jit
 from bayes.messages import Language, Message
 from bayes.teaching.dealing import DRAWN, POOL, POOL_CHARACTERS
 from bayes.teaching.lesson import MOST_CATEGORIES

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeInt
 
 from bayes.messages import Language
-from bayes.web.report.dates import DateOrder
-from bayes.web.report.periods import Period
+from bayes.web.report.tallies.dates import DateOrder
+from bayes.web.report.tallies.periods import Period
 
 MOST_FILES = 200
 

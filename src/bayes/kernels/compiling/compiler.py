@@ -14,7 +14,7 @@ import numba
 from numba.core.caching import FunctionCache, NullCache
 from numba.core.compiler import Compiler
 
-from bayes.kernels import instructions, intrinsics
+from bayes.kernels.compiling import instructions, intrinsics
 
 # Passes for what no kernel has: closures, array expressions, `with`, `raise` and `literally`.
 _NEEDLESS = {
@@ -58,7 +58,9 @@ _OPTIONS: dict[str, Any] = {
     "no_cfunc_wrapper": True,
     "pipeline_class": _Compiler,
 }
-_SOURCES = zlib.crc32(b"".join(p.read_bytes() for p in sorted(Path(__file__).parent.glob("*.py"))))
+_SOURCES = zlib.crc32(
+    b"".join(p.read_bytes() for p in sorted(Path(__file__).parents[1].rglob("*.py")))
+)
 
 
 @functools.cache

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bayes.answers.curves import Curves
+from bayes.answers.measuring.curves import Curves
 from bayes.intervals import wilson
 from bayes.messages import Message
 from bayes.model.labelled.classes import Label

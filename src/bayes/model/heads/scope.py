@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from bayes.model.held_out import HeldOut
+from bayes.model.heads.held_out import HeldOut
 
 TURNED_AWAY = 0.03  # of the texts that belong to a class
 FEWEST_ROWS = 20

@@ -12,8 +12,14 @@ import pyarrow.compute as pc
 
 from bayes.errors import BayesError
 from bayes.files.arrays import as_text, from_json, from_numpy, is_blank, nullify, strings
-from bayes.files.detect.label_lists import Joining, cut_at, find_joining, is_structure, typed_list
-from bayes.files.detect.mapping import NO_LABEL, LabelMap
+from bayes.files.detect.label_forms.label_lists import (
+    Joining,
+    cut_at,
+    find_joining,
+    is_structure,
+    typed_list,
+)
+from bayes.files.detect.label_forms.mapping import NO_LABEL, LabelMap
 from bayes.files.inputs import Input, about
 from bayes.files.names import MISSING
 from bayes.labels import label_key

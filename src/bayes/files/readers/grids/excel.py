@@ -18,7 +18,7 @@ from bayes.files.inputs import Input
 from bayes.files.names import chosen_sheet
 from bayes.files.part import Part
 from bayes.files.read_options import ReadOptions
-from bayes.files.readers.sheets import Sheet, open_sheets
+from bayes.files.readers.grids.sheets import Sheet, open_sheets
 from bayes.files.readers.zips import zip_entries
 from bayes.messages import Message
 
@@ -34,7 +34,7 @@ def _load(file: Input, options: ReadOptions) -> dict[str, Sheet]:
     """The sheet that was asked for, or else all visible ones."""
     import python_calamine as calamine
 
-    from bayes.files.readers.far_cells import closed_up
+    from bayes.files.readers.grids.far_cells import closed_up
 
     try:
         with file.open() as stream:  # by content: extensions often lie

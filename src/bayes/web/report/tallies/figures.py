@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from bayes.answers.measures import Evaluation
-from bayes.answers.neutral_board import NeutralBoard, scoreboard_for
+from bayes.answers.measuring.measures import Evaluation
+from bayes.answers.measuring.neutral_board import NeutralBoard, scoreboard_for
+from bayes.answers.measuring.scoreboards import Scoreboard
 from bayes.answers.predictions import REASONS, Predictions
-from bayes.answers.scoreboards import Scoreboard
 from bayes.aspects.judge import Judge, Opinions
 from bayes.aspects.matcher import Topics
 from bayes.aspects.opinion_table import as_strings
@@ -24,10 +24,10 @@ from bayes.model.labelled.label_matrix import LabelMatrix
 from bayes.model.neutral import NEGATIVE, POSITIVE
 from bayes.parallel import Progress
 from bayes.text.buffers import pieces
-from bayes.web.report import dates
-from bayes.web.report.breakdown import MOST_VALUES, Breakdown, Values
-from bayes.web.report.sample import Note
-from bayes.web.report.top_k import Entry, TopK
+from bayes.web.report.tallies import dates
+from bayes.web.report.tallies.breakdown import MOST_VALUES, Breakdown, Values
+from bayes.web.report.tallies.sample import Note
+from bayes.web.report.tallies.top_k import Entry, TopK
 
 BINS = 20  # of confidence
 # Counts have a place for each class, and then these: no label, a label in focus, and all.

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from bayes.answers.decision import Decision
-from bayes.answers.measures import Evaluation
+from bayes.answers.measuring.measures import Evaluation
+from bayes.answers.measuring.scoreboards import Scoreboard, SingleLabelBoard, scoreboard
 from bayes.answers.predictions import Predictions
-from bayes.answers.scoreboards import Scoreboard, SingleLabelBoard, scoreboard
 from bayes.answers.scorer import Scorer
 from bayes.kernels.linear import ANSWERED, EXTRA, REASON, UNCERTAIN
 from bayes.messages import Message
-from bayes.model.head import STRAIGHT
+from bayes.model.heads.head import STRAIGHT
 from bayes.model.labelled.label_matrix import LabelMatrix
 from bayes.model.neutral import LABELS, NEGATIVE, NEUTRAL, POLE_PLACES, POLES, POSITIVE, has_neutral
 

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 
 from bayes.files import limits
-from bayes.files.detect.dialect import Dialect
 from bayes.files.detect.header import name_score
 from bayes.files.detect.shapes import Shape
+from bayes.files.detect.text_files.dialect import Dialect
 from bayes.files.detect.votes import most, nearly_all
 from bayes.text.stopwords import BUILT_IN
 

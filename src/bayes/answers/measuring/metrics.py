@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bayes.answers.measures import Evaluation
-from bayes.answers.neutral_board import scoreboard_for
+from bayes.answers.measuring.measures import Evaluation
+from bayes.answers.measuring.neutral_board import scoreboard_for
 from bayes.answers.predictions import Predictions
 from bayes.answers.scorer import Scorer
 from bayes.model.labelled.batch import Batch, Feed

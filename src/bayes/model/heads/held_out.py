@@ -7,7 +7,7 @@ import numpy as np
 
 from bayes.intervals import wilson
 from bayes.messages import Message, listing
-from bayes.model.head import FEWEST_ROWS
+from bayes.model.heads.head import FEWEST_ROWS
 from bayes.model.labelled.classes import Label
 
 # Why a model has no estimate. Model files store these; `messages.reason` translates them.

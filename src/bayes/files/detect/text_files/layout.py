@@ -7,7 +7,6 @@ from statistics import mode
 from typing import NamedTuple
 
 from bayes.files import limits
-from bayes.files.detect.dialect import Dialect, Record
 from bayes.files.detect.header import (
     Header,
     Rows,
@@ -18,8 +17,9 @@ from bayes.files.detect.header import (
     named_header,
     names_text,
 )
-from bayes.files.detect.separators import label_and_text, long_separator
 from bayes.files.detect.shapes import Shape, column_shapes
+from bayes.files.detect.text_files.dialect import Dialect, Record
+from bayes.files.detect.text_files.separators import label_and_text, long_separator
 from bayes.files.detect.totals import foot_start
 from bayes.files.detect.votes import NEARLY_ALL, most, nearly_all
 from bayes.files.names import asked_labels, asked_names, role

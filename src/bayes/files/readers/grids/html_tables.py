@@ -14,7 +14,7 @@ from bayes.files.names import chosen_sheet
 from bayes.files.part import Part, text_schema
 from bayes.files.read_options import ReadOptions
 from bayes.files.readers.decoding import measure, utf8_blocks
-from bayes.files.readers.sheets import Sheet, open_sheets
+from bayes.files.readers.grids.sheets import Sheet, open_sheets
 from bayes.messages import Message
 
 _BREAKS = {"br", "p", "div", "li"}

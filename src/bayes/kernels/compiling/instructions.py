@@ -1,4 +1,4 @@
-"""`kernels.intrinsics` as LLVM instructions. All of them work on any processor."""
+"""`kernels.compiling.intrinsics` as LLVM instructions. All of them work on any processor."""
 
 import operator
 from typing import Any

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from bayes.answers.curves import Confidences, Curves, Cutoff, LabelCutoff, Ranking
-from bayes.answers.measures import Evaluation, MultiLabelEvaluation
+from bayes.answers.measuring.curves import Confidences, Curves, Cutoff, LabelCutoff, Ranking
+from bayes.answers.measuring.measures import Evaluation, MultiLabelEvaluation
 from bayes.answers.predictions import Predictions
 from bayes.errors import BayesError
 from bayes.kernels.linear import ANSWERED, BLANK, UNCERTAIN

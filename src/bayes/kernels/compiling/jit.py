@@ -75,7 +75,7 @@ def interpretable(steps: Callable[..., Any] | None) -> Callable[[Callable[..., A
                 return compiled(*arguments)
             stop_interpreting()
             with _loading:
-                from bayes.kernels.compiler import compile_kernel
+                from bayes.kernels.compiling.compiler import compile_kernel
 
                 result = compile_kernel(function)(*arguments)
                 compiled = compile_kernel(function)

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from bayes.kernels.linear import KNOTS, LOWEST_KNOT
-from bayes.model.head import Head
+from bayes.model.heads.head import Head
 
 SCORES = LOWEST_KNOT + np.arange(KNOTS, dtype=float)  # at which the link is given
 # Far above its threshold, a label is absent more often than a straight line would say.

@@ -1,4 +1,4 @@
-"""Operations that compile to a few LLVM instructions: see `kernels.instructions`.
+"""Operations that compile to a few LLVM instructions: see `kernels.compiling.instructions`.
 
 These bodies say what each one means, and run when a kernel is interpreted.
 """

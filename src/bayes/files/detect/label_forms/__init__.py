@@ -1,0 +1,1 @@
+"""The forms that labels take in a table, and the rules of --map."""

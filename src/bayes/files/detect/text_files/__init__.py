@@ -1,0 +1,1 @@
+"""How a text file is encoded, and how its lines split into cells."""

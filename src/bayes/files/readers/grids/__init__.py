@@ -1,0 +1,1 @@
+"""Tables that come as grids of cells: workbooks and web pages."""

@@ -1,0 +1,1 @@
+"""How kernels run: interpreted at first, and then compiled by Numba."""

@@ -1,0 +1,1 @@
+"""What is fitted to held-out rows: the head, the scope, and those rows' scores."""

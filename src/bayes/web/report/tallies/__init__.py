@@ -1,0 +1,1 @@
+"""The passes over a file, and what they count."""
