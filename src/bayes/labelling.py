@@ -11,6 +11,7 @@ from bayes.answers.predictions import REASONS, Predictions, Tally, check_top
 from bayes.classifier import Classifier
 from bayes.files import Block, Source, TableWriter, arrays, with_columns
 from bayes.kernels.linear import ANSWERED, UNCERTAIN
+from bayes.messages import Language, entries
 from bayes.parallel import Progress, ahead, unwatched
 
 
@@ -35,7 +36,13 @@ class Labeller:
     `tally` holds the counts and shares of all texts so far.
     """
 
-    def __init__(self, classifier: Classifier, top: int = 1, label_columns: bool = False) -> None:
+    def __init__(
+        self,
+        classifier: Classifier,
+        top: int = 1,
+        label_columns: bool = False,
+        language: Language = "en",
+    ) -> None:
         self.classifier, self._several = classifier, classifier.multi_label_
         self.tally: Tally = classifier.tally()
         labels = self.tally.classes
@@ -44,7 +51,8 @@ class Labeller:
         numeric = classifier.classes_.dtype != object
         self._names = arrays.strings(list(map(str, labels)))
         self._labels = arrays.from_numpy(classifier.classes_) if numeric else self._names
-        self._reasons = arrays.strings([reason or "" for reason in REASONS])
+        wording = entries(language, "common")["reasons"] if language != "en" else {}
+        self._reasons = arrays.strings([wording.get(reason, reason or "") for reason in REASONS])
 
     def _predicted(self, predictions: Predictions, answered: np.ndarray) -> pa.Array:
         if not isinstance(predictions, LabelPredictions):

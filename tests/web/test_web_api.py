@@ -280,3 +280,8 @@ def test_a_worksheets_guesses_are_not_taken_for_labels(client):
     for query, measured in ("", False), ("?label=category", True):
         html = client.post(f"/report{query}", content=sheet).json()["html"]
         assert ('id="accuracy"' in html) == measured
+
+
+def test_a_labelled_files_notes_may_be_in_chinese(client):
+    assert "没有模型认识的词" in client.post("/predict?lang=zh", content="text\nqqq\n").text
+    assert "no evidence" in client.post("/predict", content="text\nqqq\n").text

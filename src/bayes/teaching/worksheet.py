@@ -14,7 +14,7 @@ from bayes.errors import BayesError
 from bayes.files import ReadOptions, Source, arrays, with_columns
 from bayes.labelling import Labeller, joining_mark
 from bayes.labels import label_key
-from bayes.messages import Language, Message, entries, say
+from bayes.messages import Language, Message, say
 from bayes.teaching import margin
 from bayes.teaching.answered import places_among
 from bayes.teaching.dealing import as_asked
@@ -132,10 +132,9 @@ class Worksheet:
 
     def tables(self, pupil: Pupil, language: Language) -> Iterator[pa.Table]:
         """The user's columns, and then the category, whose it is, and the margin."""
-        lesson, labeller = pupil.lesson, Labeller(pupil.model)
+        lesson, labeller = pupil.lesson, Labeller(pupil.model, language=language)
         codes = _COLUMNS | {"by_user": _BY_USER, "by_model": _BY_MODEL}
         words = {key: say(Message(code), language) for key, code in codes.items()}
-        reasons = entries(language, "common")["reasons"]
         mark, none = joining_mark([lesson.none, *lesson.names]), arrays.scalar(lesson.none)
         answered = arrays.strings([answer.text for answer in lesson.answers])
         names = arrays.strings([mark.join(lesson.named(each.labels)) for each in lesson.answers])
@@ -155,7 +154,6 @@ class Worksheet:
                 )
             category = pc.coalesce(own, said["predicted"])
             by = pc.if_else(own.is_valid(), words["by_user"], words["by_model"])
-            why = [reasons.get(note, note) for note in said["note"].to_pylist()]
             cells = notes.take(places_among(batch.texts, noted)).to_pylist()
             if heading and cells:
                 cells[0], heading = margin.write(margin.read(cells[0]) | heading), {}
@@ -163,7 +161,7 @@ class Worksheet:
                 words["category"]: pc.if_else(pc.equal(category, ""), none, category),
                 words["labelled_by"]: arrays.nullify(by, arrays.flags(category.is_null())),
                 words["confidence"]: arrays.nullify(said["confidence"], mine),
-                words["note"]: arrays.nullify(arrays.strings(why), mine),
+                words["note"]: arrays.nullify(said["note"], mine),
                 margin.COLUMN: arrays.strings(cells),
             }
             yield with_columns(batch.table.drop_columns(earlier), columns)

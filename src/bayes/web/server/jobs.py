@@ -119,7 +119,8 @@ def report(job: Job) -> dict[str, Any]:
 
 
 def predict(job: Job) -> Path:
-    labeller = Labeller(job.classifier(), label_columns=job.options.label_columns)
+    given = job.options
+    labeller = Labeller(job.classifier(), label_columns=given.label_columns, language=given.lang)
     return job.write(labeller.tables(job.source(labelled=False).batches()), "labelled")
 
 

@@ -58,6 +58,7 @@ class ModelOptions(Options):
 
 class PredictOptions(ModelOptions):
     label_columns: bool = False
+    lang: Language = Field("en", description="Of the notes in the file.")
     format: Literal["csv", "xlsx"] = "csv"
 
 

@@ -27,7 +27,7 @@ const zone = new Dropzone(section, {
     saving.downloads($("#get-report"), () => [`${stem}.html`, new Blob([html], { type: "text/html" })]);
     for (const control of $$("[data-route]", section)) {
       const { route, format } = control.dataset;
-      const [kind, own] = route === "opinions" ? [route, { topics }] : ["labelled", {}];
+      const [kind, own] = route === "opinions" ? [route, { topics }] : ["labelled", { lang: settings.lang }];
       saving.downloads(control, (job) => withModel(used, async (model) => [
         `${stem}.${kind}.${format}`,
         await fetchBlob(route, ...upload(files, { ...shared, ...own, model, format }), job),
