@@ -125,7 +125,7 @@ def test_the_interval_holds_the_present_accuracy_of_a_model_that_improves():
         turns = [(n, chance.random() < 0.6 + 0.2 * (n / 500) ** 0.5) for n in range(3, 500, 4)]
         shown = marking.accuracy([Check("", [0], 0.5, n, [1 - hit]) for n, hit in turns])
         held.append(shown.low <= 0.8 <= shown.high)
-    assert np.mean(held) > 0.88
+    assert np.mean(held) > 0.92
 
 
 def test_skipping_the_hard_texts_does_not_flatter_the_model():

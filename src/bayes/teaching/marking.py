@@ -27,7 +27,7 @@ class Accuracy:
 
 
 def accuracy(checks: Sequence[Check]) -> Accuracy | None:
-    """A check weighs the square of the answers that the model then had, so early ones fade.
+    """A check weighs the fourth power of the answers that the model then had, so early ones fade.
 
     People skip the hard texts. So a skipped one counts as wrong for the lower end, as right for
     the upper, and by the model's confidence between them.
@@ -38,7 +38,7 @@ def accuracy(checks: Sequence[Check]) -> Accuracy | None:
     right = ~skipped & [
         check.guess is not None and {*check.guess} == {*(check.answer or ())} for check in checks
     ]
-    weights = np.square(1 + np.array([check.learned for check in checks], float).clip(0))
+    weights = (1 + np.array([check.learned for check in checks], float).clip(0)) ** 4
     confidences, texts = np.clip([c.confidence for c in checks], 0, 1), effective_rows(weights)
     least, share, most = (
         float(np.average(np.where(skipped, unknown, right), weights=weights))
