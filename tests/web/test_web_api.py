@@ -271,12 +271,14 @@ def test_a_lesson_is_checked_and_leaves_nothing_behind(client, tmp_path, monkeyp
     assert not list(tmp_path.iterdir())
 
 
-def test_a_worksheets_guesses_are_not_taken_for_labels(client):
+def test_a_worksheets_guesses_are_not_taken_for_labels(client, cli, tmp_path):
     told = json.dumps({"lesson": {"categories": [{"name": "positive"}, {"name": "negative"}]}})
     texts = "text\n" + "".join(f"{word} phone {n}\n" for n in range(9) for word in ("good", "bad"))
     sheet = client.post(f"/teach/file?lesson={len(told)}", content=told + texts).content
-    assert client.post("/train", content=sheet).json()["code"] == "page.holds_guesses"
+    assert client.post("/train", content=sheet).json()["detail"].count("a model's guesses")
     assert client.post("/train?label=category", content=sheet).json()["info"]["rows"] == 18
+    (tmp_path / "sheet.csv").write_bytes(sheet)
+    assert "a model's guesses" in cli("evaluate", "sheet.csv", status=2).err
     for query, measured in ("", False), ("?label=category", True):
         html = client.post(f"/report{query}", content=sheet).json()["html"]
         assert ('id="accuracy"' in html) == measured

@@ -9,6 +9,8 @@ from bayes.files.read_options import ReadOptions
 from bayes.labels import plain
 from bayes.messages import Message, Question, listing, option
 
+PROGRESS = "bayes_progress"  # marks a file from the page, most of whose labels are a model's
+
 
 def _tiers(*tiers: str) -> list[tuple[str, ...]]:
     return [tuple(tier.split()) for tier in tiers]

@@ -10,9 +10,10 @@ from contextlib import suppress
 from dataclasses import astuple
 from typing import Any, NamedTuple
 
+from bayes.files.names import PROGRESS
 from bayes.teaching.lesson import Category, Check, Lesson
 
-COLUMN = "bayes_progress"
+COLUMN = PROGRESS
 _LONGEST = 16_000  # characters that are sure to fit a cell in Excel
 
 Cell = dict[str, Any]

@@ -171,7 +171,10 @@ def _text(shapes: Shapes, word_lists: Shapes) -> list[str]:
 
 def _label(shapes: Shapes, rows: int, ticked: list[str]) -> tuple[list[str], bool]:
     """The candidates for the label column, and whether a name or usual labels speak for them."""
-    if "confidence" in shapes:  # our own output: a model must not be measured on its own answers
+    # Our own output: a model must not be measured on its own answers.
+    if names.PROGRESS in shapes:
+        return [], False
+    if "confidence" in shapes:
         shapes = _without(shapes, filter(_ANSWERS.fullmatch, shapes))
     # Among yes-or-no columns, one named "overall" or "rating" is just another.
     others = _without(shapes, ticked) if ticked[2:] else shapes

@@ -8,7 +8,7 @@ import pyarrow as pa
 from bayes.files.detect.choice import Choice, choose_columns
 from bayes.files.detect.grouping import class_folders, class_stems, given_labels
 from bayes.files.detect.label_forms.indicators import Indicators
-from bayes.files.names import LABEL_WORDS, free_name, name_key, role
+from bayes.files.names import LABEL_WORDS, PROGRESS, free_name, name_key, role
 from bayes.files.part import Part, text_schema
 from bayes.files.read_options import ReadOptions
 from bayes.labels import label_key
@@ -101,6 +101,8 @@ def _ticks(choice: Choice) -> Message:
 
 def _no_labels(choice: Choice) -> Message:
     ask = Question("--label", choice.samples)
+    if PROGRESS in choice.part.schema.names:
+        return Message("files.holds_guesses")
     if choice.scores:
         return Message("files.scores", name=choice.scores, ask=ask)
     if choice.ticks and choice.part.named:

@@ -23,7 +23,6 @@ from bayes.labelling import Labeller
 from bayes.messages import Message, option
 from bayes.model.labelled.batch import Feed
 from bayes.storage.writing import unpacked_size
-from bayes.teaching import margin
 from bayes.web.report import make_report
 from bayes.web.report.topics import Topics, parse_topics
 from bayes.web.server import request_limits
@@ -90,11 +89,6 @@ class Job:
             raise BayesError(self.shown(error.args[0])) from None
 
 
-def _holds_guesses(job: Job, source: Source) -> bool:
-    """Most labels of a worksheet are a model's own, and any accuracy on them would flatter it."""
-    return margin.COLUMN in source.columns and not job.options.label
-
-
 def report_on(job: Job, source: Source, model: Classifier, name: str | None) -> dict[str, Any]:
     given = job.options.model_dump(
         include={"by", "date", "date_order", "period", "complaint", "lang"}
@@ -113,8 +107,6 @@ def report_on(job: Job, source: Source, model: Classifier, name: str | None) -> 
 def report(job: Job) -> dict[str, Any]:
     model = job.classifier()
     source = job.source(None, classes=model.model_.labels, multi_label=model.multi_label_)
-    if _holds_guesses(job, source):
-        source = job.source(labelled=False)
     return report_on(job, source, model, job.model_name)
 
 
@@ -133,8 +125,6 @@ def opinions(job: Job) -> Path:
 
 def train(job: Job) -> dict[str, Any]:
     source = job.source(labelled=True)
-    if _holds_guesses(job, source):
-        raise BayesError(Message("page.holds_guesses", name=job.title))
     model = Classifier(other=job.options.other).fit(Feed(source.chunks()))
     model.save(job.model)
     notes = list(map(job.shown, source.notes + model.notes_))
