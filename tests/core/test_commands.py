@@ -252,7 +252,7 @@ def test_a_read_only_folder_is_refused_before_training(cli, monkeypatch):
 
 @pytest.mark.parametrize(
     ("command", "failing"),
-    [(["train", CLEAN, "-o", "m"], "numpy.lexsort"), (["info", PATH], "zipfile.ZipFile.read")],
+    [(["train", CLEAN, "-o", "m"], "numpy.lexsort"), (["info", PATH], "zipfile.ZipFile.open")],
 )
 @pytest.mark.parametrize("error", [MemoryError(), RuntimeError("can't start new thread")])
 def test_running_out_of_memory_gets_one_message(
