@@ -160,6 +160,13 @@ def test_fewer_passes_cost_no_accuracy(many, generate, monkeypatch):
     assert quick > bayes.Classifier().fit(*rows).score(*test) - 0.01
 
 
+def test_copies_of_a_few_rows_get_every_pass(generate, monkeypatch):
+    (texts, labels), asked = generate(100), []
+    monkeypatch.setattr(learners, "epochs_for", lambda _, rows, __: asked.append(rows) or 4)
+    bayes.Classifier().fit(texts * 150, labels * 150)
+    assert asked == [100]
+
+
 @pytest.mark.parametrize("times", [1, 2])
 def test_a_large_vocabulary_gives_no_weight_to_rare_runs(times, generate, monkeypatch):
     texts, labels = generate(1500)

@@ -65,7 +65,8 @@ def _svm(task: Task) -> tuple[Source, Sequence[Scores]]:
     margins = [np.zeros((len(fold.scored), classes)) for fold, _ in task.folds]
     recipe = model.recipe
     if not previous:
-        recipe = replace(recipe, epochs=epochs_for(recipe, corpus.size, corpus.counts.rows))
+        distinct = corpus.size * len(corpus.sample) / corpus.sample.copies.sum()
+        recipe = replace(recipe, epochs=epochs_for(recipe, distinct, corpus.counts.rows))
     jobs = list(product([None, *range(len(margins))], blocks(classes, model.multi_label)))
     # An update also looks at the first piece beforehand, so it keeps them all.
     matrix = Matrix(pieces, corpus.store.spill, np.inf if earlier else len(jobs) * recipe.epochs)

@@ -61,8 +61,8 @@ def blocks(classes: int, multi_label: bool = False) -> list[range]:
     return [range(first, min(first + _WIDEST, classes)) for first in range(0, classes, _WIDEST)]
 
 
-def epochs_for(recipe: Recipe, rows: int, by_class: np.ndarray) -> int:
-    """The more rows there are, the sooner a new model's weights settle."""
+def epochs_for(recipe: Recipe, rows: float, by_class: np.ndarray) -> int:
+    """The more distinct rows there are, the sooner a new model's weights settle."""
     if rows * by_class[by_class > 0].min() / by_class.sum() >= _MANY_OF_A_CLASS:
         return 1
     return recipe.epochs if rows < _FEW_ROWS else min(recipe.epochs, 2)
