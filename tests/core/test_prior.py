@@ -228,3 +228,14 @@ def test_the_mix_of_a_few_rows_does_not_move_the_topics():
     typical = means.mean(axis=0) + 0.35 * (means[0] - means.mean(axis=0))
     real = moments.Moments.of(typical[None], np.array([[1.0, 0.0]]), np.array([12.0]))
     assert seeds.with_rows(real).sums[1] == pytest.approx(seeds.moments.sums[1], abs=1e-5)
+
+
+def test_the_subject_of_a_few_rows_moves_all_the_topics_alike():
+    seeds = bayes.from_topics({"positive": ["好"], "negative": ["差"]}).model_.prior.seeds
+    own = seeds.moments
+    line = own.sums[0] - own.sums[1]
+    subject = np.ones(len(line)) - line * line.sum() / (line @ line)
+    row = own.sums[-1] / own.rows[-1] + subject
+    real = moments.Moments.of(row[None], np.array([[1.0, 0.0]]), np.array([18.0]))
+    moved = (seeds.with_rows(real).sums[1] - own.sums[1]) / own.rows[1]
+    assert moved @ subject / (subject @ subject) == pytest.approx(0.9, abs=1e-3)

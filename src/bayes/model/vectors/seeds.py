@@ -6,7 +6,9 @@ import numpy as np
 
 from bayes.model.vectors.moments import Moments
 
-_WORTH = 15  # real rows, that it takes to move the seeds halfway
+# The real rows that it takes to move the seeds halfway. A move toward one class changes answers,
+# and needs more of them than a move across, which only finds the texts' subject.
+_WORTH, _WORTH_ACROSS = 15, 2
 _NEAR = 0.35  # real texts lie this much as far from the centre as their topic's words do
 
 
@@ -19,10 +21,13 @@ class Seeds:
         """The made-up rows, moved to where the real ones show such texts to lie, and those."""
         own = self.moments
         seeded = own.rows[:-1] > 0
-        means = own.sums[:-1][seeded] / own.rows[:-1][seeded, None]
-        means += (1 - _NEAR) * (own.sums[-1] / own.rows[-1] - means)
+        centre = own.sums[-1] / own.rows[-1]
+        offsets = own.sums[:-1][seeded] / own.rows[:-1][seeded, None] - centre
         rows, sums = real.rows[:-1][seeded], real.sums[:-1][seeded]
-        shift = (sums.sum(axis=0) - rows @ means) / (rows.sum() + self.texts + _WORTH)
+        missed = sums.sum(axis=0) - rows @ (centre + _NEAR * offsets)
+        toward = np.linalg.lstsq(offsets.T, missed, rcond=1e-4)[0] @ offsets
+        seen = rows.sum() + self.texts
+        shift = toward / (seen + _WORTH) + (missed - toward) / (seen + _WORTH_ACROSS)
         mixed = np.outer(own.sums[-1], shift)
         scatter = own.scatter + mixed + mixed.T + own.rows[-1] * np.outer(shift, shift)
         return real + Moments(own.rows, own.sums + np.outer(own.rows, shift), scatter)
