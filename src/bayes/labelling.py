@@ -9,10 +9,9 @@ import pyarrow.compute as pc
 from bayes.answers.label_predictions import LabelPredictions
 from bayes.answers.predictions import REASONS, Predictions, Tally, check_top
 from bayes.classifier import Classifier
-from bayes.files import Block, Source, TableWriter, arrays, with_columns
+from bayes.files import Block, arrays, with_columns
 from bayes.kernels.linear import ANSWERED, UNCERTAIN
 from bayes.messages import Language, entries
-from bayes.parallel import Progress, ahead, unwatched
 
 
 def _choose(options: pa.Array, places: np.ndarray, shown: np.ndarray) -> pa.Array:
@@ -97,9 +96,3 @@ class Labeller:
     def tables(self, batches: Iterable[Block]) -> Iterator[pa.Table]:
         """Each batch's own columns and the answers."""
         return (with_columns(batch.table, self.columns(batch.texts)) for batch in batches)
-
-    def write(self, source: Source, writer: TableWriter, progress: Progress = unwatched) -> None:
-        with writer:
-            for table in ahead(self.tables(source.batches())):
-                writer.write(table)
-                progress(source.fraction_read)

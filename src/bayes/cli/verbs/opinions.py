@@ -1,6 +1,5 @@
 """bayes opinions"""
 
-import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -20,6 +19,7 @@ from bayes.cli.options import (
 )
 from bayes.cli.output import note, one_line, progress_bar, translate_log
 from bayes.cli.results import destination
+from bayes.cli.row_output import write_rows
 from bayes.errors import BayesError
 from bayes.messages import Message
 
@@ -64,10 +64,9 @@ def opinions(
     from bayes.atomic import atomic_write, check_writable
     from bayes.files import TableWriter
     from bayes.files.topic_lists import read_topics, topics_text
-    from bayes.parallel import ahead
 
     if cluster is not None:
-        from bayes.cluster import connection, prediction
+        from bayes.cluster import connection
 
         connection.refuse_pipes(files)
         translate_log()
@@ -89,17 +88,7 @@ def opinions(
     else:
         words = read_topics(topics)
     make = partial(OpinionRows.of, words=words)
-    rows = make(classifier)
-    with progress_bar(Message("cli.reading"), bool(output) or not sys.stdout.isatty()) as progress:
-        if cluster is None:
-            with writer:
-                for table in ahead(rows.tables(source.batches())):
-                    writer.write(table)
-                    progress(source.fraction_read)
-        else:
-            with connection.connect(cluster) as workers:
-                job = prediction.Job(workers, classifier, source, make, rows.tally)
-                job.write(output, writer, progress)
+    rows = write_rows(make, classifier, source, writer, output, cluster, Message("cli.reading"))
     if save_topics:
         with atomic_write(save_topics) as file:
             file.write(topics_text(words).encode())

@@ -1,6 +1,5 @@
 """bayes predict"""
 
-import sys
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,8 +18,9 @@ from bayes.cli.options import (
     Threads,
     Top,
 )
-from bayes.cli.output import note, one_line, progress_bar, translate_log
+from bayes.cli.output import note, one_line, translate_log
 from bayes.cli.results import destination
+from bayes.cli.row_output import write_rows
 from bayes.messages import Message
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def predict(
     from bayes.labelling import Labeller
 
     if cluster is not None:
-        from bayes.cluster import connection, prediction
+        from bayes.cluster import connection
 
         connection.refuse_pipes(files)
         translate_log()
@@ -69,16 +69,10 @@ def predict(
     source = options.open_data(files, reading, labelled=False)
     writer = TableWriter(output, [*source.paths, *filter(None, [model])])
     make = partial(Labeller, top=top, label_columns=label_columns)
-    labeller = make(options.open_model(model, min_confidence, threads, no_neutral))
-    with progress_bar(
-        Message("cli.labelling"), bool(output) or not sys.stdout.isatty()
-    ) as progress:
-        if cluster is None:
-            labeller.write(source, writer, progress)
-        else:
-            with connection.connect(cluster) as workers:
-                job = prediction.Job(workers, labeller.classifier, source, make, labeller.tally)
-                job.write(output, writer, progress)
+    classifier = options.open_model(model, min_confidence, threads, no_neutral)
+    labeller = write_rows(
+        make, classifier, source, writer, output, cluster, Message("cli.labelling")
+    )
     if reading.map:
         note(Message("cli.map_idle"))
     state = labeller.classifier.model_
