@@ -74,16 +74,13 @@ class _Usage:
     def __init__(self, texts: Sequence[str], *matchers: Topics) -> None:
         self.rows: dict[str, int] = {}  # a bit for each text
         for each in matchers:
-            self._add(texts, each)
-
-    def _add(self, texts: Sequence[str], each: Topics) -> None:
-        pairs = each.find(from_list(texts))
-        marks = np.zeros((len(each.names), len(texts)), bool)
-        marks[pairs[:, TOPIC], pairs[:, ROW]] = True
-        self.rows |= {
-            each.names[word]: int.from_bytes(np.packbits(marks[word]).tobytes())
-            for word in np.unique(pairs[:, TOPIC])
-        }
+            pairs = each.find(from_list(texts))
+            marks = np.zeros((len(each.names), len(texts)), bool)
+            marks[pairs[:, TOPIC], pairs[:, ROW]] = True
+            self.rows |= {
+                each.names[word]: int.from_bytes(np.packbits(marks[word]).tobytes())
+                for word in np.unique(pairs[:, TOPIC])
+            }
 
     def count(self, words: Iterable[str]) -> int:
         return functools.reduce(or_, (self.rows.get(word, 0) for word in words), 0).bit_count()
