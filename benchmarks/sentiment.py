@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from common import accuracy, header, load, row
+from common import accuracy, calibration_error, header, load, row
 
 import bayes
 from bayes.model.neutral import POLES
@@ -42,11 +42,6 @@ def peer(texts):
     return "VADER", [scores(text)["compound"] > 0 for text in texts]
 
 
-def calibration_error(confidences, right):
-    bins = np.minimum(confidences * 10, 9).astype(int)
-    return np.abs(np.bincount(bins, confidences - right)).sum() / len(right)
-
-
 def counted_share(model, texts, labels):
     """The negative share of the labels in a mix whose true share is `TRUE_SHARE`."""
     negative, positive = (texts[labels == pole].tolist() for pole in POLES)
@@ -74,7 +69,7 @@ def measure(corpora, name):
         whole = bayes.load(path)
     model = without_neutral(whole)
     predicted, (other, positive) = model.predict(texts), peer(texts)
-    error = calibration_error(model.predict_proba(texts).max(axis=1), predicted == labels)
+    error = calibration_error(model, texts, labels)
     theirs = accuracy(positive, labels == "positive")
     row(
         Path(name).name,
